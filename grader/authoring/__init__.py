@@ -1,0 +1,1 @@
+"""Private. Tools for writing and practising exercises."""

@@ -1,0 +1,1 @@
+"""Private. Output for CI systems, ready pipelines, Gradescope and the pytest plugin."""

@@ -1,0 +1,1 @@
+"""Private. Thin commands, one module each."""

@@ -1,0 +1,55 @@
+"""The `grader` command. Each subcommand is the `command` of the module of its name, loaded on use."""
+
+import importlib
+import sys
+
+import click
+
+from grader import __version__
+from grader.cli import terminal
+from grader.errors import GraderError, Place, UnfinishedError
+
+_COMMANDS = (
+    "demo", "init", "check", "generate", "solve", "grade", "review", "export", "handout", "roster",
+    "gradebook", "merge", "list", "new", "preview", "practice", "selfcheck", "doctor",
+)  # fmt: skip
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"grader.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except OSError as fault:
+            place = Place(str(fault.filename)) if fault.filename else None
+            terminal.error(UnfinishedError(fault.strerror or str(fault), place))
+            sys.exit(1)
+        except GraderError as error:
+            terminal.error(error)
+            sys.exit(error.exit_code)
+        except KeyboardInterrupt:
+            terminal.warn("Interrupted. Nothing was lost; run the command again to finish.")
+            sys.exit(1)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="grader")
+def main() -> None:
+    """Exercise sheets with each student's own numbers, marked as a good tutor would.
+
+    Start with `grader demo`, or `grader init my-course`. Then, in the course folder:
+    check, generate SHEET, grade SHEET PATH.
+
+    Exit codes: 0 the work was done; 1 a check failed or the work could not be finished;
+    2 bad usage or configuration.
+    """

@@ -1,0 +1,1 @@
+"""Private. The course folder, with its settings, roster and records."""

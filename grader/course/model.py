@@ -1,0 +1,110 @@
+"""A course, checked."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from fractions import Fraction
+from pathlib import Path
+from typing import Literal, TypeAlias
+from zoneinfo import ZoneInfo
+
+from grader.errors import Place
+from grader.sandbox.protocol import Limits
+from grader.spec.model import Step
+from grader.topics.registry import Function
+from grader.variants.model import Variant
+
+Show: TypeAlias = Literal["verdicts", "answers", "solutions"]
+"""What a student's report gives away. Each level includes the one before."""
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str
+    name: str = ""
+    email: str = ""
+    login: str = ""
+
+
+@dataclass(frozen=True)
+class Owner:
+    """Who gets one variant and hands in once: a student or a team. The id is safe as a file name."""
+
+    id: str
+    name: str
+    members: tuple[Student, ...]
+    team: bool = False
+
+
+@dataclass(frozen=True)
+class LatePolicy:
+    percent_per_day: Fraction
+    """Of the points earned, for each day begun."""
+    grace_minutes: int
+    max_days: int | None
+    """Later than this, nothing is earned."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    exercise: str
+    prefix: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class Sheet:
+    id: str
+    place: Place
+    title: str
+    entries: tuple[Entry, ...]
+    show: Show
+    weight: Fraction
+    deadline: datetime | None
+    late: LatePolicy | None
+    extensions: Mapping[str, datetime]
+    """By student id or team name."""
+    excused: frozenset[str]
+    teams: Mapping[str, tuple[str, ...]]
+    drop: frozenset[str]
+    """Steps that count for nobody."""
+    give: frozenset[str]
+    """Steps whose points go to every graded submission."""
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    title: str
+    language: str
+    digits: int
+    limits: Limits
+    timezone: ZoneInfo | None
+    data: tuple[str, ...]
+    """Files that student code may read, relative to `root`."""
+    functions: Mapping[str, Function]
+    drop_lowest: int
+    admission_percent: Fraction | None
+    sheets: Mapping[str, Sheet]
+    roster: Mapping[str, Student]
+
+    def records(self, sheet: Sheet) -> Path:
+        return self.root / "records" / sheet.id
+
+    def reports(self, sheet: Sheet) -> Path:
+        return self.root / "reports" / sheet.id
+
+
+@dataclass(frozen=True)
+class Paper:
+    """A sheet with one owner's numbers."""
+
+    course: Course
+    sheet: Sheet
+    owner: Owner
+    variants: tuple[Variant, ...]
+
+    def steps(self) -> Iterator[tuple[str, Variant, Step]]:
+        for variant in self.variants:
+            for step in variant.exercise.steps:
+                yield variant.name(step), variant, step

@@ -1,0 +1,1 @@
+"""Private. A simulated class."""

@@ -1,0 +1,1 @@
+"""Private. Checking, exact evaluation and typesetting of expressions."""

@@ -1,0 +1,68 @@
+"""What was handed in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+from grader.notes import Note
+from grader.sandbox.protocol import Program
+
+
+class HandedFile(Protocol):
+    """A file that is not read yet. Small and picklable, so that a worker process can read it."""
+
+    @property
+    def path(self) -> str:
+        """Relative POSIX path within the hand-in."""
+
+    @property
+    def size(self) -> int: ...
+
+    def read(self) -> bytes: ...
+
+
+@dataclass(frozen=True)
+class HandIn:
+    owner: str
+    files: tuple[HandedFile, ...]
+    time: datetime | None = None
+    """With a time zone; from the LMS or git, never from a file's modification time."""
+    time_source: str | None = None
+    """`moodle`, `canvas`, `ilias`, `git` or `gradescope`."""
+    marked_late: bool = False
+    """The LMS calls it late, perhaps without giving a time."""
+    commit: str | None = None
+    notes: tuple[Note, ...] = ()
+
+
+@dataclass(frozen=True)
+class Stray:
+    """A file or folder that belongs to no student, or to several."""
+
+    path: str
+    cause: Note
+    candidates: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Intake:
+    hand_ins: Mapping[str, HandIn]
+    """By owner id."""
+    strays: tuple[Stray, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """For the instructor's terminal."""
+
+
+@dataclass(frozen=True)
+class Submission:
+    program: Program
+    digest: str
+    """Of the code and the files beside it; saved outputs and metadata do not count."""
+    notes: tuple[Note, ...] = ()
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    cause: Note
+    file: str | None = None

@@ -1,0 +1,1 @@
+"""Private. Moodle, Canvas and ILIAS."""

@@ -1,0 +1,1 @@
+"""Private. From a student's values to verdicts and points."""

@@ -1,0 +1,1 @@
+"""Private. The stages behind each command, in order."""

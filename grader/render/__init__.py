@@ -1,0 +1,1 @@
+"""Private. Sheets, worked solutions and reports."""

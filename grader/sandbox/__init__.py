@@ -1,0 +1,1 @@
+"""Private. Running student code in a confined process."""

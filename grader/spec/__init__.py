@@ -1,0 +1,1 @@
+"""Private. Strict loading of exercise files."""

@@ -1,0 +1,1 @@
+"""Private. Deadlines, tutors' marks, statistics, copied answers and the gradebook."""

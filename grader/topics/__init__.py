@@ -1,0 +1,1 @@
+"""Private. Pure, textbook-named functions for exercises."""

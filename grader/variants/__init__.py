@@ -1,0 +1,1 @@
+"""Private. Drawing, solving and self-testing an exercise."""
