@@ -1,0 +1,39 @@
+"""`grader gradebook`"""
+
+from collections import Counter
+
+import click
+
+from grader.cli import terminal
+
+
+@click.command("gradebook")
+def command() -> None:
+    """Add up all sheets, and decide admission to the exam.
+
+    Writes gradebook.html, gradebook.csv and gradebook.xlsx to reports/. A student's total is the weighted
+    mean of the sheets' percentages. Nothing handed in counts as 0. An ungraded sheet, a failed or
+    unreadable hand-in and an unmarked step do not: the total is then a range.
+    """
+    from grader.course.loader import load_course
+    from grader.course.lock import locked
+    from grader.errors import Place
+    from grader.pipeline.gradebook import write_gradebook
+    from grader.render.gradebook_page import caveats
+    from grader.render.language import language_for
+
+    course = load_course()
+    with locked(course):
+        book, files = write_gradebook(course)
+    graded = sum(column.max_points is not None for column in book.columns)
+    terminal.say(f"Students: {len(book.standings)}. Sheets graded: {graded} of {len(book.columns)}.")
+    if course.admission_percent is not None:
+        counts = Counter(standing.admission for standing in book.standings)
+        terminal.say(
+            f"Admission at {float(course.admission_percent):g}%: {counts['admitted']} admitted, "
+            f"{counts['not_admitted']} not admitted, {counts['open']} open."
+        )
+    for caveat in caveats(book, language_for("en")):
+        terminal.warn(caveat)
+    page, *tables = map(Place, files)
+    terminal.say(f"Open {page}. For spreadsheets: {', '.join(map(str, tables))}")

@@ -1,0 +1,172 @@
+import html
+import re
+from dataclasses import replace
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from grader.marking.results import Group, Lateness, TutorMark
+from grader.notes import note
+from grader.render.feedback import with_feedback
+from grader.render.language import english, language_for
+from grader.render.report import student_report
+from grader.sandbox.protocol import CodeError
+from tests.sample_reports import CRASH, every_outcome, paper
+from tests.sample_results import graded, mark, ungraded
+
+SECRETS = ("0.613", "987654", "MODEL ANSWER")
+
+
+def text_of(page):
+    body = re.sub(r"(?s)<head>.*</head>", "", page)
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", body)).split())
+
+
+def both(result, **settings):
+    """The page's text, and all the feedback."""
+    sheet = paper(**settings)
+    steps = with_feedback(sheet, result).steps
+    return text_of(student_report(sheet, result)), "\n".join(step.feedback for step in steps.values())
+
+
+def one_step(step, name="precision", **changes):
+    return graded("001", {name: step}, **changes)
+
+
+def all_wrong(**changes):
+    cases = (Group("typical", False, "f_score(1, 2)", "3", "987654"),)
+    steps = {"precision": mark("wrong"), "f_score": mark("wrong", groups=cases), "why": mark("manual")}
+    return graded("001", steps, **changes)
+
+
+def test_a_step_has_its_question_answer_verdict_and_reason():
+    page, feedback = both(one_step(mark("mistake", mistake="recall_instead", given="0.7755")))
+    for expected in ("38 true positives", "What is its precision?", "0.7755", "0 of 1 point"):
+        assert expected in page
+    assert "A common mistake" in page and "That is the recall" in page
+    assert feedback.startswith("A common mistake.\nThat is the recall")
+
+
+def test_verdicts_only_give_nothing_away():
+    sheet, result = paper(show="verdicts"), all_wrong()
+    everything = student_report(sheet, result) + repr(
+        [s.feedback for s in with_feedback(sheet, result).steps.values()]
+    )
+    assert "f_score(1, 2)" in everything
+    assert not [secret for secret in (*SECRETS, "EXPLAINED", "RUBRIC") if secret in everything]
+
+
+def test_answers_are_shown_without_the_worked_solution():
+    for text in both(all_wrong(), show="answers"):
+        assert all(secret in text for secret in SECRETS)
+        assert "EXPLAINED" not in text and "RUBRIC" not in text
+
+
+def test_solutions_include_the_answers():
+    page, _ = both(all_wrong(), show="solutions")
+    assert all(secret in page for secret in (*SECRETS, "EXPLAINED", "Worked solution"))
+
+
+@pytest.mark.parametrize("show", ["verdicts", "solutions"])
+def test_flags_never_reach_the_student(show):
+    sheet, result = paper(show=show), all_wrong(flags=("copied from 002",))
+    assert "copied" not in student_report(sheet, result)
+    assert "copied" not in repr(with_feedback(sheet, result).steps)
+
+
+@pytest.mark.parametrize(
+    ("result", "words"),
+    [
+        (ungraded("001", "absent"), "no hand-in from you"),
+        (ungraded("001", "unreadable", cause=note("report.time_unknown")), "read your file Time not known"),
+        (ungraded("001", "failed"), "not a mark of zero"),
+        (ungraded("001", "absent", excused=True), "You are excused"),
+    ],
+)
+def test_a_page_without_a_grade_shows_no_zero_and_no_answer(result, words):
+    page, _ = both(result, show="solutions")
+    assert words in page
+    assert not re.search(r"\b0\b|points", page) and "0.613" not in page
+
+
+def test_a_missing_package_is_not_the_students_loss():
+    error = CodeError("ModuleNotFoundError", "No module named 'nltk'", 2, 1, missing_package="nltk")
+    steps = {"precision": replace(mark("error", error=error), points=None), "recall": mark()}
+    page, feedback = both(graded("001", steps))
+    assert "provisional: one step is not marked yet" in page and "0 of" not in page
+    for text in (page, feedback):
+        assert "Not checked yet" in text and "needs the package nltk" in text
+
+
+def test_an_error_is_shown_once_with_its_cell_and_explanation():
+    error = replace(CRASH, explanation=note("report.no_attention"))
+    steps = {"precision": mark("error", error=error), "recall": mark("error", error=error)}
+    page, feedback = both(graded("001", steps, errors=(error, CodeError("NameError", "elsewhere", 9))))
+    assert page.count("most recent call last") == page.count("Nothing needs your attention") == 1
+    assert "Error in cell 7, line 2" in page and "same error as under precision" in page
+    assert "Other errors in your code Error in cell 9: NameError: elsewhere" in page
+    assert feedback.count("Error in cell 7, line 2: ZeroDivisionError: division by zero") == 2
+
+
+def test_a_long_module_is_cut_to_the_lines_around_the_error():
+    error = CodeError("KeyError", "", None, 200, "\n".join(f"line_{n}_of_it" for n in range(1, 400)))
+    page = student_report(paper(), one_step(mark("error", error=error)))
+    assert '<mark data-line="200">line_200_of_it' in page and "line_1_of_it" not in page
+
+
+def test_the_total_is_provisional_until_a_tutor_has_marked():
+    assert "provisional" in both(one_step(mark("manual", max_points=2), "why"))[0]
+    marked = mark("manual", 1.5, 2, tutor=TutorMark(1.5, "Name the denominator.", "tutor", ""))
+    page, feedback = both(one_step(marked, "why"))
+    assert "provisional" not in page and "1.5 of 2 points" in page
+    assert feedback == "Marked by a tutor.\nYour tutor writes: Name the denominator."
+
+
+@pytest.mark.parametrize(("policy", "words"), [("dropped", "Does not count"), ("given", "Given to everyone")])
+def test_a_dropped_or_given_step_says_so_and_what_the_check_found(policy, words):
+    for text in both(one_step(mark("wrong", policy=policy, automatic_points=0))):
+        assert words in text and "said “Not correct” and gave 0 points" in text
+
+
+def test_points_before_and_after_a_penalty():
+    late = Lateness("2026-05-04T10:00:00+00:00", 2, 20, 1)
+    result = one_step(
+        mark(), points=0.8, late=late, submitted_at="2026-05-05T12:30:00+00:00", time_source="moodle"
+    )
+    page, _ = both(result, timezone=ZoneInfo("Europe/Berlin"))
+    assert "2 days late, which costs 20%. Points before the penalty: 1. After it: 0.8." in page
+    assert "2026-05-05 14:30 CEST, according to Moodle Deadline 2026-05-04 12:00 CEST" in page
+
+
+def test_an_unknown_time_is_said_to_be_unknown():
+    assert "time of your hand-in is not known" in both(one_step(mark(), late=Lateness("2026-05-04", None)))[0]
+
+
+def test_a_commit_date_is_called_a_claim():
+    time = {"submitted_at": "2026-05-05T12:30:00+00:00", "time_source": "git"}
+    page, _ = both(one_step(mark(), commit="c0ffee12", file="work/a.py", **time))
+    assert "work/a.py" in page and "c0ffee12" in page and "own claim" in page
+
+
+def test_a_mistake_that_left_the_spec_still_gets_a_reason():
+    assert "often made" in both(one_step(mark("mistake", mistake="renamed")))[1]
+
+
+@pytest.mark.parametrize("code", ["en", "de"])
+def test_no_key_or_placeholder_shows(code):
+    for text in both(every_outcome(), show="answers", language=code):
+        assert not re.search(r"report\.\w|\{[a-z_]+\}", text)
+
+
+def test_german_words_and_numbers():
+    page, feedback = both(one_step(mark("imprecise", 0.5)), language="de", show="answers")
+    assert "0,5 von 1 Punkt" in page and "Zu wenige Stellen" in page and "0,613" in feedback
+
+
+def test_every_key_in_use_is_translated():
+    assert not [key for key in language_for("de").missing() if key.startswith("report.")]
+    render = Path(student_report.__code__.co_filename).parent
+    sources = [path.read_text("utf-8") for path in [*render.glob("*.py"), *render.glob("templates/*.html")]]
+    used = set(re.findall(r"""["'](report\.\w+[^\W_])["']""", "\n".join(sources)))
+    assert used - english().keys() <= {"report.html", "report.css"} and len(used) > 80
