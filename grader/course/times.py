@@ -1,0 +1,65 @@
+"""Hand-in times that the instructor recorded in `records/SHEET/times.yaml`, where the LMS gives none."""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from grader.course.handwritten import Field, read_fields
+from grader.course.model import Course, Owner, Sheet
+from grader.errors import GraderError
+
+_TIME = re.compile(
+    r"(\d{4}-\d\d-\d\d)[T ]\s*(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?)\s*(Z|UTC|[+-]\d\d(?::?\d\d)?)?", re.ASCII
+)
+
+
+def times_path(course: Course, sheet: Sheet) -> Path:
+    return course.records(sheet) / "times.yaml"
+
+
+def load_times(course: Course, sheet: Sheet, owners: Mapping[str, Owner]) -> dict[str, datetime]:
+    """By owner id. A team's time may stand under its name or under a member's id."""
+    path = times_path(course, sheet)
+    if not path.exists():
+        return {}
+    fields = read_fields(path, ["times"])
+    owner_of = {name: owner.id for owner in owners.values() for name in names_of(owner)}
+    times: dict[str, datetime] = {}
+    for name, field in (fields["times"].fields if "times" in fields else {}).items():
+        if name not in owner_of:
+            raise GraderError(f"{name[:60]} is neither a student's id nor a team of {sheet.id}", field.place)
+        if owner_of[name] in times:
+            raise GraderError(f"the team {owner_of[name]} hands in once, but has a second time", field.place)
+        times[owner_of[name]] = _time(field, course.timezone)
+    return times
+
+
+def names_of(owner: Owner) -> set[str]:
+    """All that an instructor may write for an owner. A student's own name is not unique, so it is none."""
+    return {owner.id, *(member.id for member in owner.members), *([owner.name] if owner.team else [])}
+
+
+def _time(field: Field, zone: ZoneInfo | None) -> datetime:
+    text = field.text.strip()
+    found = _TIME.fullmatch(text)
+    if not found:
+        raise GraderError(f"{text[:40]!r} is not a date and time such as 2026-05-04 18:30", field.place)
+    day, hour, rest, offset = found.groups("")
+    try:
+        time = datetime.fromisoformat(f"{day}T{hour:0>2}{rest}{offset.replace('UTC', 'Z')}")
+    except ValueError as error:
+        raise GraderError(f"{text} is not a real time: {error}", field.place) from None
+    if not 1970 <= time.year <= 2999:
+        raise GraderError(f"{text} is not a plausible time: check the year", field.place)
+    if time.tzinfo:
+        return time
+    if zone is None:
+        cause = f"{text} has no time zone: set `timezone` in course.yaml, or add an offset such as +02:00"
+        raise GraderError(cause, field.place)
+    local = time.replace(tzinfo=zone)
+    if local.astimezone(UTC) != local.replace(fold=1).astimezone(UTC):
+        cause = f"the clocks change at {text} in {zone.key}; add an offset such as +02:00"
+        raise GraderError(cause, field.place)
+    return local
