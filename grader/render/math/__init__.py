@@ -1,0 +1,1 @@
+"""LaTeX formulas as MathML, Typst and plain text."""

@@ -1,0 +1,248 @@
+"""A formula's skeleton as a tidy tree, from which each output format is written."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from grader.render.math import atoms
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+RELATIONS = frozenset("=≈≠<>≤≥∈∉⊂⊆⇔⟺⇒⟹→↦∝≡")
+BINARY = frozenset("+−⋅×∪∩∖∧∨±")
+OPENING, CLOSING = frozenset("([{⟨⌊⌈"), frozenset(")]}⟩⌋⌉")
+LARGE = frozenset("∑∏⋃⋂")
+
+_WITH_LIMITS = frozenset({"max", "min", "lim", "sup", "inf", "argmax", "argmin", "arg max", "arg min"})
+_ACCENTS = {
+    "^": "hat", "ˆ": "hat", "~": "tilde", "˜": "tilde", "¯": "overline", "―": "overline", "‾": "overline",
+    "→": "arrow", "˙": "dot", "¨": "dot.double", "⏞": "overbrace",
+}  # fmt: skip
+_SAME = {"·": "⋅", "⧵": "∖", "-": "−", "*": "∗", "♡": "♥", "♢": "♦"}
+_VARIANTS = {
+    "bold": "BOLD",
+    "bold-italic": "BOLD ITALIC",
+    "double-struck": "DOUBLE-STRUCK",
+    "script": "SCRIPT",
+}
+_OPERATOR_NAME = re.compile(r"\\operatorname\*?\s*\{")
+_REWRITES = (
+    (r"\\arg\s*(?:\\[,!]\s*)?\\?(max|min)(?![a-zA-Z])", r"\\operatorname{arg \1}"),
+    (r"\\arg(?![a-zA-Z])", r"\\operatorname{arg}"),
+    (r"\{aligned\}", "{align*}"),
+    (r"\{gathered\}", "{matrix}"),
+    (r"\\not\s*=", r"\\neq "),
+    (r"\\not\s*\\in(?![a-zA-Z])", r"\\notin "),
+    (r"\\(?:[bB]igg?[lr]?|displaystyle|textstyle|limits|nolimits)(?![a-zA-Z])", " "),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Box:
+    kind: str
+    """Leaves: letter, word, function, number, operator, sign, slot, space, unknown.
+    Others: row, fenced, fraction, stack, root, scripts, limits, accent, matrix, line, cell."""
+    text: str = ""
+    children: tuple["Box", ...] = ()
+
+    def walk(self) -> Iterator["Box"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+EMPTY = Box("row")
+
+
+@lru_cache(maxsize=4096)
+def parse(between: tuple[str, ...]) -> Box:
+    """The row for this LaTeX with a slot at each joint. What is no LaTeX becomes an `unknown` box."""
+    from latex2mathml.converter import convert_to_element
+
+    source = "".join(f"{tex}{{{atoms.slot(index)}}}" for index, tex in enumerate(between[:-1])) + between[-1]
+    if not source.strip():
+        return EMPTY
+    try:
+        row = _row(convert_to_element(_rewritten(source)))
+    except Exception:  # The library's errors share no base class.
+        parts = [(Box("unknown", tex), Box("slot", str(index))) for index, tex in enumerate(between)]
+        return Box("row", children=tuple(box for pair in parts for box in pair)[:-1])
+    return row if row.kind == "row" else Box("row", children=(row,))
+
+
+def _rewritten(source: str) -> str:
+    """Common LaTeX that the library does not know, in terms that it does."""
+    for pattern, replacement in _REWRITES:
+        source = re.sub(pattern, replacement, source)
+    while found := _OPERATOR_NAME.search(source):
+        end = atoms.closing_brace(source, found.end())
+        name = re.sub(r"\\[,; ]", " ", source[found.end() : end]).replace("\\_", "_").strip("{} ")
+        command = r"\mathrm{" + name + "}" if atoms.SLOT.search(name) else rf"\text{{{name}}}"
+        source = source[: found.start()] + command + source[end + 1 :]
+    return source
+
+
+def _box(element: "Element") -> Box:
+    tag = element.tag
+    if tag in ("mi", "mn", "mo", "mtext"):
+        return _leaf(tag, html.unescape(element.text or ""), element.get("mathvariant", ""))
+    if tag == "mspace":
+        width = re.fullmatch(r"(\d*\.?\d+)em", element.get("width", "1em"))
+        return Box("space", width[1]) if width else EMPTY
+    if tag == "mtable":
+        return Box("matrix", children=tuple(_line(line) for line in element))
+    if tag in ("mfrac", "mroot"):
+        kind = "root" if tag == "mroot" else "stack" if element.get("linethickness") == "0" else "fraction"
+        first, second = map(_box, element)
+        return Box(kind, children=(first, second))
+    if tag == "msqrt":
+        return Box("root", children=(_row(element), EMPTY))
+    if tag in ("msub", "msup", "msubsup", "munder", "mover", "munderover"):
+        return _scripted(element)
+    return EMPTY if tag == "mphantom" else _row(element)
+
+
+def _line(line: "Element") -> Box:
+    cells = (Box("cell", cell.get("columnalign", "center"), (_row(cell),)) for cell in line)
+    return Box("line", children=tuple(cells))
+
+
+def _leaf(tag: str, text: str, variant: str) -> Box:
+    text = _SAME.get(text, text)
+    if not text:
+        return EMPTY
+    if atoms.SLOT.fullmatch(text):
+        return Box("slot", str(ord(text) - atoms.FIRST_SLOT))
+    if atoms.SLOT.search(text):
+        raise ValueError("a value inside a command that takes no math")
+    if text.startswith("\\") and len(text) > 1:
+        return Box("unknown", text)
+    if text.isspace():
+        return Box("space", "0.3")
+    if variant in _VARIANTS:
+        return Box("word", "".join(_styled(char, _VARIANTS[variant]) for char in text))
+    if tag == "mn":
+        return Box("number", text)
+    if len(text) > 1 and text[0].isalpha():
+        return Box("function", text.replace("\xa0", " "))
+    if text.isalpha():
+        return Box("word" if variant == "normal" or "Α" <= text <= "Ω" else "letter", text)
+    ordinary = tag == "mtext" or text in "⊤⊥′″…∞∅#%_♣♠♥♦∂∇&$."
+    return Box("word" if ordinary else "operator", text)
+
+
+def _styled(char: str, style: str) -> str:
+    name = re.sub("^(LATIN|GREEK) |LETTER ", "", unicodedata.name(char, ""))
+    try:
+        return unicodedata.lookup(f"MATHEMATICAL {style} {name}")
+    except KeyError:
+        return char
+
+
+def _scripted(element: "Element") -> Box:
+    tag = element.tag
+    base, *scripts = map(_box, element)
+    if tag == "mover" and (mark := html.unescape(element[1].text or "")) in _ACCENTS:
+        return Box("accent", _ACCENTS[mark], (base,))
+    if tag == "munder" and scripts[0].text in ("⏟", "―", "_"):
+        return Box("accent", "underbrace" if scripts[0].text == "⏟" else "underline", (base,))
+    below = EMPTY if tag in ("msup", "mover") else scripts[0]
+    above = EMPTY if tag in ("msub", "munder") else scripts[-1]
+    stacked = not tag.startswith("msu") or base.text in LARGE or base.text in _WITH_LIMITS
+    return Box("limits" if stacked else "scripts", children=(base, below, above))
+
+
+def _row(element: "Element") -> Box:
+    parts = list(element)
+    if len(parts) > 1 and parts[0].get("form") == "prefix":
+        closed = parts[-1].get("form") == "postfix"
+        inner = _tidy([_box(part) for part in parts[1 : -1 if closed else None]])
+        return _fenced(_box(parts[0]), inner, _box(parts[-1]) if closed else EMPTY)
+    return _tidy([_box(part) for part in parts])
+
+
+def _fenced(opening: Box, inner: Box, closing: Box) -> Box:
+    if any(box.kind in ("fraction", "stack", "matrix", "limits") for box in inner.walk()):
+        return Box("fenced", children=(opening, inner, closing))
+    return _tidy([opening, *(inner.children if inner.kind == "row" else [inner]), closing])
+
+
+def _tidy(boxes: Sequence[Box]) -> Box:
+    """Join what belongs together, and tell a sign from a subtraction."""
+    row: list[Box] = []
+    for box in boxes:
+        last = row[-1] if row else EMPTY
+        if box == EMPTY:
+            continue
+        if box.kind == last.kind == "word" and box.text.isalnum() and last.text.isalnum():
+            row[-1] = Box("word", last.text + box.text)
+        elif box.kind == "operator" and last.kind in ("matrix", "stack") and _opens(row[-2:-1]):
+            row[-2:] = (
+                [Box("fenced", children=(row[-2], last, box))] if box.text in ")]}|‖" else [*row[-2:], box]
+            )
+        elif box.kind == "operator" and box.text in "+−±¬" and _starts_term(row):
+            row.append(replace(box, kind="sign"))
+        else:
+            row.append(box)
+    if len(row) == 1 and row[0].text == ",":
+        return Box("word", ",")
+    return row[0] if len(row) == 1 else Box("row", children=tuple(row))
+
+
+def _opens(boxes: Sequence[Box]) -> bool:
+    return any(box.kind == "operator" and box.text in "([{|‖" for box in boxes)
+
+
+def _starts_term(row: Sequence[Box]) -> bool:
+    last = next((box for box in reversed(row) if box.kind != "space"), None)
+    return last is None or (last.kind == "operator" and last.text not in CLOSING and last.text not in "|‖!")
+
+
+def needs_space(left: Box, right: Box) -> bool:
+    """Whether a function's name would touch its neighbour, as in `p log x`."""
+
+    def named(box: Box) -> bool:
+        return (box.children[0] if box.kind in ("scripts", "limits") else box).kind == "function"
+
+    if named(left):
+        return right.kind not in ("operator", "space", "fenced")
+    return named(right) and (left.kind not in ("operator", "sign", "space") or left.text in CLOSING)
+
+
+def width(box: Box) -> float:
+    """Roughly, in characters."""
+    widths = [width(child) for child in box.children]
+    if box.kind in ("fraction", "stack", "matrix", "limits"):
+        return max(widths, default=0) + 1
+    if box.kind == "scripts":
+        return widths[0] + 0.7 * max(widths[1:])
+    own = {"slot": 4, "operator": 1.5, "space": 1, "accent": 0, "cell": 1}.get(box.kind, len(box.text))
+    return own + sum(widths)
+
+
+def pieces(row: Box) -> list[Box]:
+    """`row` cut where a line may break: before an operator or after a comma. A short one stays whole."""
+    if width(row) <= 24:
+        return [row]
+    cut: list[list[Box]] = [[]]
+    depth = 0
+    for box in _flat(row):
+        last = cut[-1][-1] if cut[-1] else EMPTY
+        joint = (box.kind == "operator" and box.text in RELATIONS | BINARY) or (
+            last.kind == "operator" and last.text in ",;"
+        )
+        if joint and sum(map(width, cut[-1])) >= (16 if depth else 6):
+            cut.append([])
+        cut[-1].append(box)
+        depth += (box.text in "([" and box.text != "") - (box.text in ")]" and box.text != "")
+    return [Box("row", children=tuple(piece)) for piece in cut]
+
+
+def _flat(row: Box) -> Iterator[Box]:
+    for box in row.children:
+        yield from _flat(box) if box.kind == "row" else (box,)

@@ -1,0 +1,94 @@
+"""Formulas on one line of plain text, such as `p(A | B) = (a + b)/n`."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from grader.render.math import atoms, boxes
+from grader.render.math.boxes import EMPTY, Box
+
+_RAISED = dict(zip("0123456789−+⊤T′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵀᵀ′", strict=True))
+_LOWERED = dict(zip("0123456789", "₀₁₂₃₄₅₆₇₈₉", strict=True))
+_COMBINING = {"hat": "\u0302", "tilde": "\u0303", "overline": "\u0304", "arrow": "\u20d7", "dot": "\u0307"}
+_SPACED = boxes.RELATIONS | boxes.BINARY | {"∣"}
+_FAMILIAR = str.maketrans({"∣": "|", "⋅": "·", "−": "-", "∖": "\\", "\xa0": " "})
+
+
+@lru_cache(maxsize=4096)
+def linear(tex: str) -> str:
+    between, found = atoms.split(tex)
+    text = _template(between).format(*(text for _, text in found))
+    return re.sub("  +", " ", text).strip()
+
+
+@lru_cache(maxsize=4096)
+def _template(between: tuple[str, ...]) -> str:
+    return _written(boxes.parse(between)).translate(_FAMILIAR)
+
+
+def _written(box: Box) -> str:
+    if not box.children:
+        return _leaf(box)
+    parts = [_written(child) for child in box.children]
+    match box.kind:
+        case "row":
+            return _row(box, parts)
+        case "fraction":
+            return "/".join(map(_grouped, box.children))
+        case "stack" | "line":
+            return ", ".join(parts)
+        case "matrix":
+            return "; ".join(parts)
+        case "root":
+            return _script(box.children[1], "", _RAISED) + "√" + _grouped(box.children[0])
+        case "scripts" | "limits":
+            _, below, above = box.children
+            text = parts[0] + _script(below, "_", _LOWERED) + _script(above, "^", _RAISED)
+            return text + " " * (box.kind == "limits")
+        case "accent" if len(parts[0]) == 1:
+            return parts[0] + _COMBINING.get(box.text, "")
+        case "accent" if box.text in _COMBINING:
+            return f"{box.text}({parts[0]})"
+    return "".join(parts)
+
+
+def _row(row: Box, parts: list[str]) -> str:
+    for index, (left, right) in enumerate(zip(row.children, row.children[1:], strict=False)):
+        # `1/2 x` could be read as one over 2x.
+        if left.kind == "fraction" and right.kind not in ("operator", "space", "word"):
+            parts[index] = f"({parts[index]})"
+        if boxes.needs_space(left, right) or (left.kind == "scripts" and right.kind != "operator"):
+            parts[index] += " "
+    return "".join(parts)
+
+
+def _leaf(box: Box) -> str:
+    if box.kind == "slot":
+        return f"{{{box.text}}}"
+    if box.kind == "space":
+        return " "
+    text = box.text.replace("{", "{{").replace("}", "}}")
+    if box.kind == "operator":
+        return f" {text} " if text in _SPACED else text + " " * (text in ",;:")
+    return unicodedata.normalize("NFKC", text) if text >= "\U0001d400" else text
+
+
+def _grouped(box: Box) -> str:
+    """In brackets, unless it is one factor such as `n`, `|A|` or `p(A, B)`."""
+    depth, loose = 0, box.kind == "fraction"
+    for index, child in enumerate(box.children if box.kind == "row" else ()):
+        closes = child.text in boxes.CLOSING
+        depth += (child.text in boxes.OPENING) - closes
+        enclosed = depth or closes or child.kind == "fenced"
+        loose |= not enclosed and (index > 0 or child.kind in ("sign", "fraction"))
+    text = _written(box)
+    return f"({text})" if loose and not re.fullmatch(r"\|[^|]*\|", text) else text
+
+
+def _script(box: Box, mark: str, small: dict[str, str]) -> str:
+    if box == EMPTY:
+        return ""
+    text = _written(box)
+    if all(char in small for char in text):
+        return "".join(small[char] for char in text)
+    return mark + (f"({text.strip()})" if box.children else text.strip())

@@ -1,0 +1,120 @@
+"""The worked solution of a step: the formula, the student's numbers put in, the result."""
+
+import ast
+from dataclasses import replace
+
+from markupsafe import Markup
+
+from grader.expr import typeset
+from grader.expr.expression import Expression
+from grader.render import document
+from grader.render.document import Blocks, Node
+from grader.render.language import Language
+from grader.render.math.linear import linear
+from grader.render.notation import is_matrix
+from grader.render.prose import Prose
+from grader.render.symbols import Symbols
+from grader.render.writers import html
+from grader.spec.model import CodeStep, Step, ValueStep
+from grader.topics.values import Table, Value, is_number
+from grader.variants.model import Variant
+
+Link = tuple[str, str]
+"""A relation and the LaTeX after it."""
+
+
+def worked_html(variant: Variant, step: Step, language: Language) -> Markup:
+    """With the step's `explain` under it."""
+    return Markup(f'<div class="worked">{html.write(worked(Prose(variant, language), step))}</div>')
+
+
+def worked(prose: Prose, step: Step) -> Blocks:
+    if isinstance(step, ValueStep):
+        blocks = calculation(prose, step)
+    elif isinstance(step, CodeStep):
+        blocks = (Node("fence", step.reference.source(prose.variant.name(step)).strip()),)
+    else:
+        blocks = prose.blocks(step.answer or step.rubric)
+    return blocks + prose.blocks(step.explain)
+
+
+def calculation(prose: Prose, step: ValueStep) -> Blocks:
+    value, symbols = prose.variant.values[step.name], Symbols(prose)
+    digits = prose.variant.digits_for(step)
+    steps = _derivation(prose, symbols, step)
+    if isinstance(value, bool):
+        named = [symbols.symbol(step.name)] * symbols.has(step.name)
+        links = [(r"\iff", tex) for tex in [*named, *steps]]
+        return (*_chain(links), _answer(prose, prose.notation.node(value)))
+    links = [("=", tex) for tex in [symbols.symbol(step.name), *steps]]
+    if block := _result_block(prose, value, digits):
+        return (*_chain(links, least=1 if symbols.has(step.name) else 2), block)
+    return _chain(links + _result_links(prose, value, digits))
+
+
+def _derivation(prose: Prose, symbols: Symbols, step: ValueStep) -> list[str]:
+    values = prose.variant.values
+    expression = _spelled_out(prose.variant, symbols, step.value)
+    formula = prose.tex(step.formula) if step.formula else typeset.formula(expression, values, symbols)
+    working = prose.tex(step.working) if step.working else typeset.working(expression, values, symbols)
+    return [tex for tex in (formula, working) if tex]
+
+
+def _spelled_out(variant: Variant, symbols: Symbols, expression: Expression) -> Expression:
+    """A step that only names a `let` is explained by that `let`."""
+    lets = variant.exercise.lets
+    while isinstance(name := expression.tree, ast.Name) and name.id in lets and not symbols.has(name.id):
+        expression = lets[name.id]
+    return expression
+
+
+def _result_links(prose: Prose, value: Value, digits: int) -> list[Link]:
+    if is_number(value):
+        return [(relation, form.tex(value)) for relation, form in prose.notation.result(value, digits)]
+    exact = replace(prose.notation, digits=digits)
+    approximate = replace(exact, style="decimal", rounds=True)
+    items = [item for row in value for item in row] if is_matrix(value) else value
+    if not isinstance(items, list | tuple) or not all(map(is_number, items)):
+        return [("=", exact.tex(value))]
+    results = [prose.notation.result(item, digits) for item in items]
+    links = [("=", exact.tex(value))] * all(result[0][0] == "=" for result in results)
+    return links + [("≈", approximate.tex(value))] * any(result[-1][0] == "≈" for result in results)
+
+
+def _result_block(prose: Prose, value: Value, digits: int) -> Node | None:
+    """A table or mapping as a table, with each number both exact and as a decimal."""
+    if isinstance(value, dict) and value:
+        rows = [
+            Node("row", "", (Node("header", "left", (prose.notation.node(key),)), _cell(prose, item, digits)))
+            for key, item in value.items()
+        ]
+        return Node("table", "", tuple(rows))
+    if not isinstance(value, Table):
+        return None
+    cells = [[_stated(prose, cell, digits) for cell in row] for row in value.cells]
+    return prose.notation.block(replace(value, cells=tuple(map(tuple, cells))))
+
+
+def _stated(prose: Prose, value: Value, digits: int) -> Value:
+    return prose.value_plain(value, digits) if is_number(value) and not isinstance(value, int) else value
+
+
+def _cell(prose: Prose, value: Value, digits: int) -> Node:
+    return Node("cell", "left", (prose.notation.node(_stated(prose, value, digits)),))
+
+
+def _answer(prose: Prose, answer: Node) -> Node:
+    return document.paragraph(prose.language.say("sheet.result"), " ", document.strong(answer))
+
+
+def _chain(links: list[Link], least: int = 1) -> Blocks:
+    """Without the links that say the same as one before. Nothing, if fewer than `least` remain."""
+    distinct: dict[str, Link] = {}
+    for link in links:
+        distinct.setdefault(linear(link[1]).replace(" ", ""), link)
+    if len(distinct) < least:
+        return ()
+    (_, first), *rest = distinct.values()
+    relations = {"≈": r"\approx"}
+    parts = [first, *(f"{relations.get(relation, relation)} {tex}" for relation, tex in rest)]
+    return (Node("chain", "", tuple(Node("math", tex) for tex in parts)),)

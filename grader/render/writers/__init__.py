@@ -1,0 +1,1 @@
+"""A document tree as HTML, Markdown, plain text and Typst."""

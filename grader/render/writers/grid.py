@@ -1,0 +1,24 @@
+"""What the writers need to know of a table."""
+
+from collections.abc import Callable, Iterable
+
+from grader.render.document import Node
+
+
+def head_rows(table: Node) -> int:
+    """Zero for a mapping, two if a title stands above the column labels."""
+    heads = [all(cell.kind == "header" for cell in row.children) for row in table.children[:2]]
+    return 2 if heads == [True, True] and len(table.children[1].children) > 1 else int(heads[0])
+
+
+def flat_rows(table: Node, write: Callable[[Iterable[Node]], str]) -> list[list[str]]:
+    """For formats without spans: a title above the columns goes before each label."""
+    rows = [[write(cell.children) for cell in row.children] for row in table.children]
+    if head_rows(table) < 2:
+        return rows
+    (_, title), (corner, *labels), *body = rows
+    return [[corner, *(f"{title}: {label}" for label in labels)], *body]
+
+
+def alignments(table: Node) -> list[str]:
+    return [cell.text for cell in table.children[-1].children]

@@ -1,0 +1,101 @@
+"""A document tree as Markdown that Jupyter, Colab and VS Code show alike. They allow HTML, so text is escaped."""
+
+import base64
+import re
+import textwrap
+from collections.abc import Iterable
+from html import escape
+
+from grader.render.document import Node
+from grader.render.math.atoms import portable
+from grader.render.writers.grid import alignments, flat_rows, head_rows
+
+# Entities rather than backslashes where MathJax would see `\[` or `\\`. It ignores a dollar alone in a span.
+_ESCAPES = str.maketrans(
+    {"<": "&lt;", ">": "&gt;", "&": "&amp;", "[": "&#91;", "]": "&#93;", "\\": "&#92;", "|": "&#124;"}
+    | {"$": "<span>&#36;</span>", "~": "&#126;"}
+    | {char: "\\" + char for char in "*_`#"}
+)
+_BLOCK_START = re.compile(r"(?m)^(\d*)([-+=]|(?<=\d)[.)](?= |$))")
+_RULERS = {"right": "--:", "center": ":-:"}
+
+
+def write(blocks: Iterable[Node]) -> str:
+    return "\n\n".join(map(_block, blocks))
+
+
+def _block(node: Node) -> str:
+    match node.kind:
+        case "heading":
+            return f"{'#' * int(node.text or 4)} {_inline(node.children)}"
+        case "bullets" | "numbers":
+            first = int(node.text or 1)
+            marks = ("- " if node.kind == "bullets" else f"{first + n}. " for n in range(len(node.children)))
+            return "\n".join(_item(mark, item) for mark, item in zip(marks, node.children, strict=True))
+        case "quote":
+            return textwrap.indent(write(node.children), "> ", lambda _: True)
+        case "fence":
+            fence = _backticks(node.text, 3)
+            return f"{fence}python\n{node.text}\n{fence}"
+        case "display":
+            return f"$${portable(node.text)}$$"
+        case "chain":
+            return _chain([portable(link.text) for link in node.children])
+        case "table":
+            return _table(node)
+        case "picture":
+            data = base64.b64encode(node.text.encode()).decode()
+            alt = escape(node.children[0].text).replace("$", "&#36;")
+            return f'<img alt="{alt}" src="data:image/svg+xml;base64,{data}">'
+        case "rule":
+            return "---"
+    return _BLOCK_START.sub(lambda found: f"{found[1]}&#{ord(found[2])};", _inline((node,)).strip())
+
+
+def _table(table: Node) -> str:
+    rows = flat_rows(table, lambda cell: _inline(cell).replace("|", r"\|"))
+    rulers = [_RULERS.get(align, ":--") for align in alignments(table)]
+    head = rows.pop(0) if head_rows(table) else [""] * len(rulers)
+    return "\n".join(f"| {' | '.join(row)} |" for row in (head, rulers, *rows))
+
+
+def _item(mark: str, item: Node) -> str:
+    return mark + textwrap.indent(write(item.children), " " * len(mark)).lstrip()
+
+
+def _chain(links: list[str]) -> str:
+    if len(links) < 3 or sum(map(len, links)) < 120:
+        return f"$\\displaystyle {' '.join(links)}$"
+    lines = r" \\[1ex] &".join(links[1:])
+    return rf"$\displaystyle \begin{{aligned}} {links[0]} &{lines} \end{{aligned}}$"
+
+
+def _inline(nodes: Iterable[Node]) -> str:
+    return "".join(map(_span, nodes))
+
+
+def _span(node: Node) -> str:
+    match node.kind:
+        case "text" | "red":
+            return node.text.translate(_ESCAPES)
+        case "code":
+            ticks, pad = _backticks(node.text, 1), " " * ("`" in node.text)
+            return f"{ticks}{pad}{node.text}{pad}{ticks}" if node.text else ""
+        case "math":
+            return f"${portable(node.text)}$"
+        case "display":
+            return f"$${portable(node.text)}$$"
+        case "em" | "strong":
+            inside, mark = _inline(node.children), "*" if node.kind == "em" else "**"
+            # Markdown's own marks fail next to punctuation.
+            wordlike = inside[:1].isalnum() and inside[-1:].isalnum()
+            return f"{mark}{inside}{mark}" if wordlike else f"<{node.kind}>{inside}</{node.kind}>"
+        case "link":
+            return f"[{_inline(node.children)}](<{node.text}>)"
+        case "break":
+            return "<br>"
+    return _inline(node.children)
+
+
+def _backticks(code: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", code))])

@@ -1,0 +1,85 @@
+"""A document tree as plain text, for terminals, comments in a module and feedback fields."""
+
+import textwrap
+from collections.abc import Iterable
+
+from grader.render.document import Node
+from grader.render.math.linear import linear
+from grader.render.writers.grid import alignments, flat_rows, head_rows
+
+
+def write(blocks: Iterable[Node], width: int | None = None) -> str:
+    """Paragraphs are wrapped to `width`, if one is given."""
+    return "\n\n".join(_block(block, width) for block in blocks)
+
+
+def _block(node: Node, width: int | None) -> str:
+    match node.kind:
+        case "bullets" | "numbers":
+            first = int(node.text or 1)
+            marks = ("- " if node.kind == "bullets" else f"{first + n}. " for n in range(len(node.children)))
+            return "\n".join(
+                _item(mark, item, width) for mark, item in zip(marks, node.children, strict=True)
+            )
+        case "quote":
+            return textwrap.indent(write(node.children, width and width - 4), "    ")
+        case "fence":
+            return textwrap.indent(node.text, "    ")
+        case "display":
+            return _wrapped("    " + linear(node.text), width, "      ")
+        case "chain":
+            links = [linear(link.text) for link in node.children]
+            joint = "\n      " if width and sum(map(len, links)) > width - 10 else " "
+            return _wrapped("    " + joint.join(links), width, "        ")
+        case "table":
+            return _table(node)
+        case "picture":
+            description, *drawing = node.children
+            return _block(drawing[0] if drawing else description, width)
+        case "rule":
+            return "-" * 20
+    return _wrapped(_inline((node,)).strip(), width)
+
+
+def _wrapped(text: str, width: int | None, indent: str = "") -> str:
+    if width is None or len(text) <= width:
+        return text
+    lines = []
+    for line in text.split("\n"):
+        while len(line) > width and (cut := line.rfind(" ", len(indent) + 4, width + 1)) > 0:
+            lines.append(line[:cut].rstrip())
+            line = indent + line[cut:].lstrip()
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _item(mark: str, item: Node, width: int | None) -> str:
+    return mark + textwrap.indent(write(item.children, width and width - len(mark)), " " * len(mark)).lstrip()
+
+
+def _inline(nodes: Iterable[Node]) -> str:
+    return "".join(map(_span, nodes))
+
+
+def _span(node: Node) -> str:
+    match node.kind:
+        case "text" | "red" | "code":
+            return node.text
+        case "math" | "display":
+            return linear(node.text)
+        case "break":
+            return "\n"
+        case "link":
+            label = _inline(node.children)
+            return label if label == node.text else f"{label} ({node.text})"
+    return _inline(node.children)
+
+
+def _table(table: Node) -> str:
+    rows = flat_rows(table, _inline)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    pads = [str.rjust if align == "right" else str.ljust for align in alignments(table)]
+    if head_rows(table):
+        rows.insert(1, ["-" * width for width in widths])
+    lines = ("  ".join(pad(cell, n) for cell, n, pad in zip(row, widths, pads, strict=True)) for row in rows)
+    return "\n".join(f"    {line}".rstrip() for line in lines)
