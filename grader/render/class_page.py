@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from statistics import fmean, median
 
 from grader.course.model import Course
@@ -11,6 +10,7 @@ from grader.marking.results import Change, SheetResults, StudentResult
 from grader.render import charts
 from grader.render import report_formats as formats
 from grader.render.class_page_attention import concerns
+from grader.render.class_page_flags import worded
 from grader.render.feedback import judge, pending
 from grader.render.language import Language, language_for
 from grader.render.pages import render_page
@@ -38,7 +38,7 @@ def class_page(course: Course, results: SheetResults, changes: Sequence[Change] 
     ways = [(numbers.step.name, way) for numbers in steps for way, _ in numbers.ways]
     tags = {key: f"w{at}" for at, key in enumerate(ways)}
     shares = [share for student in results.students if (share := _share(student)) is not None]
-    states = Counter(map(state_of, results.students))
+    states = Counter(map(_state, results.students))
     return render_page(
         "class_page.html",
         language,
@@ -52,8 +52,7 @@ def class_page(course: Course, results: SheetResults, changes: Sequence[Change] 
         histogram=charts.histogram(shares) if shares else [],
         charts=[charts.step_chart(numbers, tags, language) for numbers in steps],
         commonest=charts.COMMONEST,
-        flags=Counter(flag for student in results.students for flag in student.flags),
-        flag_label=partial(_flag_label, language=language),
+        flags=Counter(kind for student in results.students for kind in _flag_kinds(student, language)),
         teams=any(student.team for student in results.students),
         legend=_legend(results, language),
         rows=_rows(results, tags, language),
@@ -61,7 +60,7 @@ def class_page(course: Course, results: SheetResults, changes: Sequence[Change] 
     )
 
 
-def state_of(student: StudentResult) -> str:
+def _state(student: StudentResult) -> str:
     """The status, told apart further: `excused`, and `provisional` while a step is pending."""
     if student.excused:
         return "excused"
@@ -104,16 +103,13 @@ def _legend(results: SheetResults, language: Language) -> dict[str, tuple[str, s
     }
 
 
-def _flag_label(flag: str, language: Language) -> str:
-    """A flag that this page has no words for stands as it is."""
-    key = f"report.flag_{flag}"
-    said = language.say(key)
-    return flag if said == key else said
+def _flag_kinds(student: StudentResult, language: Language) -> list[str]:
+    return list(dict.fromkeys(worded(flag, language).kind.replace("|", "/") for flag in student.flags))
 
 
 def _rows(results: SheetResults, tags: Mapping[tuple[str, Way], str], language: Language) -> Iterator[_Row]:
     for student in results.students:
-        share, state, marks = _share(student), state_of(student), student.steps
+        share, state, marks = _share(student), _state(student), student.steps
         ways = [tags.get((name, way), "") for name, mark in marks.items() for way in ways_of(mark)]
         signs = (judge(marks[step.name]).sign if step.name in marks else " " for step in results.steps)
         yield _Row(
@@ -123,6 +119,6 @@ def _rows(results: SheetResults, tags: Mapping[tuple[str, Way], str], language: 
             percent="" if share is None else formats.percent(language, share),
             share=share,
             signs="".join(signs).rstrip(),
-            remarks=[_flag_label(flag, language) for flag in student.flags],
-            tags="|".join([state, *(f"!{flag}" for flag in student.flags), *ways]),
+            remarks=[str(worded(flag, language)) for flag in student.flags],
+            tags="|".join([state, *(f"!{kind}" for kind in _flag_kinds(student, language)), *ways]),
         )

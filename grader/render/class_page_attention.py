@@ -8,6 +8,7 @@ from grader.course.model import Course
 from grader.marking.results import Change, Copy, SheetResults, StudentResult
 from grader.render import report_formats as formats
 from grader.render.charts import way_label
+from grader.render.class_page_flags import worded
 from grader.render.feedback import awaits_tutor
 from grader.render.language import Language
 from grader.term.statistics import StepStatistics
@@ -51,6 +52,7 @@ def concerns(
         _of_lines("suspicious", "part", _suspicious(steps, language)),
         _of_lines("copies", "part", _copies(results, language)),
         _of_students("stale", "part", _by(counted, _stale_steps)),
+        _of_students("flags", "part", _flagged(counted, language)),
         _of_students("unmarked", "open", _by(counted, _unmarked_steps)),
         _of_students("untimed", "open", [Line("", untimed)] if sheet and sheet.late else []),
         _of_lines("changes", "open", _changes(results, changes, language)),
@@ -77,7 +79,18 @@ def _by(students: Iterable[StudentResult], keys: Callable[[StudentResult], Itera
 
 def _by_cause(students: Iterable[StudentResult], status: str, language: Language) -> list[Line]:
     chosen = (student for student in students if student.status == status)
-    lines = _by(chosen, lambda student: [language.note(student.cause) if student.cause else ""])
+    return _as_text(_by(chosen, lambda student: [language.note(student.cause) if student.cause else ""]))
+
+
+def _flagged(students: Iterable[StudentResult], language: Language) -> list[Line]:
+    def unusual(student: StudentResult) -> list[str]:
+        flags = (worded(flag, language) for flag in student.flags)
+        return [str(flag) for flag in flags if not flag.routine]
+
+    return _as_text(_by(students, unusual))
+
+
+def _as_text(lines: Iterable[Line]) -> list[Line]:
     return [Line(line.code, line.students) for line in lines]
 
 

@@ -83,7 +83,7 @@ def reasons(mark: StepMark, language: Language, explained: bool) -> list[str]:
     if mark.verdict == "manual":
         return [language.say("report.why_manual")] if awaits_tutor(mark) else []
     said = [language.note(reason) for reason in mark.reasons]
-    if said or explained or mark.groups or mark.tutor or mark.verdict == "correct":
+    if said or explained or mark.groups or mark.tutor or mark.policy or mark.verdict == "correct":
         return said
     return [language.say(f"report.why_{mark.verdict}")]
 

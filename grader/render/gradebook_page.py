@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 from grader.render import report_formats as formats
 from grader.render.language import Language, language_for
@@ -37,22 +38,18 @@ def gradebook_page(book: Gradebook) -> str:
         admissions=Counter(standing.admission for standing in book.standings if standing.admission),
         states=Counter(state for each in book.standings for state in {score.state for score in each.scores}),
         headings=[(column, _about(column, language)) for column in book.columns],
-        rows=((each, list(_cells(book, each, language)), total(each, language)) for each in book.standings),
+        rows=((standing, list(_cells(book, standing, language))) for standing in book.standings),
+        percent=partial(_percent, language),
+        midterm=not book.settled,
         tones=_TONES,
         link_to=formats.link_to,
     )
 
 
-def _percent(percent: Fraction, language: Language) -> str:
-    return formats.points(language, formats.cut(percent))
-
-
-def total(standing: Standing, language: Language) -> str:
-    """In percent; a range while something is open."""
-    if standing.least is None or standing.most is None:
-        return ""
-    ends = dict.fromkeys([standing.least, standing.most])
-    return language.say("format.percent", number="–".join(_percent(end, language) for end in ends))
+def _percent(language: Language, *ends: Fraction | None) -> str:
+    """One figure, or a range if the ends differ."""
+    shown = [formats.points(language, formats.cut(end)) for end in dict.fromkeys(ends) if end is not None]
+    return language.say("format.percent", number="–".join(shown)) if shown else ""
 
 
 def rules(book: Gradebook, language: Language) -> list[str]:
@@ -65,6 +62,8 @@ def rules(book: Gradebook, language: Language) -> list[str]:
     if course.drop_lowest:
         said.append(language.say("report.rule_drop", count=course.drop_lowest))
     said += [language.say("report.rule_absent"), language.say("report.rule_open")]
+    if not book.settled:
+        said.append(language.say("report.rule_so_far"))
     if course.admission_percent is not None:
         threshold = language.say("format.percent", number=language.number(course.admission_percent))
         said.append(language.say("report.rule_admission", percent=threshold))

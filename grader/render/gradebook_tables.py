@@ -16,14 +16,15 @@ if TYPE_CHECKING:
     from openpyxl import Workbook
 
 _PERSON = ("id", "name", "email")
-_TOTALS = ("percent", "percent_at_least", "percent_at_most", "dropped", "admission")
+_TOTALS = ("percent", "percent_at_least", "percent_at_most", "percent_so_far", "dropped", "admission")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def gradebook_csv(book: Gradebook) -> str:
     """Headings and states are the same words in every language, for scripts."""
     sheets = [f"{column.sheet.id}_{what}" for column in book.columns for what in ("points", "status")]
-    rows = [[*_PERSON, *_TOTALS, *sheets], *(_row(book, standing, None) for standing in book.standings)]
+    rows: list[list[Cell]] = [[*_PERSON, *_TOTALS, *sheets]]
+    rows += (_row(book, standing, None) for standing in book.standings)
     return as_csv(rows, language_for(book.course.language, book.course.root))
 
 
@@ -36,7 +37,7 @@ def _row(book: Gradebook, standing: Standing, language: Language | None) -> list
 
     student = standing.student
     row: list[Cell] = [student.id, student.name, student.email]
-    row += map(percent, (standing.percent, standing.least, standing.most))
+    row += map(percent, (standing.percent, standing.least, standing.most, standing.so_far))
     row += [" ".join(book.columns[at].sheet.id for at in sorted(standing.dropped)), word(standing.admission)]
     for score in standing.scores:
         row += [score.points, word(score.state)]

@@ -14,6 +14,7 @@ from grader.render.prose import Prose
 from grader.render.worked import worked_html
 from grader.sandbox.protocol import CodeError
 from grader.spec.model import RubricStep, Step, ValueStep
+from grader.topics.values import Table
 from grader.variants.model import Variant
 
 _LINES_AROUND = 6
@@ -45,7 +46,7 @@ class _Step:
     free_text: bool
     comment: str
     decisions: list[str]
-    mistake: Markup | None
+    mistake: Markup
     reasons: list[str]
     groups: list[tuple[str, bool, list[tuple[str, str]]]]
     error: _Error | None
@@ -57,8 +58,8 @@ class _Step:
 class _Exercise:
     title: Markup
     points: str
-    text: Markup | None
-    conventions: Markup | None
+    text: Markup
+    conventions: Markup
     steps: list[_Step]
 
 
@@ -111,8 +112,8 @@ class _Report:
         return _Exercise(
             title=prose.inline(exercise.title),
             points=self._out_of(earned if known else None, sum(mark.max_points for mark in counted)),
-            text=exercise.text and prose.html(exercise.text),
-            conventions=exercise.conventions and prose.html(exercise.conventions),
+            text=prose.html(exercise.text),
+            conventions=prose.html(exercise.conventions),
             steps=[self._step(variant, prose, step, mark) for step, mark in marked],
         )
 
@@ -131,18 +132,20 @@ class _Report:
             free_text=isinstance(step, RubricStep),
             comment=mark.tutor.comment if mark.tutor else "",
             decisions=feedback.decisions(mark, language),
-            mistake=say and prose.html(say),
+            mistake=prose.html(say),
             reasons=feedback.reasons(mark, language, explained=say is not None),
             groups=[(g.name, g.passed, feedback.group_details(g, self.answers)) for g in mark.groups],
-            error=mark.error and self._error(mark.error, mark, name),
+            error=self._error(mark.error, mark, name) if mark.error else None,
             answer=self._answer(variant, prose, step, solved) if self.answers else None,
             worked=worked_html(variant, step, language) if solved else None,
         )
 
     def _answer(self, variant: Variant, prose: Prose, step: Step, solved: bool) -> Markup | None:
+        """Left out where it is long and the worked solution ends with it: a table, or a model answer."""
         if isinstance(step, ValueStep):
-            return prose.value_html(variant.values[step.name], variant.digits_for(step))
-        # The worked solution of a free-text step is its model answer.
+            value = variant.values[step.name]
+            repeated = solved and isinstance(value, Table | dict)
+            return None if repeated else prose.value_html(value, variant.digits_for(step))
         if isinstance(step, RubricStep) and step.answer and not solved:
             return prose.html(step.answer)
         return None
@@ -170,7 +173,7 @@ class _Report:
         """What qualifies the total."""
         language, said = self.language, []
         if waiting := [mark.max_points for mark in self.result.steps.values() if feedback.pending(mark)]:
-            more = formats.points(language, sum(waiting))
+            more = language.say("report.points", count=formats.points(language, sum(waiting)))
             said.append(language.say("report.provisional", count=len(waiting), points=more))
         if lateness := _lateness(self.result, language):
             said.append(lateness)

@@ -3,6 +3,7 @@
 import math
 from datetime import datetime, tzinfo
 from fractions import Fraction
+from functools import lru_cache
 from urllib.parse import quote
 
 from grader.render.language import Language
@@ -13,6 +14,7 @@ def fixed(language: Language, number: float, places: int) -> str:
     return f"{round(number, places) + 0.0:.{places}f}".replace(".", language.decimal_mark)
 
 
+@lru_cache(maxsize=4096)
 def points(language: Language, number: float, places: int = 2) -> str:
     """Without trailing zeros. A half rounds up, as on paper."""
     rounded = math.floor(number * 10**places + 0.5 + 1e-9) / 10**places

@@ -63,6 +63,8 @@ class Standing:
     most: Fraction | None
     """The total in percent lies between these. None if no sheet counts for the student."""
     admission: Admission | None
+    so_far: Fraction | None = None
+    """The mean of the settled sheets in percent, with none dropped."""
 
     @property
     def percent(self) -> Fraction | None:
@@ -74,6 +76,10 @@ class Gradebook:
     course: Course
     columns: tuple[Column, ...]
     standings: tuple[Standing, ...]
+
+    @property
+    def settled(self) -> bool:
+        return all(standing.least == standing.most for standing in self.standings)
 
 
 def column_for(course: Course, sheet: Sheet, results: SheetResults | None, now: datetime) -> Column:
@@ -145,12 +151,16 @@ def _standing(course: Course, student: Student, columns: Sequence[Column]) -> St
     if not weights:
         return Standing(student, scores, frozenset(), None, None, None if threshold is None else "open")
     least, dropped = best_mean({at: scores[at].least for at in weights}, weights, course.drop_lowest)
+    settled = {at: scores[at].least for at in weights if scores[at].least == scores[at].most}
     most = least
-    if any(scores[at].least != scores[at].most for at in weights):
+    if len(settled) < len(weights):
         most, _ = best_mean({at: scores[at].most for at in weights}, weights, course.drop_lowest)
     least, most = 100 * least, 100 * most
     admission = None if threshold is None else _admission(least, most, threshold)
-    return Standing(student, scores, dropped if least == most else frozenset(), least, most, admission)
+    so_far = 100 * best_mean(settled, weights, 0)[0] if settled else None
+    return Standing(
+        student, scores, dropped if least == most else frozenset(), least, most, admission, so_far
+    )
 
 
 def _admission(least: Fraction, most: Fraction, threshold: Fraction) -> Admission:

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from statistics import StatisticsError, correlation, fmean
+from statistics import correlation, fmean
 
 from grader.marking.results import SheetResults, StepInfo, StepMark, StudentResult
 
@@ -86,15 +86,26 @@ def ways_of(mark: StepMark) -> list[Way]:
 
 def step_statistics(results: SheetResults) -> list[StepStatistics]:
     hand_ins = [student.steps for student in graded_hand_ins(results)]
-    totals = [math.fsum(earned(mark) or 0 for mark in steps.values()) for steps in hand_ins]
-    return [_of_step(step, hand_ins, totals) for step in results.steps]
+    # A step that tutors are still marking would make the unmarked look weak, so no total includes it yet.
+    in_review = {name for steps in hand_ins for name, mark in steps.items() if _unread(mark)}
+    totals = [_total(steps, in_review) for steps in hand_ins]
+    return [_of_step(step, hand_ins, totals, step.name not in in_review) for step in results.steps]
+
+
+def _unread(mark: StepMark) -> bool:
+    return mark.verdict == "manual" and earned(mark) is None
+
+
+def _total(steps: Mapping[str, StepMark], without: set[str]) -> float | None:
+    points = [earned(mark) for name, mark in steps.items() if name not in without]
+    return None if None in points else math.fsum(filter(None, points))
 
 
 def _of_step(
-    step: StepInfo, hand_ins: Sequence[Mapping[str, StepMark]], totals: list[float]
+    step: StepInfo, hand_ins: Sequence[Mapping[str, StepMark]], totals: list[float | None], in_totals: bool
 ) -> StepStatistics:
     points: list[float] = []
-    rest: list[float] = []
+    pairs: list[tuple[float, float]] = []
     ways: Counter[Way] = Counter()
     awaiting, policy, most = 0, None, step.max_points
     for steps, total in zip(hand_ins, totals, strict=True):
@@ -105,7 +116,8 @@ def _of_step(
             awaiting += mark.policy is None
             continue
         points.append(own)
-        rest.append(total - own)
+        if total is not None:
+            pairs.append((own, total - own if in_totals else total))
         ways.update(ways_of(mark))
     # The margin only absorbs the rounding of stored points.
     full = sum(own >= most - 1e-4 for own in points) if most else len(points) - ways.total()
@@ -117,20 +129,18 @@ def _of_step(
         partly=sum(0 < own < most - 1e-4 for own in points),
         blank=ways[Way("missing")],
         difficulty=fmean(points) / most if points and most else None,
-        discrimination=_correlation(points, rest),
+        discrimination=_correlation(pairs),
         ways=sorted(ways.items(), key=lambda item: (-item[1], item[0].kind, item[0].name)),
         policy=policy,
     )
 
 
-def _correlation(points: list[float], rest: list[float]) -> float | None:
+def _correlation(pairs: list[tuple[float, float]]) -> float | None:
+    if len(pairs) < FEWEST_FOR_A_PATTERN:
+        return None
+    own, rest = zip(*pairs, strict=True)
     # A spread of float noise would give an arbitrary r instead of none.
-    if len(points) < FEWEST_FOR_A_PATTERN or any(max(xs) - min(xs) < 1e-9 for xs in (points, rest)):
-        return None
-    try:
-        return correlation(points, rest)
-    except StatisticsError:
-        return None
+    return correlation(own, rest) if min(max(own) - min(own), max(rest) - min(rest)) > 1e-9 else None
 
 
 def distribution(shares: Sequence[float], bins: int = 10) -> list[int]:

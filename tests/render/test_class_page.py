@@ -60,6 +60,21 @@ def test_students_without_points_stay_out_of_the_figures():
     assert "0–10%: 0 students" in text and "40–50%: 1 student " in text
 
 
+@pytest.mark.parametrize(
+    ("flag", "german", "urgent"),
+    [
+        ("late: 1 day", "Verspätet: 1 Tag", False),
+        ("missing_package", "Paket fehlt", False),
+        ("tutor's mark not used: why", "Korrektur nicht verwendet: why", True),
+        ("something new", "something new", True),
+    ],
+)
+def test_flags_are_translated_and_unusual_ones_need_attention(flag, german, urgent):
+    page = class_page(course(language="de"), results([graded("1", {"a": mark()}, flags=(flag,))]))
+    assert f"<td>{german}</td>" in page
+    assert ('id="concern-flags"' in page) == urgent
+
+
 def test_links_quote_the_id():
     assert 'href="students/a%2Fb%20%231%3F.html"' in class_page(course(), *troubled_class())
 

@@ -94,7 +94,7 @@ def test_a_missing_package_is_not_the_students_loss():
     error = CodeError("ModuleNotFoundError", "No module named 'nltk'", 2, 1, missing_package="nltk")
     steps = {"precision": replace(mark("error", error=error), points=None), "recall": mark()}
     page, feedback = both(graded("001", steps))
-    assert "provisional: one step is not marked yet" in page and "0 of" not in page
+    assert "provisional: one step, worth 1 point, is not marked yet" in page and "0 of" not in page
     for text in (page, feedback):
         assert "Not checked yet" in text and "needs the package nltk" in text
 
@@ -135,7 +135,7 @@ def test_points_before_and_after_a_penalty():
         mark(), points=0.8, late=late, submitted_at="2026-05-05T12:30:00+00:00", time_source="moodle"
     )
     page, _ = both(result, timezone=ZoneInfo("Europe/Berlin"))
-    assert "2 days late, which costs 20%. Points before the penalty: 1. After it: 0.8." in page
+    assert "2 days late, which costs 20%. Points: 1 before the penalty, 0.8 after." in page
     assert "2026-05-05 14:30 CEST, according to Moodle Deadline 2026-05-04 12:00 CEST" in page
 
 

@@ -75,6 +75,11 @@ def test_what_is_not_known_is_never_zero(unknown):
     assert standing(scored(1), scored(1), unknown).admission == "not_admitted"
 
 
+def test_so_far_counts_only_what_is_settled():
+    assert standing(scored(8), ungraded("001", "absent"), None, ungraded("001", "failed")).so_far == 40
+    assert standing(None).so_far is None
+
+
 def test_a_late_penalty_also_limits_what_a_tutor_can_add():
     steps = {"a": mark(max_points=4), "why": mark("manual", max_points=6)}
     late = standing(graded("001", steps, points=2, late=Lateness("", 5, 50, 4)))

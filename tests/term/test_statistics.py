@@ -28,6 +28,14 @@ def test_there_is_no_discrimination_without_spread_or_with_a_handful():
     assert step_statistics(simulated(4))[0].discrimination is None
 
 
+def test_half_finished_marking_does_not_move_discrimination():
+    plain = simulated(40, steps=3)
+    free_text = [mark("manual"), mark("manual", 5, 5)] * 20
+    marked = [graded(s.id, {**s.steps, "why": why}) for s, why in zip(plain.students, free_text, strict=True)]
+    before, after = step_statistics(plain), step_statistics(results(marked))
+    assert [each.discrimination for each in after[:3]] == [each.discrimination for each in before]
+
+
 def test_only_marked_work_counts_and_a_team_counts_once():
     team = [graded(id, {"a": mark()}, team="red") for id in "123"]
     others = [
