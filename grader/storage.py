@@ -47,7 +47,9 @@ def read_text(path: Path, limit_mb: int = 50) -> str:
         return decode(data)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise GraderError("this is not text in a known encoding; save it as UTF-8", Place(path, line)) from None
+        raise GraderError(
+            "this is not text in a known encoding; save it as UTF-8", Place(path, line)
+        ) from None
 
 
 def write(path: Path, content: str | bytes, *, mode: int = 0o666, durable: bool = False) -> None:

@@ -11,7 +11,7 @@ from grader.errors import GraderError, Place, UnfinishedError
 
 _COMMANDS = (
     "demo", "init", "check", "generate", "solve", "grade", "review", "export", "handout", "roster",
-    "gradebook", "merge", "list", "new", "preview", "practice", "selfcheck", "doctor",
+    "gradebook", "fetch", "merge", "list", "new", "preview", "practice", "selfcheck", "doctor",
 )  # fmt: skip
 
 
@@ -42,7 +42,9 @@ class _Commands(click.Group):
             sys.exit(1)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(__version__, prog_name="grader")
 def main() -> None:
     """Exercise sheets with each student's own numbers, marked as a good tutor would.

@@ -1,4 +1,4 @@
-"""Marks as data. `results.json` holds exactly these fields, with `steps` as a mapping by name."""
+"""Marks as data. `results.json` holds these fields."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -92,6 +92,10 @@ class StudentResult:
     commit: str | None = None
     late: Lateness | None = None
     excused: bool = False
+    cause_text: str = ""
+    """`cause` in the course's language."""
+    fault: str = ""
+    """What went wrong on our side, for the instructor only: it may quote a spec."""
 
 
 @dataclass(frozen=True, slots=True)

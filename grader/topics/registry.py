@@ -13,6 +13,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 MAX_ITEMS = 100_000
 """The most items that a function may build from a size given as a number."""
+MAX_BITS = 10_000
+"""The longest numerator or denominator."""
 
 
 @dataclass(frozen=True)

@@ -95,3 +95,10 @@ def plain(value: Value) -> Any:
     if isinstance(value, list | tuple):
         return type(value)(plain(item) for item in value)
     return value
+
+
+def whole(number: Value) -> int:
+    """`number` as an int; `n / 2` is a Fraction even where it is whole."""
+    if not is_number(number) or number != int(number):
+        raise ValueError(f"{number} is not a whole number")
+    return int(number)

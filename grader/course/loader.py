@@ -1,0 +1,189 @@
+"""From a course folder to a checked `Course`."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from grader.course.model import Course, Entry, LatePolicy, Sheet, Student
+from grader.course.roster import read_roster
+from grader.course.schema import CourseKeys, GradebookKeys, LimitKeys, SheetKeys
+from grader.errors import GraderError, Place
+from grader.expr.syntax import suggestion
+from grader.sandbox.protocol import Limits
+from grader.spec import document
+from grader.spec.fields import validate
+from grader.spec.modules import course_functions
+from grader.spec.text import in_language
+from grader.topics import registry
+
+_FOLDER_NAME = re.compile(r"\w([\w .+-]{0,62}\w)?")
+_PRIVATE = (
+    "exercises",
+    "solutions",
+    "records",
+    "reports",
+    "sheets",
+    "course.yaml",
+    "roster.csv",
+    "roster.xlsx",
+)
+
+
+def load_course(root: Path = Path()) -> Course:
+    root = root.resolve()
+    if not (root / "course.yaml").is_file():
+        raise GraderError(
+            "there is no course.yaml here. Run this in a course folder, or make one with `grader init DIR`"
+        )
+    return _Builder(root).course()
+
+
+def find_sheet(course: Course, sheet: str) -> Sheet:
+    if sheet not in course.sheets:
+        path, known = course.root / "course.yaml", ", ".join(course.sheets) or "none"
+        line = document.line_of(document.load(path), ("sheets",))
+        raise GraderError(f"unknown sheet '{sheet}'; the sheets are: {known}", Place(path, line))
+    return course.sheets[sheet]
+
+
+class _Builder:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.path = root / "course.yaml"
+        self.document = document.load(self.path)
+        self.keys = validate(CourseKeys, self.document, self.path, GraderError)
+        self.zone = self.timezone()
+
+    def place(self, *at: str | int) -> Place:
+        return Place(self.path, document.line_of(self.document, at))
+
+    def course(self) -> Course:
+        keys, gradebook = self.keys, self.keys.gradebook or GradebookKeys()
+        tables = [self.root / "roster.csv", self.root / "roster.xlsx"]
+        roster = read_roster(next(filter(Path.exists, tables), tables[0]))
+        self.folder_names(keys.sheets, ("sheets",), {})
+        return Course(
+            root=self.root,
+            title=in_language(keys.title, keys.language) if keys.title else self.root.name,
+            language=keys.language,
+            digits=keys.digits,
+            limits=Limits(**dict(keys.limits or LimitKeys())),
+            timezone=self.zone,
+            data=tuple(file for index, name in enumerate(keys.data) for file in self.data_files(name, index)),
+            functions=self.functions(),
+            drop_lowest=gradebook.drop_lowest,
+            admission_percent=gradebook.admission_percent,
+            sheets={name: self.sheet(name, sheet, roster) for name, sheet in keys.sheets.items()},
+            roster=roster,
+        )
+
+    def timezone(self) -> ZoneInfo | None:
+        try:
+            return ZoneInfo(self.keys.timezone) if self.keys.timezone else None
+        except (KeyError, ValueError, OSError):
+            cause = f"unknown time zone '{self.keys.timezone}'; write it like Europe/Berlin"
+            raise GraderError(cause, self.place("timezone")) from None
+
+    def functions(self) -> Mapping[str, registry.Function]:
+        if not self.keys.functions:
+            return registry.functions()
+        if not (self.root / self.keys.functions).is_file():
+            raise GraderError(f"there is no file {self.keys.functions}", self.place("functions"))
+        return course_functions(self.root / self.keys.functions)
+
+    def data_files(self, name: str, index: int) -> list[str]:
+        path, place = self.root / name.replace("\\", "/"), self.place("data", index)
+        parts = path.relative_to(self.root).parts if path.is_relative_to(self.root) else ()
+        if not parts or ".." in parts:
+            raise GraderError(f"'{name}' must be a file or folder inside the course", place)
+        if parts[0] in _PRIVATE or parts[0].startswith("."):
+            raise GraderError(f"student code must not read '{name}'; keep data in a folder of its own", place)
+        if not path.exists():
+            raise GraderError(f"there is no file {name}", place)
+        files = sorted(p for p in path.rglob("[!.]*") if p.is_file()) if path.is_dir() else [path]
+        return [file.relative_to(self.root).as_posix() for file in files]
+
+    def folder_names(
+        self, names: Mapping[str, object], at: tuple[str, ...], taken: Mapping[str, object]
+    ) -> None:
+        seen = {name.casefold() for name in taken} if names else set()
+        for name in names:
+            if not _FOLDER_NAME.fullmatch(name):
+                cause = f"'{name}' becomes a folder's name, so use only letters, digits, spaces, _ and -"
+                raise GraderError(cause, self.place(*at, name))
+            if name.casefold() in seen:
+                raise GraderError(f"the name '{name}' is taken (letter case aside)", self.place(*at, name))
+            seen.add(name.casefold())
+
+    def sheet(self, name: str, keys: SheetKeys, roster: Mapping[str, Student]) -> Sheet:
+        at = ("sheets", name)
+        self.people(keys, at, roster)
+        late = keys.late or self.keys.late
+        for key in ("extensions", "late"):
+            if getattr(keys, key) and not keys.deadline:
+                raise GraderError(f"'{key}' needs a 'deadline'", self.place(*at, key))
+        if both := set(keys.drop) & set(keys.give):
+            raise GraderError(f"'{min(both)}' cannot be both dropped and given", self.place(*at, "give"))
+        entries = [
+            Entry(e.exercise, e.prefix, self.place(*at, "exercises", i)) for i, e in enumerate(keys.exercises)
+        ]
+        for entry in entries:
+            if entry.prefix and not (entry.prefix.isidentifier() and entry.prefix.isascii()):
+                raise GraderError(f"the prefix '{entry.prefix}' cannot start a Python variable", entry.place)
+        return Sheet(
+            id=name,
+            place=self.place(*at),
+            title=in_language(keys.title, self.keys.language) if keys.title else name,
+            entries=tuple(entries),
+            show=keys.show or self.keys.show,
+            weight=keys.weight,
+            deadline=self.moment(keys.deadline, (*at, "deadline")) if keys.deadline else None,
+            late=LatePolicy(**dict(late)) if late else None,
+            extensions={
+                who: self.moment(time, (*at, "extensions", who)) for who, time in keys.extensions.items()
+            },
+            excused=frozenset(keys.excused),
+            teams={team: tuple(members) for team, members in keys.teams.items()},
+            drop=frozenset(keys.drop),
+            give=frozenset(keys.give),
+        )
+
+    def people(self, keys: SheetKeys, at: tuple[str, ...], roster: Mapping[str, Student]) -> None:
+        def known(who: str, *where: str | int) -> None:
+            if who not in roster:
+                raise GraderError(
+                    f"'{who}' is not in the roster{suggestion(who, roster)}", self.place(*at, *where)
+                )
+
+        self.folder_names(keys.teams, (*at, "teams"), roster)
+        team_of: dict[str, str] = {}
+        for team, members in keys.teams.items():
+            if not members:
+                raise GraderError(f"the team '{team}' has no students", self.place(*at, "teams", team))
+            for index, member in enumerate(members):
+                known(member, "teams", team, index)
+                if member in team_of:
+                    cause = f"'{member}' is already in the team '{team_of[member]}'"
+                    raise GraderError(cause, self.place(*at, "teams", team, index))
+                team_of[member] = team
+        for index, student in enumerate(keys.excused):
+            known(student, "excused", index)
+        for who in keys.extensions:
+            if who not in keys.teams:
+                known(who, "extensions", who)
+
+    def moment(self, text: str, at: tuple[str, ...]) -> datetime:
+        # A day without a time ends at midnight, as people mean it.
+        stamp = text + " 23:59:59" * bool(re.fullmatch(r"\d{4}-\d\d-\d\d", text))
+        try:
+            moment = datetime.fromisoformat(
+                re.sub(r"(?<=[ T])(?=\d:)", "0", re.sub(r" +(?=[+Z-])", "", stamp))
+            )
+        except ValueError:
+            raise GraderError(f"'{text}' is not a time like 2027-05-04 23:59", self.place(*at)) from None
+        if moment.tzinfo is None and self.zone is None:
+            cause = f"'{text}' has no time zone; add a line like `timezone: Europe/Berlin`"
+            raise GraderError(cause, self.place(*at))
+        return moment if moment.tzinfo else moment.replace(tzinfo=self.zone)

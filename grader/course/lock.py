@@ -1,0 +1,62 @@
+"""One writing command at a time in a course."""
+
+import errno
+import os
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from grader.course.model import Course
+from grader.storage import write
+
+_held: set[Path] = set()
+_thread = threading.RLock()
+
+
+def workspace(course: Course) -> Path:
+    """The folder for what can be deleted at any time. It keeps itself out of git."""
+    folder = course.root / ".grader"
+    if not (folder / ".gitignore").exists():
+        write(folder / ".gitignore", "*\n")
+    return folder
+
+
+@contextmanager
+def locked(course: Course) -> Iterator[None]:
+    """Waits for any other run. The system frees the lock of a process that is killed."""
+    with _thread:
+        if course.root in _held:
+            yield
+            return
+        descriptor = os.open(workspace(course) / "lock", os.O_RDWR | os.O_CREAT, 0o666)
+        try:
+            if not _acquire(descriptor):
+                print("Waiting for another grader command in this course to finish.", file=sys.stderr)
+                while not _acquire(descriptor):
+                    time.sleep(0.1)
+            _held.add(course.root)
+            yield
+        finally:
+            _held.discard(course.root)
+            os.close(descriptor)
+
+
+def _acquire(descriptor: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            # Unlike flock, this is not inherited by forked workers.
+            fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        if error.errno in (errno.EACCES, errno.EAGAIN):
+            return False
+        raise
+    return True

@@ -1,0 +1,191 @@
+"""A sheet's exercises, its owners, and each owner's numbers."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+
+from grader.course.model import Course, Entry, Owner, Paper, Sheet
+from grader.course.records import Issued, read_record, write_record
+from grader.errors import GraderError, Place, SpecError
+from grader.expr.syntax import suggestion
+from grader.spec.graph import on_sheet
+from grader.spec.library import EXERCISES, exercise_files
+from grader.spec.loader import load_exercise
+from grader.spec.model import Exercise
+from grader.topics.values import Value
+from grader.variants.drawing import Drawer, seed_for
+from grader.variants.model import Variant
+from grader.variants.solving import solve
+from grader.variants.storing import readable
+
+
+class NotIssuedError(GraderError):
+    """`generate` has not drawn these numbers yet."""
+
+
+def exercise_path(course: Course, entry: Entry) -> Path:
+    paths = {path.stem: path for path in exercise_files(course.root / "exercises")[::-1]}
+    name = entry.exercise.removesuffix(".yaml")
+    if name in paths:
+        return paths[name]
+    hint = suggestion(name, paths)
+    if name in (path.stem for path in exercise_files(EXERCISES)):
+        hint = f"; `grader new {name} --from {name}` copies the bundled one"
+    raise GraderError(f"there is no exercise exercises/{name}.yaml{hint}", entry.place)
+
+
+class Papers:
+    def __init__(self, course: Course, sheet: Sheet, loaded: Mapping[Path, Exercise] | None = None) -> None:
+        self.course = course
+        self.sheet = sheet
+        self.exercises: list[tuple[Entry, Exercise]] = []
+        for entry in sheet.entries:
+            path = exercise_path(course, entry)
+            exercise = (loaded or {}).get(path) or load_exercise(
+                path, course.root / "solutions", course.functions
+            )
+            self.exercises.append((entry, exercise))
+        self.names = self._step_names()
+        self._folder = course.records(sheet) / "issued"
+        self._drawers = [Drawer(exercise, course.digits, entry.prefix) for entry, exercise in self.exercises]
+        self._shown = {exercise.id: _derived_on_sheet(exercise) for _, exercise in self.exercises}
+
+    def _step_names(self) -> tuple[str, ...]:
+        steps: dict[str, str] = {}
+        for entry, exercise in self.exercises:
+            for name in (entry.prefix + step.name for step in exercise.steps):
+                if name in steps:
+                    raise GraderError(
+                        f"'{steps[name]}' and '{exercise.id}' both have a step '{name}'; "
+                        f"give one a prefix, as in {{exercise: {exercise.id}, prefix: b_}}",
+                        entry.place,
+                    )
+                steps[name] = exercise.id
+        for entry, exercise in self.exercises:
+            for name in (entry.prefix + name for name in exercise.given):
+                if name in steps:
+                    cause = f"'{exercise.id}' gives '{name}', a step of '{steps[name]}'; give one a prefix"
+                    raise GraderError(cause, entry.place)
+        for name in sorted((self.sheet.drop | self.sheet.give) - steps.keys()):
+            cause = f"'{name}' in 'drop' or 'give' is no step of this sheet{suggestion(name, steps)}"
+            raise GraderError(cause, self.sheet.place)
+        return tuple(steps)
+
+    @cached_property
+    def owners(self) -> dict[str, Owner]:
+        """In the roster's order; a team stands where its first student does."""
+        roster, owners = self.course.roster, {}
+        team_of = {member: team for team, members in self.sheet.teams.items() for member in members}
+        for student in roster.values():
+            if team := team_of.get(student.id):
+                owners[team] = Owner(
+                    team, team, tuple(roster[id] for id in self.sheet.teams[team]), team=True
+                )
+            else:
+                owners[student.id] = Owner(student.id, student.name, (student,))
+        return owners
+
+    def owner_of(self, who: str) -> Owner:
+        """By a student's id or a team's name."""
+        for owner in self.owners.values():
+            if who == owner.id or any(who == member.id for member in owner.members):
+                return owner
+        cause = f"there is no student '{who}'{suggestion(who, self.course.roster)}"
+        raise GraderError(cause, Place(self.course.root / "roster.csv"))
+
+    def record_path(self, owner: str) -> Path:
+        return self._folder / f"{owner}.json"
+
+    def require_issued(self) -> None:
+        if not any(self._folder.glob("*.json")):
+            cause = (
+                f"nothing was issued for '{self.sheet.id}' yet; run `grader generate {self.sheet.id}` first"
+            )
+            raise NotIssuedError(cause, self.sheet.place)
+
+    def needs_drawing(self, owner: str) -> bool:
+        path = self.record_path(owner)
+        return not path.exists() or self._lacking(read_record(path)) is not None
+
+    def _lacking(self, record: Mapping[str, Issued]) -> str | None:
+        for entry, exercise in self.exercises:
+            issued = record.get(entry.prefix + exercise.id)
+            if issued is None:
+                return f"the exercise '{entry.prefix}{exercise.id}'"
+            if new := exercise.draws.keys() - issued.drawn.keys():
+                return f"the draw '{min(new)}' of '{exercise.id}'"
+        return None
+
+    def issue(self, owner: str, secret: str) -> Paper:
+        """Draws what the record lacks, and nothing else."""
+        path = self.record_path(owner)
+        before = read_record(path) if path.exists() else {}
+        record, variants = dict(before), []
+        for drawer in self._drawers:
+            key = drawer.prefix + drawer.exercise.id
+            old = before.get(key)
+            if old and drawer.exercise.draws.keys() <= old.drawn.keys():
+                variant = self._variant(drawer.prefix, drawer.exercise, old, owner)
+            else:
+                variant = drawer.draw(seed_for(secret, self.sheet.id, key, owner), old.drawn if old else None)
+            drawn = {**(old.drawn if old else {}), **variant.drawn}
+            record[key] = Issued(
+                old.seed if old else variant.seed,
+                drawn,
+                self._digests(variant) | dict(old.shown if old else {}),
+            )
+            variants.append(variant)
+        if record != before:
+            write_record(path, record)
+        return Paper(self.course, self.sheet, self.owners[owner], tuple(variants))
+
+    def paper(self, owner: str) -> Paper:
+        return self.paper_and_drift(owner)[0]
+
+    def paper_and_drift(self, owner: str) -> tuple[Paper, list[str]]:
+        """The paper, and the values that are no longer those that its sheet first showed."""
+        path, again = self.record_path(owner), f"run `grader generate {self.sheet.id}`"
+        if not path.exists():
+            raise NotIssuedError(f"no sheet was issued to '{owner}'; {again}", Place(path))
+        record = read_record(path)
+        if lacking := self._lacking(record):
+            raise NotIssuedError(f"{lacking} was added after this sheet was issued; {again}", Place(path))
+        variants, drift = [], []
+        for entry, exercise in self.exercises:
+            issued = record[entry.prefix + exercise.id]
+            variants.append(variant := self._variant(entry.prefix, exercise, issued, owner))
+            for name, digest in self._digests(variant).items():
+                if digest != (
+                    _digest(issued.drawn[name]) if name in issued.drawn else issued.shown.get(name, digest)
+                ):
+                    drift.append(f"'{name}' of '{exercise.id}'")
+        return Paper(self.course, self.sheet, self.owners[owner], tuple(variants)), drift
+
+    def _variant(self, prefix: str, exercise: Exercise, issued: Issued, owner: str) -> Variant:
+        try:
+            values = solve(exercise, issued.drawn)
+        except SpecError as error:
+            raise SpecError(f"with the numbers issued to '{owner}', {error.cause}", error.place) from None
+        drawn = {name: issued.drawn[name] for name in exercise.draws}
+        return Variant(exercise, prefix, self.course.digits, issued.seed, drawn, values)
+
+    def _digests(self, variant: Variant) -> dict[str, str]:
+        return {name: _digest(variant.values[name]) for name in self._shown[variant.exercise.id]}
+
+
+def _derived_on_sheet(exercise: Exercise) -> list[str]:
+    names = set(exercise.given).union(*(part.names for part in on_sheet(exercise)))
+    return sorted(names & exercise.lets.keys())
+
+
+def _digest(value: Value) -> str:
+    def rounded(text: str) -> str:
+        # The last places of a float may differ between machines.
+        return f"{float(text):.9g}"
+
+    text = json.dumps(readable(value), default=lambda other: type(other).__name__)
+    if "." in text:
+        text = json.dumps(json.loads(text, parse_float=rounded))
+    return hashlib.sha256(text.encode()).hexdigest()[:8]

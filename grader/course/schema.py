@@ -1,0 +1,86 @@
+"""The keys of `course.yaml`. The descriptions are what editors show."""
+
+from fractions import Fraction
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from grader.spec.fields import FORMAT, LANGUAGE, Amount, Id, Percent, Section, Wording
+
+_SHOW = (
+    "What students' reports give away: verdicts and feedback, the right answers too, or worked solutions too."
+)
+
+
+class LimitKeys(Section):
+    cell_seconds: float = Field(default=10, gt=0, le=3600, description="CPU time for one cell or call.")
+    memory_mb: int = Field(default=1024, ge=32, le=1 << 20, description="Memory for one submission.")
+    submission_seconds: float | None = Field(
+        default=None, gt=0, le=86400, description="CPU time for one submission."
+    )
+    disk_mb: int = Field(default=100, ge=1, le=1 << 20, description="What one submission may write.")
+
+
+class LateKeys(Section):
+    percent_per_day: Percent = Field(
+        default=Fraction(0), description="Of the points earned, for each day begun."
+    )
+    grace_minutes: int = Field(default=0, ge=0, le=1 << 20, description="This late is still on time.")
+    max_days: int | None = Field(default=None, ge=0, description="Later than this, nothing is earned.")
+
+
+class EntryKeys(Section):
+    exercise: str = Field(description="The name of a file in exercises/, without .yaml.")
+    prefix: str = Field(default="", description="Put before each step's name, where two exercises share one.")
+
+
+def _entry(entry: Any) -> Any:
+    return {"exercise": entry} if isinstance(entry, str) else entry
+
+
+class SheetKeys(Section):
+    title: Wording | None = Field(default=None, description="The heading; without it, the sheet's id.")
+    exercises: list[Annotated[EntryKeys, BeforeValidator(_entry, json_schema_input_type=str | EntryKeys)]] = (
+        Field(min_length=1, description="In order.")
+    )
+    show: Literal["verdicts", "answers", "solutions"] | None = Field(default=None, description=_SHOW)
+    weight: Amount = Field(default=Fraction(1), description="In the gradebook.")
+    deadline: str | None = Field(default=None, description="As 2027-05-04 23:59, in the course's time zone.")
+    late: LateKeys | None = Field(default=None, description="The late policy, if not the course's.")
+    extensions: dict[str, str] = Field(default={}, description="Another deadline, by student id or team.")
+    excused: list[Id] = Field(default=[], description="Students for whom the sheet does not count.")
+    teams: dict[str, list[Id]] = Field(default={}, description="Each team's name and its students' ids.")
+    drop: list[str] = Field(default=[], description="Steps that count for nobody.")
+    give: list[str] = Field(default=[], description="Steps whose points go to every graded submission.")
+
+
+class GradebookKeys(Section):
+    drop_lowest: int = Field(
+        default=0, ge=0, description="How many of each student's worst sheets do not count."
+    )
+    admission_percent: Percent | None = Field(
+        default=None, description="The total needed for admission to the exam."
+    )
+
+
+class CourseKeys(Section):
+    """A course for grader."""
+
+    format: int = Field(default=FORMAT, description="The version of this file format.")
+    title: Wording | None = Field(default=None, description="The course's name; without it, the folder's.")
+    language: str = Field(
+        default="en", pattern=f"^{LANGUAGE}$", description="Of sheets, feedback and reports."
+    )
+    digits: int = Field(default=3, ge=1, le=12, description="The significant digits that answers need.")
+    show: Literal["verdicts", "answers", "solutions"] = Field(default="verdicts", description=_SHOW)
+    limits: LimitKeys | None = Field(default=None, description="For student code.")
+    data: list[str] = Field(
+        default=[], description="Files or folders of the course that student code may read."
+    )
+    functions: str | None = Field(
+        default=None, description="A Python file whose functions expressions may call."
+    )
+    timezone: str | None = Field(default=None, description="Of deadlines and LMS times, as Europe/Berlin.")
+    late: LateKeys | None = Field(default=None, description="The late policy.")
+    gradebook: GradebookKeys | None = Field(default=None, description="How the sheets add up.")
+    sheets: dict[str, SheetKeys] = Field(default={}, description="By id, in teaching order.")
