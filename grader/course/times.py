@@ -1,4 +1,4 @@
-"""Hand-in times that the instructor recorded in `records/SHEET/times.yaml`, where the LMS gives none."""
+"""Each owner's deadline, and the hand-in times that the instructor recorded in `records/SHEET/times.yaml`."""
 
 import re
 from collections.abc import Mapping
@@ -34,6 +34,14 @@ def load_times(course: Course, sheet: Sheet, owners: Mapping[str, Owner]) -> dic
             raise GraderError(f"the team {owner_of[name]} hands in once, but has a second time", field.place)
         times[owner_of[name]] = _time(field, course.timezone)
     return times
+
+
+def deadline_for(sheet: Sheet, owner: Owner) -> datetime | None:
+    """A team hands in once, so any member's extension holds for all. No extension shortens the time."""
+    if sheet.deadline is None:
+        return None
+    extended = [sheet.extensions[name] for name in sorted(names_of(owner)) if name in sheet.extensions]
+    return max([sheet.deadline, *extended], key=datetime.timestamp)
 
 
 def names_of(owner: Owner) -> set[str]:

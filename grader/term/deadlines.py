@@ -3,18 +3,9 @@
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 
-from grader.course.model import LatePolicy, Owner, Sheet
-from grader.course.times import names_of
+from grader.course.model import LatePolicy
 
 _DAY = timedelta(days=1)
-
-
-def deadline_for(sheet: Sheet, owner: Owner) -> datetime | None:
-    """A team hands in once, so any member's extension holds for all. No extension shortens the time."""
-    if sheet.deadline is None:
-        return None
-    extended = [sheet.extensions[name] for name in sorted(names_of(owner)) if name in sheet.extensions]
-    return max([sheet.deadline, *extended], key=datetime.timestamp)
 
 
 def days_late(time: datetime, deadline: datetime, policy: LatePolicy | None) -> int:
