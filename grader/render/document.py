@@ -39,6 +39,17 @@ def strong(*parts: Node | str) -> Node:
     return Node("strong", "", _nodes(parts))
 
 
+def heading(level: int, *parts: Node | str) -> Node:
+    return Node("heading", str(level), _nodes(parts))
+
+
+def led_by(label: str, blocks: Blocks) -> Blocks:
+    """`blocks` with a bold label before their first words; nothing if there are none."""
+    if blocks and blocks[0].kind == "paragraph":
+        return (paragraph(strong(label), " ", *blocks[0].children), *blocks[1:])
+    return (paragraph(strong(label)), *blocks) if blocks else ()
+
+
 def bullets(items: Iterable[Node]) -> Node:
     return Node("bullets", "", tuple(Node("item", "", (item,)) for item in items))
 

@@ -1,7 +1,7 @@
 """Cards, trees and curves as SVG, each with a description for those who cannot see it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 from typing import TYPE_CHECKING
@@ -28,8 +28,8 @@ _CHARACTER = 7.8
 
 def picture(value: Picture, notation: "Notation") -> Node:
     """Its children are the description and, if there is one, a drawing in plain text."""
-    draw = {"cards": _cards, "tree": _tree, "curve": _curve}[value.kind]
-    return draw(notation, **value.data)
+    draw: dict[str, Callable[..., Node]] = {"cards": _cards, "tree": _tree, "curve": _curve}
+    return draw[value.kind](notation, **value.data)
 
 
 def _picture(width: float, height: float, shapes: Sequence[str], description: str, drawing: str = "") -> Node:

@@ -1,4 +1,4 @@
-"""A document tree as Markdown that Jupyter, Colab and VS Code show alike. They allow HTML, so text is escaped."""
+"""A document tree as Markdown that Jupyter, Colab and VS Code show alike, with all text escaped."""
 
 import base64
 import re

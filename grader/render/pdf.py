@@ -1,0 +1,104 @@
+"""Sheets and worked solutions on paper, set by Typst."""
+
+import importlib.util
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.course.model import Paper
+from grader.errors import GraderError, UnfinishedError
+from grader.render import document
+from grader.render.document import Node
+from grader.render.math.typst import string
+from grader.render.sheet.content import Content, Part, Task, content_of
+from grader.render.writers.typst import table, write
+from grader.topics.values import Table
+
+if TYPE_CHECKING:
+    import typst
+
+_ROOM_MM = {"function": 55, "text": 35, "sequence": 24, "mapping": 14, "table": 12, "bool": 14, "label": 14}
+_USUAL_ROOM_MM = 18
+
+
+def require_typst() -> None:
+    if importlib.util.find_spec("typst") is None:
+        raise GraderError("PDF files need Typst. Install it with: pip install 'exercise-grader[pdf]'")
+
+
+def pdf(papers: Sequence[Paper], solved: bool) -> bytes:
+    """One file, in which each paper starts on a new page."""
+    require_typst()
+    import typst
+
+    try:
+        return typst.compile(source(papers, solved).encode("utf-8", "replace"), font_paths=_fonts())
+    except typst.TypstError as error:
+        raise UnfinishedError(f"Typst could not set sheet {papers[0].sheet.id}: {error}") from None
+
+
+def source(papers: Sequence[Paper], solved: bool) -> str:
+    contents = [content_of(paper, solved) for paper in papers]
+    lines = [Path(__file__).with_name("templates").joinpath("sheet.typ").read_text("utf-8")]
+    for content in contents[:1]:
+        code = content.language.code.replace("_", "-").split("-")[0].lower()
+        lines += [f"#set document(title: {string(content.title)})"]
+        lines += [f"#set text(lang: {string(code)})"] * (len(code) < 4)
+    for content in contents:
+        heading = ", ".join(map(string, (content.course, content.title, content.owner, content.facts)))
+        lines += [f"#paper({heading}, {{", *_body(content), "})"]
+    return "\n".join(lines)
+
+
+@cache
+def _fonts() -> "typst.Fonts":
+    """Typst's own set the page. The machine's only fill gaps, such as a name in Chinese."""
+    import typst
+
+    return typst.Fonts()
+
+
+def _body(content: Content) -> Iterator[str]:
+    say = content.language.say
+    if content.rules:
+        rules = (document.paragraph(say("sheet.in_page")), *content.rules)
+        yield f"rules({string(say('sheet.rules_title'))}, {write(rules)})"
+    for part in content.parts:
+        yield f"exercise({write((part.heading,))}, {string(part.points)})"
+        yield write(part.text)
+        if part.conventions:
+            yield f"conventions({write(part.conventions)})"
+        if part.given:
+            yield f"block(sticky: true, points({string(say('sheet.given'))}))"
+            yield write((Node("fence", part.given),))
+        for task in part.tasks:
+            yield f"task({string(task.number)}, {string(task.points)}, {write(task.ask)})"
+            yield _solution(task) if content.solved else _room(part, task)
+
+
+def _solution(task: Task) -> str:
+    code = (Node("fence", task.code),) * (task.shape.kind == "function")
+    return f"solution({write(task.calculation + code + task.explanation)})"
+
+
+def _room(part: Part, task: Task) -> str:
+    height = _ROOM_MM.get(task.shape.kind, _USUAL_ROOM_MM)
+    return f"room({height}mm, {write((task.expected,))}, {_outline(part, task)})"
+
+
+def _outline(part: Part, task: Task) -> str:
+    """An empty table to fill in, or a function's first line."""
+    shape = task.shape
+    if shape.kind == "function":
+        return f"block(raw({string(task.code.splitlines()[0])}))"
+    if not shape.keys or shape.item is None:
+        return "none"
+    notation = part.prose.notation
+    if shape.item.keys:
+        grid = notation.block(
+            Table(shape.keys, shape.item.keys, (("",) * len(shape.item.keys),) * len(shape.keys))
+        )
+        return table(grid, "blank-table") if grid else "none"
+    rows = (Node("row", "", (Node("header", "", (notation.node(key),)), Node("cell"))) for key in shape.keys)
+    return table(Node("table", "", tuple(rows)), "blank-table")

@@ -1,0 +1,1 @@
+"""What a sheet says, and its forms as notebook and module."""

@@ -1,0 +1,89 @@
+"""The Python of a sheet: blank answers, solved answers, examples and given data."""
+
+from fractions import Fraction
+
+from grader.render import decimals
+from grader.render.literals import WIDTH, Source, assignment, literal
+from grader.render.prose import Prose
+from grader.render.sheet.shapes import Shape, forms
+from grader.render.writers import plain
+from grader.spec.model import CodeStep, Step, ValueStep
+from grader.topics.values import Table, Value
+from grader.variants.model import Case, Variant
+
+
+def blank(prose: Prose, step: Step, shape: Shape) -> str:
+    name = prose.variant.name(step)
+    if isinstance(step, CodeStep):
+        return f"def {name}({step.reference.parameters}):\n    ..."
+    if not isinstance(step, ValueStep):
+        # Raw, so that a backslash in the student's text is no syntax error.
+        return f'{name} = r"""\n\n"""'
+    return assignment(name, _skeleton(prose, shape), spread=True)
+
+
+def _skeleton(prose: Prose, shape: Shape) -> Value:
+    if not shape.keys or shape.item is None:
+        return ...
+    return {as_written(prose, key): _skeleton(prose, shape.item) for key in shape.keys}
+
+
+def solved(prose: Prose, step: Step) -> str:
+    name = prose.variant.name(step)
+    if isinstance(step, CodeStep):
+        return step.reference.source(name)
+    if isinstance(step, ValueStep):
+        value = prose.variant.values[step.name]
+        return assignment(name, _exact(prose, value), spread=isinstance(value, Table | dict))
+    text = plain.write(prose.blocks(step.answer or step.rubric), WIDTH)
+    return f'{name} = r"""\n{text}\n"""' if '"""' not in text else f"{name} = {literal(text)}"
+
+
+def _exact(prose: Prose, value: Value) -> Value:
+    if isinstance(value, Table):
+        value = {row: value[row] for row in value.rows}
+    if isinstance(value, dict):
+        return {as_written(prose, key): _exact(prose, item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(_exact(prose, item) for item in value)
+    if isinstance(value, Fraction) and prose.notation.style == "fraction":
+        return Source(str(value))
+    return as_written(prose, value)
+
+
+def as_written(prose: Prose, value: Value) -> Value:
+    """With each label as the sheet's language has it, unless that word stands for another label too."""
+    if isinstance(value, tuple | frozenset):
+        return type(value)(as_written(prose, item) for item in value)
+    if not isinstance(value, str) or (word := prose.notation.word(value)) == value:
+        return value
+    words = prose.variant.exercise.words
+    others = {form.casefold() for label in words if label != value for form in forms(label, words)}
+    return value if word.casefold() in others else word
+
+
+def given(variant: Variant) -> str:
+    lines = [assignment(variant.prefix + name, variant.values[name]) for name in variant.exercise.given]
+    return ("\n\n" if any("\n" in line for line in lines) else "\n").join(lines)
+
+
+def call(name: str, case: Case) -> str:
+    return f"{name}({', '.join(map(literal, case.args))})"
+
+
+def example(name: str, case: Case, digits: int) -> str:
+    """As at Python's prompt. A long float is cut off with `...`, well after the digits that count."""
+    return f">>> {call(name, case)}\n{literal(_shortened(case.expected, digits + 2))}"
+
+
+def _shortened(value: Value, digits: int) -> Value:
+    if isinstance(value, dict):
+        return {key: _shortened(item, digits) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(_shortened(item, digits) for item in value)
+    if not isinstance(value, float):
+        return value
+    cut = decimals.rounded(value, digits, cut=True)
+    if cut.exact:
+        return float(f"{value:.15g}")
+    return Source(f"{cut.mantissa}..." + (f"e{cut.exponent}" if cut.exponent else ""))

@@ -1,0 +1,81 @@
+"""The self-check at the end of a sheet: the questions that it asks, and the code that carries them."""
+
+import ast
+import json
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from grader.render.language import Language
+from grader.render.literals import literal
+from grader.render.sheet.answers import as_written
+from grader.render.sheet.content import Content, Part, Task, described
+from grader.render.sheet.shapes import Shape, forms
+from grader.topics.values import Value, plain
+
+FORMAT = 1
+QUESTIONS = re.compile(r"^_SELF_CHECK_QUESTIONS = r'''(.*?)'''", re.M | re.S)
+
+# Both parts are strings. So their names cannot meet the student's, and grading need not compile them.
+_CELL = """\
+_SELF_CHECK_QUESTIONS = r'''{questions}'''
+_SELF_CHECK_CODE = r'''
+{checker}'''
+if __name__ == "__main__" and "__grading__" not in globals():
+    _self_check = {{}}
+    exec(_SELF_CHECK_CODE, _self_check)
+    _self_check["report"](_SELF_CHECK_QUESTIONS, globals())"""
+_MESSAGES = ("undefined", "blank", "kind", "comma", "no_result", "example", "error", "amiss", "fine")
+
+
+def source(content: Content) -> str:
+    steps = [_step(part, task) for part in content.parts for task in part.tasks]
+    head = {"format": FORMAT, "language": content.language.code, "say": _messages(content.language)}
+    lines = ",\n ".join(json.dumps(step, ensure_ascii=False) for step in steps)
+    questions = f'{json.dumps(head, ensure_ascii=False)[:-1]}, "steps": [\n {lines}]}}'
+    return _CELL.format(questions=questions.replace("'", r"\u0027"), checker=_checker())
+
+
+@cache
+def _checker() -> str:
+    return Path(__file__).with_name("checker.py").read_text("utf-8")
+
+
+def _messages(language: Language) -> dict[str, str]:
+    """As format strings: a brace that opens no placeholder is doubled."""
+    texts = {key: language.say(f"sheet.check_{key}") for key in _MESSAGES}
+    return {
+        key: re.sub(r"(\{\w+\})|[{}]", lambda found: found[1] or found[0] * 2, texts[key]) for key in texts
+    }
+
+
+def _step(part: Part, task: Task) -> dict[str, Any]:
+    expected = described(part.prose.language, task.shape)
+    step: dict[str, Any] = {"name": task.name, "expected": expected, "shape": _shape(part, task.shape)}
+    if task.shape.kind == "function":
+        pairs = [[_readable(case.args), _readable(case.expected)] for case in task.cases]
+        step |= {"digits": task.digits, "examples": [pair for pair in pairs if all(pair)]}
+    return step
+
+
+def _readable(value: Value) -> str:
+    """Source for `ast.literal_eval`, or nothing if there is none."""
+    code = re.sub(r'float\("(-?)inf"\)', r"\g<1>1e999", literal(value))
+    try:
+        return code if ast.literal_eval(code) == value else ""
+    except ValueError:
+        return ""
+
+
+def _shape(part: Part, shape: Shape) -> dict[str, Any]:
+    words = part.prose.variant.exercise.words
+    data: dict[str, Any] = {"kind": shape.kind}
+    if shape.options:
+        data["options"] = [form for option in shape.options for form in forms(option, words)]
+    if shape.keys:
+        written = ((key, as_written(part.prose, key)) for key in shape.keys)
+        data["keys"] = [[*dict.fromkeys([*forms(key, words), str(plain(shown))])] for key, shown in written]
+    if shape.item:
+        data["item"] = _shape(part, shape.item)
+    return data
