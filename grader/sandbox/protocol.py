@@ -16,6 +16,10 @@ class Limits:
     """For a whole submission. None: derived from `cell_seconds`."""
     disk_mb: int = 100
 
+    @property
+    def budget(self) -> float:
+        return self.submission_seconds or 12 * self.cell_seconds
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -99,7 +103,10 @@ class Outcome:
     values: Mapping[str, Given]
     """The names asked for that were defined."""
     failures: Mapping[str, CodeError]
-    """Names that are undefined, blank or half-built because code failed, with the root cause."""
+    """Names that are undefined, blank or half-built because code failed, with the root cause.
+
+    A name can be here and in `values`: its value may be the one that the student saw, and may be right.
+    """
     returns: tuple[Given | CodeError, ...]
     """One for each call."""
     errors: tuple[CodeError, ...] = ()
@@ -108,6 +115,8 @@ class Outcome:
     """The student's top-level names, for hints."""
     missing_packages: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
+    alternative: "Outcome | None" = None
+    """The notebook run in its other plausible order (as executed, or top to bottom), if the values differ."""
 
 
 class SandboxError(Exception):

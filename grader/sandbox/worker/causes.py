@@ -1,0 +1,79 @@
+"""Follows a failure to the names that it spoils, so that each can be traced to its root cause."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from grader.sandbox.worker.faults import Fault
+from grader.sandbox.worker.names import Names
+from grader.sandbox.worker.statements import Statement
+
+
+class Causes:
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        self.spoilt: dict[str, Fault] = {}
+        """Names that are undefined, blank or half-built. `*` stands for those of a failed `import *`."""
+        self._namespace = namespace
+        self._callables: dict[str, Names] = {}
+        self._unseen: list[Statement] = []
+
+    def succeeded(self, statement: Statement) -> None:
+        if not self.spoilt:
+            self._unseen.append(statement)
+            return
+        names = Names(statement)
+        cause = self._among(self.reads(names))
+        for name in names.binds - names.mutates - {"*"}:
+            self.spoilt.pop(name, None)
+        self._remember(names)
+        if cause:
+            self.spoilt.update(dict.fromkeys(names.changes, cause))
+
+    def failed(self, statement: Statement, cause: Fault) -> None:
+        names = Names(statement)
+        changed = names.changes
+        for name in self.reads(names) & self._callables.keys():
+            changed |= self._callables[name].binds_when_called
+        for name in changed:
+            if name not in names.mutates or name not in self.spoilt:
+                self.spoilt[name] = cause
+
+    def behind(self, error: BaseException, reads: Iterable[str]) -> Fault | None:
+        """The earlier failure that led to this exception in code which reads these names."""
+        if not self.spoilt:
+            return None
+        if isinstance(error, NameError):
+            return self.spoilt.get(error.name or "") or self.spoilt.get("*")
+        return self._among(self._closure(reads))
+
+    def reads(self, names: Names) -> set[str]:
+        return self._closure(names.reads)
+
+    def _closure(self, reads: Iterable[str]) -> set[str]:
+        """These names, and those that the functions among them read."""
+        for statement in self._unseen:
+            self._remember(Names(statement))
+        self._unseen.clear()
+        found, pending = set(), list(reads)
+        while pending:
+            if (name := pending.pop()) not in found:
+                found.add(name)
+                if name in self._callables:
+                    pending += self._callables[name].reads_when_called
+        return found
+
+    def _remember(self, names: Names) -> None:
+        for name in names.binds:
+            if names.reads_when_called or names.binds_when_called:
+                self._callables[name] = names
+            else:
+                self._callables.pop(name, None)
+
+    def _among(self, names: set[str]) -> Fault | None:
+        return next(
+            (cause for name, cause in self.spoilt.items() if name in names and not self._is_module(name)),
+            None,
+        )
+
+    def _is_module(self, name: str) -> bool:
+        """A failed `plt.rcParams[...] = ...` does not spoil everything that uses `plt`."""
+        return type(self._namespace.get(name)).__name__ == "module"

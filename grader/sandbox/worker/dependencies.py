@@ -1,0 +1,60 @@
+"""What the cells of a notebook need from each other, for when they were not run from top to bottom."""
+
+from collections.abc import Mapping, Sequence
+
+from grader.sandbox.worker.names import Names
+from grader.sandbox.worker.statements import Statement, is_blank
+
+
+class _Cell:
+    def __init__(self, statements: Sequence[Statement]) -> None:
+        self.needs: set[str] = set()
+        self.gives: set[str] = set()
+        self.changes: set[str] = set()
+        self.later: dict[str, set[str]] = {}
+        self.has_side_effects = False
+        for statement in statements:
+            if is_blank(statement):
+                continue
+            names = Names(statement)
+            self.needs |= names.reads - self.gives
+            self.gives |= names.binds - self.needs
+            self.changes |= names.changes
+            self.later.update(dict.fromkeys(names.binds, names.reads_when_called))
+            self.has_side_effects |= bool(names.binds_when_called)
+
+
+def order_matters(cells: Sequence[Sequence[Statement]]) -> bool:
+    """False if each name is set by one cell only: any order that runs then gives the same values."""
+    seen: set[str] = set()
+    for cell in map(_Cell, cells):
+        if cell.has_side_effects or seen & cell.changes or cell.needs & {"_", "__", "___", "random"}:
+            return True
+        seen |= cell.changes
+    return False
+
+
+def working_order(cells: Sequence[Sequence[Statement]], order: Sequence[int]) -> list[int]:
+    """`order`, with each cell put off until the names that it needs are defined."""
+    facts: Mapping[int, _Cell] = {index: _Cell(cells[index]) for index in order}
+    given = {name for cell in facts.values() for name in cell.gives}
+    later = {name: reads for cell in facts.values() for name, reads in cell.later.items()}
+    needs = {index: (_through_calls(cell, later) & given) for index, cell in facts.items()}
+    placed: list[int] = []
+    defined: set[str] = set()
+    waiting = list(order)
+    while waiting:
+        index = next((index for index in waiting if needs[index] <= defined), waiting[0])
+        waiting.remove(index)
+        placed.append(index)
+        defined |= facts[index].gives
+    return placed
+
+
+def _through_calls(cell: _Cell, later: Mapping[str, set[str]]) -> set[str]:
+    found, pending = set(), list(cell.needs)
+    while pending:
+        if (name := pending.pop()) not in found:
+            found.add(name)
+            pending += later.get(name, ())
+    return found - cell.gives

@@ -1,0 +1,44 @@
+"""Turns a newly started interpreter into one that is fit for student code."""
+
+import gc
+import os
+import sys
+import warnings
+from typing import Any
+
+from grader.sandbox.worker import stand_ins, warming
+
+_ours: list[object] = []
+"""Keeps the grader's modules alive once they cannot be imported any more."""
+
+
+def prepare(settings: dict[str, Any]) -> None:
+    """Expects the folder of the `grader` package as the last entry of `sys.path`."""
+    sys.path[-1:] = settings["import_path"]
+    sys.path_importer_cache.clear()
+    _ours.extend(sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] == "grader")
+    for name in settings["forget"]:
+        os.environ.pop(name, None)
+    warming.preload(settings["packages"])
+    stand_ins.install()
+    sys.meta_path.insert(0, _NoGrader())
+    warnings.simplefilter("ignore")
+    sys.dont_write_bytecode = True
+    gc.freeze()
+    gc.enable()
+
+
+def silence() -> None:
+    """Nothing to read, and all output is dropped."""
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nothing, descriptor)
+    os.close(nothing)
+
+
+class _NoGrader:
+    """Gives the same error wherever the grader is installed. It is Landlock that keeps its files closed."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "grader" and not os.path.exists("grader.py"):
+            raise ModuleNotFoundError("No module named 'grader'", name=name)

@@ -1,0 +1,93 @@
+"""Which top-level names a statement reads and changes. Worked out only once something has gone wrong."""
+
+import ast
+import re
+
+from grader.sandbox.worker.statements import Broken, Statement
+
+_MUTATORS = frozenset({
+    "append", "extend", "insert", "add", "update", "remove", "discard", "pop", "clear", "sort", "reverse",
+    "setdefault", "subtract", "fit", "fill", "intersection_update", "difference_update",
+})  # fmt: skip
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_BINDING = (
+    r"(?m)^(?:(?:async +)?(?:def|class) +(\w+)|(\w+(?: *, *\w+)*) *(?:\[.*?\]|:[^=\n]*)? *[-+*/|&]?=(?!=))"
+)
+
+
+class Names:
+    def __init__(self, statement: Statement) -> None:
+        self.binds: set[str] = set()
+        self.mutates: set[str] = set()
+        self.reads: set[str] = set()
+        self.reads_when_called: set[str] = set()
+        self.binds_when_called: set[str] = set()
+        if isinstance(statement, Broken):
+            self._guess(statement.text)
+            return
+        self._visit(statement)
+        if not isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign):
+            self.reads -= self.binds - self.mutates  # A loop's own variables.
+
+    @property
+    def changes(self) -> set[str]:
+        return self.binds | self.mutates
+
+    def _guess(self, text: str) -> None:
+        if not text.lstrip().startswith(("def ", "class ", "async def ", "@")):
+            text = re.sub(r"(?m)^[ \t]+", "", text)
+        for defined, assigned in re.findall(_BINDING, text.lstrip()):
+            self.binds.update(re.findall(r"\w+", defined or assigned))
+
+    def _visit(self, root: ast.AST) -> None:
+        pending = [root]
+        while pending:
+            node = pending.pop()
+            if isinstance(node, _DEFINITIONS):
+                self.binds.add(node.name)
+                self.reads_when_called |= self._free(node)
+            elif isinstance(node, _SCOPES):
+                (self.reads_when_called if isinstance(node, ast.Lambda) else self.reads).update(
+                    self._free(node)
+                )
+            else:
+                self._note(node)
+                pending.extend(ast.iter_child_nodes(node))
+
+    def _note(self, node: ast.AST) -> None:
+        if isinstance(node, ast.Name):
+            (self.reads if isinstance(node.ctx, ast.Load) else self.binds).add(node.id)
+        elif isinstance(node, ast.alias):
+            self.binds.add(node.asname or node.name.partition(".")[0])
+        elif isinstance(node, ast.AugAssign):
+            self.mutates |= _base(node.target)
+            self.reads |= _base(node.target)
+        elif isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load):
+            self.mutates |= _base(node)
+        elif isinstance(node, ast.Call) and _changes_its_object(node):
+            self.mutates |= _base(node.func)
+
+    def _free(self, scope: ast.AST) -> set[str]:
+        read: set[str] = set()
+        local: set[str] = set()
+        for node in ast.walk(scope):
+            if isinstance(node, ast.Name):
+                (read if isinstance(node.ctx, ast.Load) else local).add(node.id)
+            elif isinstance(node, ast.arg):
+                local.add(node.arg)
+            elif isinstance(node, ast.Global):
+                self.binds_when_called.update(node.names)
+        return read - (local - self.binds_when_called)
+
+
+def _changes_its_object(call: ast.Call) -> bool:
+    if not isinstance(call.func, ast.Attribute):
+        return False
+    return call.func.attr in _MUTATORS or any(keyword.arg == "inplace" for keyword in call.keywords)
+
+
+def _base(node: ast.expr) -> set[str]:
+    while isinstance(node, ast.Subscript | ast.Attribute):
+        node = node.value
+    return {node.id} if isinstance(node, ast.Name) else set()

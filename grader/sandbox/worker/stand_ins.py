@@ -1,0 +1,144 @@
+"""Stand-ins for what a student's own computer has: a keyboard, a screen, Colab, their folders."""
+
+import builtins
+import io
+import os
+import site
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from importlib.machinery import ModuleSpec
+from random import Random
+from types import ModuleType
+from typing import Any, NoReturn
+
+from grader.sandbox.worker.diagnosis import NO_KEYBOARD, RefusedError
+from grader.sandbox.worker.shell import Ignored
+
+_PATIENCE = 200
+"""After so many prompts the code is taken to ask for ever."""
+_COLAB_PARTS = ("drive", "files", "output", "auth", "data_table", "widgets", "patches", "runtime", "userdata")
+
+
+def install() -> None:
+    """The part that is the same for every submission."""
+    site.sethelper()
+    vars(builtins).update(display=_display, exit=_exit, quit=_exit)
+    sys.breakpointhook = _display
+    sys.meta_path.append(_Colab())
+
+
+def _display(*objects: object, **options: object) -> None:
+    """Nobody is watching."""
+
+
+def _exit(code: object = None, **options: object) -> NoReturn:
+    raise SystemExit(code)
+
+
+def remove_keyboard(give_up: Callable[[], NoReturn]) -> None:
+    prompts = 0
+
+    def ask(prompt: object = "", /) -> str:
+        nonlocal prompts
+        prompts += 1
+        if prompts > _PATIENCE:
+            give_up()
+        raise EOFError(NO_KEYBOARD)
+
+    builtins.input = ask
+
+
+def refuse_shell() -> None:
+    """`os.system` would report the kernel's refusal only in its result."""
+
+    def system(command: object) -> int:
+        raise RefusedError("process", "no other program can be started")
+
+    os.system = system
+
+
+def ignore_attributes(scratch: str) -> None:
+    """The kernel refuses `chmod` and `utime` everywhere, but copying a file of one's own calls them."""
+
+    def lenient(original: Callable[..., None]) -> Callable[..., None]:
+        def change(path: Any, *args: Any, **kwargs: Any) -> None:
+            if isinstance(path, int) or not os.fsdecode(os.path.realpath(path)).startswith(scratch + os.sep):
+                original(path, *args, **kwargs)
+
+        return change
+
+    os.chmod, os.utime = lenient(os.chmod), lenient(os.utime)
+
+
+def redirect_paths(files: Mapping[str, str], scratch: str) -> None:
+    """Reading `/content/drive/data.csv` or `C:/Users/me/data.csv` finds the `data.csv` that is here."""
+    real_open, real_stat = builtins.open, os.stat
+
+    def here(path: Any) -> str | None:
+        if not isinstance(path, str | os.PathLike):
+            return None
+        return files.get(os.fsdecode(path).replace("\\", "/").rpartition("/")[2])
+
+    def open_(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
+        try:
+            return real_open(file, mode, *args, **kwargs)
+        except FileNotFoundError:
+            if "r" not in mode or not (found := here(file)):
+                raise
+        return real_open(found, mode, *args, **kwargs)
+
+    def stat(path: Any, **kwargs: Any) -> os.stat_result:
+        try:
+            return real_stat(path, **kwargs)
+        except FileNotFoundError:
+            found = here(path)
+            # A check whether a file of one's own exists yet must stay truthful.
+            if not found or (os.fsdecode(os.path.abspath(path)).startswith(scratch) and ":" not in str(path)):
+                raise
+        return real_stat(found)
+
+    builtins.open = io.open = open_
+    os.stat = stat
+
+
+class _Colab:
+    """Finds `google.colab`, where no real one is installed."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name in ("google", "google.colab") or (
+            name.removeprefix("google.colab.") in _COLAB_PARTS and "." in name
+        ):
+            return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+        return None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        if module.__name__ == "google.colab":
+            for part in _COLAB_PARTS:
+                __import__(f"google.colab.{part}")
+        elif module.__name__ != "google":
+            vars(module).update(upload=_upload, get=_secret, __getattr__=Ignored().__getattr__)
+
+
+def _upload(*args: object, **kwargs: object) -> dict[str, bytes]:
+    """The data files beside the notebook, as if the student had just chosen them."""
+    uploaded = {}
+    for name in sorted(os.listdir()):
+        if os.path.isfile(name) and not name.endswith((".ipynb", ".py")):
+            with open(name, "rb") as file:
+                uploaded[name] = file.read()
+    return uploaded
+
+
+def _secret(name: str) -> NoReturn:
+    raise RefusedError("colab", "Colab's secrets are not available")
+
+
+def seed_numpy(numpy_random: Any, seed: int) -> None:
+    """Also the generators that would take their seed from the system, so that grading again repeats."""
+    numpy_random.seed(seed % 2**32)
+    numpy_random.bit_generator.randbits = Random(seed).getrandbits

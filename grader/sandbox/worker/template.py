@@ -1,0 +1,74 @@
+"""The warm process that is forked once for each run. It never sees a submission."""
+
+import _socket
+import os
+import struct
+from contextlib import suppress
+from typing import NoReturn
+
+from grader.sandbox import folders
+from grader.sandbox.kernel.confinement import Confinement
+from grader.sandbox.worker import interpreter, limits, wire
+from grader.sandbox.worker.serving import serve
+
+_DESCRIPTORS = struct.Struct("2i")
+_SIGKILL = 9
+
+
+def main() -> None:
+    """Standard input is a socket to the grader. If the grader goes, all is cleared away."""
+    control = _socket.socket(fileno=os.dup(0))
+    settings = wire.read_request(control.fileno())
+    children: set[int] = set()
+    interpreter.prepare(settings)
+    confinement = Confinement(*settings["confinement"])
+    interpreter.silence()
+    with suppress(ConnectionError):
+        _obey(control, confinement, children)
+    for pid in children:
+        _end(pid)
+    folders.remove(settings["root"])
+    os._exit(0)
+
+
+def _obey(control: _socket.socket, confinement: Confinement, children: set[int]) -> None:
+    address_space = limits.address_space()
+    while True:
+        order, passed, _, _ = control.recvmsg(4200, 64)
+        if not order:
+            return
+        if order[:1] == wire.FORK:
+            scratch = os.fsdecode(order[1:])
+            channel, progress = _DESCRIPTORS.unpack(passed[0][2])
+            confinement.prepare(scratch)
+            if (answer := os.fork()) == 0:
+                _become_student(confinement, scratch, channel, progress, address_space)
+            children.add(answer)
+            os.close(channel)
+            os.close(progress)
+        else:
+            (pid,) = wire.NUMBER.unpack(order[1:])
+            children.remove(pid)
+            answer = _end(pid)
+        control.send(wire.NUMBER.pack(answer))
+
+
+def _end(pid: int) -> int:
+    os.kill(pid, _SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
+def _become_student(
+    confinement: Confinement, scratch: str, channel: int, progress: int, size: int
+) -> NoReturn:
+    line = wire.Line(channel, progress)
+    try:
+        confinement.enter(scratch)
+        low, high = sorted((channel, progress))
+        for first, beyond in ((3, low), (low + 1, high), (high + 1, 1024)):
+            os.closerange(first, beyond)
+        serve(line, lambda: wire.read_request(channel), size)
+    except Exception as fault:
+        line.send({"fault": f"it could not be confined: {fault}"})
+    finally:
+        os._exit(1)
