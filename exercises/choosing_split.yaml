@@ -14,6 +14,9 @@ words:
   class: {de: Klasse}
   mail: {de: E-Mail}
   feature: {de: Merkmal}
+  branches of unequal size: {de: ungleich große Zweige}
+  a pure branch: {de: ein reiner Zweig}
+  many values and classes: {de: viele Werte und Klassen}
 draw:
   n_spam: randint(4, 8)
   n_wanted: choice([k for k in range(4, 9) if k != n_spam and 10 <= n_spam + k <= 13])
@@ -54,8 +57,12 @@ text:
 
     {{ mails }}
 conventions:
-  en: Entropy is in bits, so logarithms are to base 2, and $0 \cdot \log_2 0 = 0$. Do not round the shares inside an entropy.
-  de: Die Entropie wird in Bit gemessen, also mit dem Logarithmus zur Basis 2, und es gilt $0 \cdot \log_2 0 = 0$. Runden Sie die Anteile innerhalb einer Entropie nicht.
+  en: >-
+    Entropy is in bits, so logarithms are to base 2, and $0 \cdot \log_2 0 = 0$. Do not round the shares inside an
+    entropy.
+  de: >-
+    Die Entropie wird in Bit gemessen, also mit dem Logarithmus zur Basis 2, und es gilt $0 \cdot \log_2 0 = 0$. Runden
+    Sie die Anteile innerhalb einer Entropie nicht.
 steps:
   root_entropy:
     ask:
@@ -65,56 +72,73 @@ steps:
     probability: false
     symbol: H(S)
     formula: '-\sum_c p(c) \log_2 p(c)'
-    working: '{% for k in [n_spam, n_wanted] %}- \frac{ {{ k }} }{ {{ n }} } \log_2 \frac{ {{ k }} }{ {{ n }} } {% endfor %}'
+    working: |
+      {% for k in [n_spam, n_wanted] %}
+        - \frac{ {{ k }} }{ {{ n }} } \log_2 \frac{ {{ k }} }{ {{ n }} }
+      {% endfor %}
     mistakes:
       natural_logarithm:
         value: entropy([n_spam, n_wanted], base=exp(1))
         credit: 0.5
         say:
           en: You used the natural logarithm. Bits need base 2, and $\log_2 x = \ln x / \ln 2$.
-          de: Sie haben den natürlichen Logarithmus verwendet. Für Bit brauchen Sie die Basis 2, und es gilt $\log_2 x = \ln x / \ln 2$.
+          de: >-
+            Sie haben den natürlichen Logarithmus verwendet. Für Bit brauchen Sie die Basis 2, und es gilt
+            $\log_2 x = \ln x / \ln 2$.
       base_ten:
         value: entropy([n_spam, n_wanted], base=10)
         credit: 0.5
         say:
           en: A calculator's *log* key is to base 10. Bits need base 2, and $\log_2 x = \log x / \log 2$.
-          de: Die Taste *log* des Taschenrechners rechnet zur Basis 10. Für Bit brauchen Sie die Basis 2, und es gilt $\log_2 x = \log x / \log 2$.
+          de: >-
+            Die Taste *log* des Taschenrechners rechnet zur Basis 10. Für Bit brauchen Sie die Basis 2, und es gilt
+            $\log_2 x = \log x / \log 2$.
   branch_entropies:
     ask:
-      en: Each feature splits the mails into a *yes* branch and a *no* branch. Give the entropy of the class in each of the six branches.
-      de: Jedes Merkmal teilt die E-Mails in einen Zweig *ja* und einen Zweig *nein*. Geben Sie für jeden der sechs Zweige die Entropie der Klasse an.
+      en: >-
+        Each feature splits the mails into a *yes* branch and a *no* branch. Give the entropy of the class in each of
+        the six branches.
+      de: >-
+        Jedes Merkmal teilt die E-Mails in einen Zweig *ja* und einen Zweig *nein*. Geben Sie für jeden der sechs Zweige
+        die Entropie der Klasse an.
     value: table(features, answers, [[entropy(splits[f][v]) for v in answers] for f in features], "feature")
     probability: false
     points: 3
     symbol: H(S_v)
     formula: '-\sum_c p(c \mid v) \log_2 p(c \mid v)'
-    working: ''
+    working: |
+      \begin{pmatrix} {% for f in features %}
+        {% for v in answers %}
+          H({{ splits[f][v, "spam"] }} : {{ splits[f][v, "wanted"] }}) {% if loop.first %} & {% endif %}
+        {% endfor %}
+        {% if not loop.last %} \\ {% endif %}
+      {% endfor %} \end{pmatrix}
     explain:
       en: |
-        The counts behind the entropies:
+        $H(a : b)$ is the entropy of a branch with $a$ spam mails and $b$ wanted ones:
 
-        {% for f in features %}
-        - {{ f }}: {% for v in answers %}*{{ v }}* has {{ splits[f][v, "spam"] }} spam and {{ splits[f][v, "wanted"] }} wanted{% if loop.first %}; {% endif %}{% endfor %}.
-        {% endfor %}
+        $$H(a : b) = -\frac{a}{a + b} \log_2 \frac{a}{a + b} - \frac{b}{a + b} \log_2 \frac{b}{a + b}$$
       de: |
-        Den Entropien liegen diese Anzahlen zugrunde:
+        $H(a : b)$ ist die Entropie eines Zweigs mit $a$ Spam-Mails und $b$ erwünschten E-Mails:
 
-        {% for f in features %}
-        - {{ f }}: {% for v in answers %}bei *{{ v }}* {{ splits[f][v, "spam"] }}-mal Spam und {{ splits[f][v, "wanted"] }}-mal erwünscht{% if loop.first %}; {% endif %}{% endfor %}.
-        {% endfor %}
+        $$H(a : b) = -\frac{a}{a + b} \log_2 \frac{a}{a + b} - \frac{b}{a + b} \log_2 \frac{b}{a + b}$$
     mistakes:
       natural_logarithm:
         value: table(features, answers, [[entropy(splits[f][v], base=exp(1)) for v in answers] for f in features], "feature")
         credit: 0.5
         say:
           en: You used the natural logarithm. Check with an even split, which must have exactly 1 bit.
-          de: Sie haben den natürlichen Logarithmus verwendet. Zur Probe muss ein Zweig mit zwei gleich großen Klassen genau 1 Bit haben.
+          de: >-
+            Sie haben den natürlichen Logarithmus verwendet. Zur Probe muss ein Zweig mit zwei gleich großen Klassen
+            genau 1 Bit haben.
       base_ten:
         value: table(features, answers, [[entropy(splits[f][v], base=10) for v in answers] for f in features], "feature")
         credit: 0.5
         say:
           en: You used the logarithm to base 10. Check with an even split, which must have exactly 1 bit.
-          de: Sie haben den Logarithmus zur Basis 10 verwendet. Zur Probe muss ein Zweig mit zwei gleich großen Klassen genau 1 Bit haben.
+          de: >-
+            Sie haben den Logarithmus zur Basis 10 verwendet. Zur Probe muss ein Zweig mit zwei gleich großen Klassen
+            genau 1 Bit haben.
   entropies_left:
     ask:
       en: For each feature, give the entropy that is left on average after splitting on it.
@@ -123,11 +147,13 @@ steps:
     probability: false
     symbol: 'H(S \mid f)'
     formula: '\sum_v \frac{|S_v|}{|S|} \cdot H(S_v)'
-    working: ''
-    explain: |
-      {% for f in features %}
-      - {{ f }}: ${% for v in answers %}\frac{ {{ sizes[f][v] }} }{ {{ n }} } \cdot {{ branch_entropies[f, v] }}{% if loop.first %} + {% endif %}{% endfor %} \approx {{ entropies_left[f] }}$
-      {% endfor %}
+    working: |
+      \begin{pmatrix} {% for f in features %}
+        {% for v in answers %}
+          \frac{ {{ sizes[f][v] }} }{ {{ n }} } \cdot {{ branch_entropies[f, v] }} {% if loop.first %} + {% endif %}
+        {% endfor %}
+        {% if not loop.last %} \\ {% endif %}
+      {% endfor %} \end{pmatrix}
     mistakes:
       children_not_weighted:
         value: '{f: mean(branch_entropies[f].values()) for f in features}'
@@ -144,11 +170,10 @@ steps:
     digits: 2
     symbol: '\mathrm{IG}(S, f)'
     formula: 'H(S) - H(S \mid f)'
-    working: ''
-    explain: |
-      {% for f in features %}
-      - {{ f }}: ${{ root_entropy }} - {{ entropies_left[f] }} \approx {{ feature_gains[f] }}$
-      {% endfor %}
+    working: |
+      \begin{pmatrix} {% for f in features %}
+        {{ root_entropy }} - {{ entropies_left[f] }} {% if not loop.last %} \\ {% endif %}
+      {% endfor %} \end{pmatrix}
     mistakes:
       sign_reversed:
         value: '{f: entropies_left[f] - root_entropy for f in features}'
@@ -179,7 +204,9 @@ steps:
         value: argmin(feature_gains)
         say:
           en: That feature leaves the *most* entropy. A good split leaves little, so its gain is high.
-          de: Bei diesem Merkmal bleibt die *meiste* Entropie übrig. Eine gute Aufteilung lässt wenig übrig, ihr Gewinn ist also hoch.
+          de: >-
+            Bei diesem Merkmal bleibt die *meiste* Entropie übrig. Eine gute Aufteilung lässt wenig übrig, ihr Gewinn
+            ist also hoch.
   gain_of_split:
     ask:
       en: >-

@@ -25,6 +25,10 @@ let:
   chosen: column_sums(matrix)
   n: total(matrix)
   n_right: sum(matrix[c, c] for c in classes)
+require:
+  - f1_micro - f1_macro >= 0.05
+  - abs(f1_weighted - f1_micro) >= 0.003
+  - class_f1s[by_size[2]] + 0.1 < class_f1s[by_size[1]]
 text:
   en: |
     A system sorts the names in newspaper articles into three classes. On {{ n }} names it gives this
@@ -51,7 +55,12 @@ steps:
     value: '{c: precision(matrix, c) for c in classes}'
     symbol: P_c
     formula: '\frac{\mathrm{TP}_c}{\mathrm{TP}_c + \mathrm{FP}_c}'
-    working: '\left( {% for c in classes %}\frac{ {{ matrix[c, c] }} }{ {{ chosen[c] }} }{% if not loop.last %};\ {% endif %}{% endfor %} \right)'
+    working: |
+      \begin{pmatrix}
+      {% for c in classes %}
+        \frac{ {{ matrix[c, c] }} }{ {{ chosen[c] }} }{% if not loop.last %} \\ {% endif %}
+      {% endfor %}
+      \end{pmatrix}
     explain:
       en: Each cell of the diagonal is divided by the sum of its column.
       de: Jede Zelle der Diagonale wird durch die Summe ihrer Spalte geteilt.
@@ -59,8 +68,12 @@ steps:
       recall_for_precision:
         value: '{c: recall(matrix, c) for c in classes}'
         say:
-          en: Those are the recalls. Precision divides by all names that were *predicted* to be in the class. Is that a row or a column here?
-          de: Das sind die Recall-Werte. Die Precision teilt durch alle Namen, für die die Klasse *vorhergesagt* wurde. Ist das hier eine Zeile oder eine Spalte?
+          en: >-
+            Those are the recalls. Precision divides by all names that were *predicted* to be in the class. Is that a
+            row or a column here?
+          de: >-
+            Das sind die Recall-Werte. Die Precision teilt durch alle Namen, für die die Klasse *vorhergesagt* wurde.
+            Ist das hier eine Zeile oder eine Spalte?
   class_recalls:
     ask:
       en: Give the recall of each class.
@@ -68,7 +81,12 @@ steps:
     value: '{c: recall(matrix, c) for c in classes}'
     symbol: R_c
     formula: '\frac{\mathrm{TP}_c}{\mathrm{TP}_c + \mathrm{FN}_c}'
-    working: '\left( {% for c in classes %}\frac{ {{ matrix[c, c] }} }{ {{ sizes[c] }} }{% if not loop.last %};\ {% endif %}{% endfor %} \right)'
+    working: |
+      \begin{pmatrix}
+      {% for c in classes %}
+        \frac{ {{ matrix[c, c] }} }{ {{ sizes[c] }} }{% if not loop.last %} \\ {% endif %}
+      {% endfor %}
+      \end{pmatrix}
     explain:
       en: Each cell of the diagonal is divided by the sum of its row.
       de: Jede Zelle der Diagonale wird durch die Summe ihrer Zeile geteilt.
@@ -76,8 +94,12 @@ steps:
       precision_for_recall:
         value: '{c: precision(matrix, c) for c in classes}'
         say:
-          en: Those are the precisions. Recall divides by all names that really belong to the class. Is that a row or a column here?
-          de: Das sind die Precision-Werte. Der Recall teilt durch alle Namen, die wirklich zur Klasse gehören. Ist das hier eine Zeile oder eine Spalte?
+          en: >-
+            Those are the precisions. Recall divides by all names that really belong to the class. Is that a row or a
+            column here?
+          de: >-
+            Das sind die Precision-Werte. Der Recall teilt durch alle Namen, die wirklich zur Klasse gehören. Ist das
+            hier eine Zeile oder eine Spalte?
   class_f1s:
     ask:
       en: Give the $F_1$ score of each class.
@@ -85,7 +107,13 @@ steps:
     value: '{c: harmonic_mean(class_precisions[c], class_recalls[c]) for c in classes}'
     symbol: 'F_{1,c}'
     formula: '\frac{2 \cdot P_c \cdot R_c}{P_c + R_c}'
-    working: '\left( {% for c in classes %}\frac{2 \cdot {{ class_precisions[c] }} \cdot {{ class_recalls[c] }} }{ {{ class_precisions[c] }} + {{ class_recalls[c] }} }{% if not loop.last %};\ {% endif %}{% endfor %} \right)'
+    working: |
+      \begin{pmatrix}
+      {% for c in classes %}
+        \frac{2 \cdot {{ class_precisions[c] | decimal }} \cdot {{ class_recalls[c] | decimal }} }{ {{ class_precisions[c] | decimal }} + {{ class_recalls[c] | decimal }} }
+        {% if not loop.last %} \\ {% endif %}
+      {% endfor %}
+      \end{pmatrix}
     mistakes:
       arithmetic_mean:
         value: '{c: (class_precisions[c] + class_recalls[c]) / 2 for c in classes}'
@@ -105,19 +133,30 @@ steps:
     value: mean(class_f1s.values())
     symbol: 'F_1^{\mathrm{macro}}'
     formula: '\frac{1}{3} \sum_c F_{1,c}'
-    working: '\frac{ {% for c in classes %}{{ class_f1s[c] }}{% if not loop.last %} + {% endif %}{% endfor %} }{3}'
+    working: |
+      \frac{
+      {% for c in classes %}
+        {{ class_f1s[c] | decimal }}{% if not loop.last %} + {% endif %}
+      {% endfor %}
+      }{3}
     mistakes:
       micro_for_macro:
         value: micro_average(matrix, "f1")
         say:
           en: That is the micro average, in which every *name* counts the same. In the macro average every *class* does.
-          de: Das ist das Mikro-Mittel, in dem jeder *Name* gleich viel zählt. Im Makro-Mittel zählt jede *Klasse* gleich viel.
+          de: >-
+            Das ist das Mikro-Mittel, in dem jeder *Name* gleich viel zählt. Im Makro-Mittel zählt jede *Klasse* gleich
+            viel.
       f1_of_means:
         value: harmonic_mean(mean(class_precisions.values()), mean(class_recalls.values()))
         credit: 0.5
         say:
-          en: You averaged precision and recall first and then took their $F_1$. Some books do, but this sheet states the other convention.
-          de: Sie haben erst Precision und Recall gemittelt und daraus $F_1$ berechnet. Manche Bücher tun das, aber auf diesem Blatt gilt die andere Konvention.
+          en: >-
+            You averaged precision and recall first and then took their $F_1$. Some books do, but this sheet states the
+            other convention.
+          de: >-
+            Sie haben erst Precision und Recall gemittelt und daraus $F_1$ berechnet. Manche Bücher tun das, aber auf
+            diesem Blatt gilt die andere Konvention.
   f1_weighted:
     ask:
       en: What is the weighted average of the $F_1$ scores?
@@ -125,7 +164,12 @@ steps:
     value: sum(sizes[c] * class_f1s[c] for c in classes) / n
     symbol: 'F_1^{\mathrm{w}}'
     formula: '\frac{1}{N} \sum_c N_c \cdot F_{1,c}'
-    working: '\frac{ {% for c in classes %}{{ sizes[c] }} \cdot {{ class_f1s[c] }}{% if not loop.last %} + {% endif %}{% endfor %} }{ {{ n }} }'
+    working: |
+      \frac{
+      {% for c in classes %}
+        {{ sizes[c] }} \cdot {{ class_f1s[c] | decimal }}{% if not loop.last %} + {% endif %}
+      {% endfor %}
+      }{ {{ n }} }
     explain:
       en: The weight $N_c$ is the sum of the row of class $c$.
       de: Das Gewicht $N_c$ ist die Zeilensumme der Klasse $c$.
@@ -134,7 +178,9 @@ steps:
         value: sum(chosen[c] * class_f1s[c] for c in classes) / n
         say:
           en: You weighted each class by how often it was predicted. The weights are the numbers of gold labels.
-          de: Sie haben jede Klasse damit gewichtet, wie oft sie vorhergesagt wurde. Die Gewichte sind aber die Anzahlen der Gold-Labels.
+          de: >-
+            Sie haben jede Klasse damit gewichtet, wie oft sie vorhergesagt wurde. Die Gewichte sind aber die Anzahlen
+            der Gold-Labels.
   f1_micro:
     ask:
       en: What is the micro $F_1$?
@@ -159,10 +205,16 @@ steps:
   macro_or_micro:
     ask:
       en: Why do macro and micro $F_1$ differ here? Which would you report if all three classes matter equally?
-      de: Warum unterscheiden sich Makro- und Mikro-$F_1$ hier? Welchen Wert würden Sie berichten, wenn alle drei Klassen gleich wichtig sind?
+      de: >-
+        Warum unterscheiden sich Makro- und Mikro-$F_1$ hier? Welchen Wert würden Sie berichten, wenn alle drei Klassen
+        gleich wichtig sind?
     rubric:
-      en: Half for seeing that the large, well recognised class dominates the micro average while the small, weak one has a full third of the macro average. Half for choosing macro.
-      de: Die Hälfte für die Erkenntnis, dass die große, gut erkannte Klasse das Mikro-Mittel dominiert, während die kleine, schwache ein volles Drittel des Makro-Mittels ausmacht. Die Hälfte für die Wahl von Makro.
+      en: >-
+        Half for seeing that the large, well recognised class dominates the micro average while the small, weak one has
+        a full third of the macro average. Half for choosing macro.
+      de: >-
+        Die Hälfte für die Erkenntnis, dass die große, gut erkannte Klasse das Mikro-Mittel dominiert, während die
+        kleine, schwache ein volles Drittel des Makro-Mittels ausmacht. Die Hälfte für die Wahl von Makro.
     answer:
       en: >-
         The micro average counts every name once, so the large and well recognised class *{{ by_size[0] }}* dominates it.
@@ -172,6 +224,3 @@ steps:
         Im Mikro-Mittel zählt jeder Name einmal, daher dominiert die große und gut erkannte Klasse *{{ by_size[0] }}*.
         Im Makro-Mittel zählt die kleine, schlecht erkannte Klasse *{{ by_size[2] }}* genauso viel und zieht den Wert
         nach unten. Sind alle Klassen gleich wichtig, sollte man den Makro-Wert berichten.
-require:
-  - f1_micro - f1_macro >= 0.05
-  - class_f1s[by_size[2]] + 0.1 < class_f1s[by_size[1]]

@@ -63,7 +63,9 @@ steps:
         value: sum(predicted_labels)
         say:
           en: You counted every post that was predicted to be ironic. A positive is only *true* if the gold label agrees.
-          de: Sie haben alle Beiträge gezählt, die als ironisch vorhergesagt wurden. *True* ist ein Positive nur, wenn das Gold-Label übereinstimmt.
+          de: >-
+            Sie haben alle Beiträge gezählt, die als ironisch vorhergesagt wurden. *True* ist ein Positive nur, wenn das
+            Gold-Label übereinstimmt.
       all_gold_positive:
         value: sum(gold_labels)
         say:
@@ -81,8 +83,12 @@ steps:
       misses_for_false_alarms:
         value: false_negatives(matrix, 1)
         say:
-          en: Those are the false negatives. *Positive* names the prediction, not the gold label, so a false positive is a false alarm.
-          de: Das sind die False Negatives. *Positive* bezeichnet die Vorhersage, nicht das Gold-Label. Ein False Positive ist also ein Fehlalarm.
+          en: >-
+            Those are the false negatives. *Positive* names the prediction, not the gold label, so a false positive is a
+            false alarm.
+          de: >-
+            Das sind die False Negatives. *Positive* bezeichnet die Vorhersage, nicht das Gold-Label. Ein False Positive
+            ist also ein Fehlalarm.
       all_errors:
         value: sum(errors)
         say:
@@ -100,8 +106,12 @@ steps:
       false_alarms_for_misses:
         value: false_positives(matrix, 1)
         say:
-          en: Those are the false positives. *Negative* names the prediction, not the gold label, so a false negative is a miss.
-          de: Das sind die False Positives. *Negative* bezeichnet die Vorhersage, nicht das Gold-Label. Ein False Negative wurde also übersehen.
+          en: >-
+            Those are the false positives. *Negative* names the prediction, not the gold label, so a false negative is a
+            miss.
+          de: >-
+            Das sind die False Positives. *Negative* bezeichnet die Vorhersage, nicht das Gold-Label. Ein False Negative
+            wurde also übersehen.
   n_true_neg:
     ask:
       en: How many true negatives (TN) are there?
@@ -129,8 +139,12 @@ steps:
         value: table([1, 0], [1, 0], [[n_true_pos, n_false_pos], [n_false_neg, n_true_neg]], "gold", "predicted")
         credit: 0.5
         say:
-          en: Your matrix is transposed. Some textbooks write it that way, but here each row holds the posts of one gold label.
-          de: Ihre Matrix ist transponiert. Manche Lehrbücher schreiben sie so, aber hier enthält jede Zeile die Beiträge mit demselben Gold-Label.
+          en: >-
+            Your matrix is transposed. Some textbooks write it that way, but here each row holds the posts of one gold
+            label.
+          de: >-
+            Ihre Matrix ist transponiert. Manche Lehrbücher schreiben sie so, aber hier enthält jede Zeile die Beiträge
+            mit demselben Gold-Label.
   irony_accuracy:
     ask:
       en: What is the classifier's accuracy?
@@ -141,8 +155,12 @@ steps:
       true_negatives_left_out:
         value: n_true_pos / n
         say:
-          en: Calling a sincere post *not ironic* is a correct decision too. Accuracy counts the correct decisions of both classes.
-          de: Auch ein ernst gemeinter Beitrag, der als *nicht ironisch* eingestuft wird, ist richtig klassifiziert. Die Accuracy zählt die richtigen Entscheidungen beider Klassen.
+          en: >-
+            Calling a sincere post *not ironic* is a correct decision too. Accuracy counts the correct decisions of both
+            classes.
+          de: >-
+            Auch ein ernst gemeinter Beitrag, der als *nicht ironisch* eingestuft wird, ist richtig klassifiziert. Die
+            Accuracy zählt die richtigen Entscheidungen beider Klassen.
       error_rate:
         value: (n_false_pos + n_false_neg) / n
         say:

@@ -69,9 +69,10 @@ steps:
       en: Give precision and recall at the high threshold, in this order.
       de: Geben Sie Precision und Recall beim hohen Schwellenwert an, in dieser Reihenfolge.
     value: (hits_high / len(flagged_reviews), hits_high / len(fakes))
-    symbol: '(P;\ R)'
-    formula: '\left( \frac{|M \cap G|}{|M|};\ \frac{|M \cap G|}{|G|} \right)'
-    working: '\left( \frac{ {{ hits_high }} }{ {{ len(flagged_reviews) }} };\ \frac{ {{ hits_high }} }{ {{ len(fakes) }} } \right)'
+    symbol: '(P, R)'
+    formula: '\left( \frac{|M \cap G|}{|M|},\ \frac{|M \cap G|}{|G|} \right)'
+    working: |
+      \left( \frac{ {{ hits_high }} }{ {{ len(flagged_reviews) }} },\ \frac{ {{ hits_high }} }{ {{ len(fakes) }} } \right)
     explain:
       en: The reviews that really are fake are $G = {{ fakes }}$.
       de: Wirklich gefälscht sind die Rezensionen $G = {{ fakes }}$.
@@ -80,18 +81,25 @@ steps:
         value: (hits_high / len(fakes), hits_high / len(flagged_reviews))
         say:
           en: The two are swapped. Precision is a share of the flagged reviews, and recall a share of the fake ones.
-          de: Die beiden sind vertauscht. Die Precision ist ein Anteil an den markierten Rezensionen, der Recall einer an den gefälschten.
+          de: >-
+            Die beiden sind vertauscht. Die Precision ist ein Anteil an den markierten Rezensionen, der Recall einer an
+            den gefälschten.
   pr_low:
     ask:
       en: Give precision and recall at the low threshold, in this order.
       de: Geben Sie Precision und Recall beim niedrigen Schwellenwert an, in dieser Reihenfolge.
     value: (hits_low / len(flagged_low), hits_low / len(fakes))
-    symbol: "(P';\\ R')"
-    formula: "\\left( \\frac{|M' \\cap G|}{|M'|};\\ \\frac{|M' \\cap G|}{|G|} \\right)"
-    working: '\left( \frac{ {{ hits_low }} }{ {{ len(flagged_low) }} };\ \frac{ {{ hits_low }} }{ {{ len(fakes) }} } \right)'
+    symbol: (P', R')
+    formula: "\\left( \\frac{|M' \\cap G|}{|M'|},\\ \\frac{|M' \\cap G|}{|G|} \\right)"
+    working: |
+      \left( \frac{ {{ hits_low }} }{ {{ len(flagged_low) }} },\ \frac{ {{ hits_low }} }{ {{ len(fakes) }} } \right)
     explain:
-      en: Now $M' = {{ flagged_low }}$ is flagged. A lower threshold can never lower the recall, but here it costs precision.
-      de: Markiert wird nun $M' = {{ flagged_low }}$. Ein niedrigerer Schwellenwert kann den Recall nie senken, kostet hier aber Precision.
+      en: >-
+        Now $M' = {{ flagged_low }}$ is flagged. A lower threshold can never lower the recall, but here it costs
+        precision.
+      de: >-
+        Markiert wird nun $M' = {{ flagged_low }}$. Ein niedrigerer Schwellenwert kann den Recall nie senken, kostet
+        hier aber Precision.
     mistakes:
       precision_and_recall_swapped:
         value: (hits_low / len(fakes), hits_low / len(flagged_low))
@@ -106,7 +114,13 @@ steps:
     value: '{"high": harmonic_mean(*pr_high), "low": harmonic_mean(*pr_low)}'
     symbol: F_1
     formula: '\frac{2 \cdot P \cdot R}{P + R}'
-    working: '\left( {% for p, r in [pr_high, pr_low] %}\frac{2 \cdot {{ p }} \cdot {{ r }} }{ {{ p }} + {{ r }} }{% if not loop.last %};\ {% endif %}{% endfor %} \right)'
+    working: |
+      \begin{pmatrix}
+      {% for p, r in [pr_high, pr_low] %}
+        \frac{2 \cdot {{ p | fraction }} \cdot {{ r | fraction }} }{ {{ p | fraction }} + {{ r | fraction }} }
+        {% if not loop.last %} \\ {% endif %}
+      {% endfor %}
+      \end{pmatrix}
     mistakes:
       arithmetic_mean:
         value: '{"high": mean(pr_high), "low": mean(pr_low)}'

@@ -49,13 +49,24 @@ steps:
     points: 2
     symbol: '\ln Z_i'
     formula: '\ln \sum_y \exp s_{i,y}'
-    working: '\begin{pmatrix} {% for s in scores %}\ln({% for y in sections %}e^{ {{ s[y] }} }{% if not loop.last %} + {% endif %}{% endfor %}){% if not loop.last %} \\ {% endif %}{% endfor %} \end{pmatrix}'
+    working: |
+      \begin{pmatrix}
+      {% for s in scores %}
+        \ln(
+        {% for y in sections %}
+          e^{ {{ s[y] }} }{% if not loop.last %} + {% endif %}
+        {% endfor %}
+        ){% if not loop.last %} \\ {% endif %}
+      {% endfor %}
+      \end{pmatrix}
     mistakes:
       log_cancels_exp:
         value: '[sum(s.values()) for s in scores]'
         say:
           en: You added the scores. The logarithm does not cancel the exponentials, because a sum stands between them.
-          de: Sie haben die Scores addiert. Der Logarithmus hebt die Exponentialfunktion nicht auf, weil die Summe dazwischensteht.
+          de: >-
+            Sie haben die Scores addiert. Der Logarithmus hebt die Exponentialfunktion nicht auf, weil die Summe
+            dazwischensteht.
       logarithm_forgotten:
         value: '[sum(exp(score) for score in s.values()) for s in scores]'
         credit: 0.5
@@ -67,21 +78,34 @@ steps:
         credit: 0.5
         say:
           en: A calculator's *log* key is to base 10. A log-sum-exp is always a little above the highest score.
-          de: Die Taste *log* des Taschenrechners rechnet zur Basis 10. Ein Log-Sum-Exp liegt immer etwas über dem höchsten Score.
+          de: >-
+            Die Taste *log* des Taschenrechners rechnet zur Basis 10. Ein Log-Sum-Exp liegt immer etwas über dem
+            höchsten Score.
   article_log_ps:
     ask:
       en: List the log probability $\ln p(y_i \mid x_i)$ of the gold section for articles 1 to 3.
-      de: Nennen Sie für die Artikel 1 bis 3 jeweils die logarithmierte Wahrscheinlichkeit $\ln p(y_i \mid x_i)$ des Gold-Ressorts.
+      de: >-
+        Nennen Sie für die Artikel 1 bis 3 jeweils die logarithmierte Wahrscheinlichkeit $\ln p(y_i \mid x_i)$ des
+        Gold-Ressorts.
     value: '[gold_scores[i] - article_log_sums[i] for i in range(3)]'
     symbol: '\ln p(y_i \mid x_i)'
     formula: 's_{i,y_i} - \ln Z_i'
-    working: '\begin{pmatrix} {% for s in gold_scores %}{{ s }} - {{ article_log_sums[loop.index0] }}{% if not loop.last %} \\ {% endif %}{% endfor %} \end{pmatrix}'
+    working: |
+      \begin{pmatrix}
+      {% for s in gold_scores %}
+        {{ s }} - {{ article_log_sums[loop.index0] }}{% if not loop.last %} \\ {% endif %}
+      {% endfor %}
+      \end{pmatrix}
     mistakes:
       predicted_for_gold:
         value: '[max(scores[i].values()) - article_log_sums[i] for i in range(3)]'
         say:
-          en: You took the section with the highest score. The likelihood is about the *gold* section, even where the model prefers another.
-          de: Sie haben das Ressort mit dem höchsten Score genommen. Bei der Likelihood geht es um das *Gold*-Ressort, auch wenn das Modell ein anderes bevorzugt.
+          en: >-
+            You took the section with the highest score. The likelihood is about the *gold* section, even where the
+            model prefers another.
+          de: >-
+            Sie haben das Ressort mit dem höchsten Score genommen. Bei der Likelihood geht es um das *Gold*-Ressort,
+            auch wenn das Modell ein anderes bevorzugt.
       sign_reversed:
         value: '[article_log_sums[i] - gold_scores[i] for i in range(3)]'
         credit: 0.5
@@ -101,7 +125,9 @@ steps:
         value: prod(article_log_ps)
         say:
           en: You multiplied the logarithms. It is the probabilities that multiply. What does a logarithm make of a product?
-          de: Sie haben die Logarithmen multipliziert. Multipliziert werden aber die Wahrscheinlichkeiten. Was macht der Logarithmus aus einem Produkt?
+          de: >-
+            Sie haben die Logarithmen multipliziert. Multipliziert werden aber die Wahrscheinlichkeiten. Was macht der
+            Logarithmus aus einem Produkt?
       mean_for_sum:
         value: mean(article_log_ps)
         credit: 0.5
@@ -129,15 +155,25 @@ steps:
         value: sum(exp(term) for term in article_log_ps)
         say:
           en: You added the three probabilities. That all of several independent events occur is a product.
-          de: Sie haben die drei Wahrscheinlichkeiten addiert. Die Wahrscheinlichkeit, dass mehrere unabhängige Ereignisse alle eintreten, ist ein Produkt.
+          de: >-
+            Sie haben die drei Wahrscheinlichkeiten addiert. Die Wahrscheinlichkeit, dass mehrere unabhängige Ereignisse
+            alle eintreten, ist ein Produkt.
   why_log_likelihood:
     ask:
-      en: Training maximises the log-likelihood rather than the likelihood. Why does that give the same weights, and why is it better in practice?
-      de: Beim Training wird die Log-Likelihood statt der Likelihood maximiert. Warum führt das zu denselben Gewichten, und warum ist es in der Praxis besser?
+      en: >-
+        Training maximises the log-likelihood rather than the likelihood. Why does that give the same weights, and why
+        is it better in practice?
+      de: >-
+        Beim Training wird die Log-Likelihood statt der Likelihood maximiert. Warum führt das zu denselben Gewichten,
+        und warum ist es in der Praxis besser?
     points: 2
     rubric:
-      en: One point for the logarithm being strictly increasing. One point for a practical reason (a product of many probabilities underflows, or a sum is easier to differentiate).
-      de: Ein Punkt dafür, dass der Logarithmus streng monoton wächst. Ein Punkt für einen praktischen Grund (ein Produkt vieler Wahrscheinlichkeiten wird als Float zu 0, oder eine Summe lässt sich leichter ableiten).
+      en: >-
+        One point for the logarithm being strictly increasing. One point for a practical reason (a product of many
+        probabilities underflows, or a sum is easier to differentiate).
+      de: >-
+        Ein Punkt dafür, dass der Logarithmus streng monoton wächst. Ein Punkt für einen praktischen Grund (ein Produkt
+        vieler Wahrscheinlichkeiten wird als Float zu 0, oder eine Summe lässt sich leichter ableiten).
     answer:
       en: >-
         The logarithm is strictly increasing, so both have their maximum at the same weights. A product of thousands of

@@ -65,26 +65,37 @@ conventions:
   en: The only tags are noun, verb and adjective. $\exp s$ means $e^s$.
   de: Es gibt nur die Wortarten Nomen, Verb und Adjektiv. $\exp s$ steht für $e^s$.
 steps:
-  feature_vector:
+  active_features:
     ask:
-      en: Give the feature vector $f(x, {{ asked }})$ as a list of six numbers.
-      de: Geben Sie den Merkmalsvektor $f(x, {{ asked }})$ als Liste von sechs Zahlen an.
-    value: vectors[asked]
-    probability: false
-    symbol: 'f(x, {{ asked }})'
+      en: Which entries of the feature vector $f(x, {{ asked }})$ are 1? Give the set of their numbers $i$.
+      de: Welche Einträge des Merkmalsvektors $f(x, {{ asked }})$ sind 1? Geben Sie die Menge ihrer Nummern $i$ an.
+    value: '{i + 1 for i in range(6) if vectors[asked][i] == 1}'
+    symbol: '\{ i : f_i(x, {{ asked }}) = 1 \}'
     formula: ''
     working: ''
     explain:
-      en: Only the two rows with the tag *{{ asked }}* can give a 1, and only if the word meets their condition.
-      de: Nur die beiden Zeilen mit der Wortart *{{ asked }}* können eine 1 liefern, und nur dann, wenn das Wort ihre Bedingung erfüllt.
+      en: |
+        Only the two rows with the tag in question can give a 1, and only if the word meets their condition.
+
+        {% for y in tags %}
+        - $f(x, {{ y }}) = {{ vectors[y] }}$
+        {% endfor %}
+      de: |
+        Nur die beiden Zeilen mit der jeweiligen Wortart können eine 1 liefern, und nur dann, wenn das Wort ihre Bedingung erfüllt.
+
+        {% for y in tags %}
+        - $f(x, {{ y }}) = {{ vectors[y] }}$
+        {% endfor %}
     mistakes:
       tag_ignored:
-        value: '[1 if holds[c] else 0 for tag, c in features]'
+        value: '{i + 1 for i in range(6) if holds[features[i][1]]}'
         say:
           en: You checked only the word. A feature depends on $x$ *and* $y$, or all tags would get the same score.
-          de: Sie haben nur das Wort geprüft. Ein Merkmal hängt von $x$ *und* $y$ ab, sonst bekämen alle Wortarten denselben Score.
+          de: >-
+            Sie haben nur das Wort geprüft. Ein Merkmal hängt von $x$ *und* $y$ ab, sonst bekämen alle Wortarten
+            denselben Score.
       condition_ignored:
-        value: '[1 if tag == asked else 0 for tag, c in features]'
+        value: '{i + 1 for i in range(6) if features[i][0] == asked}'
         when: active[asked] < 2
         say:
           en: You checked only the tag. The word must also meet the condition.
@@ -93,21 +104,27 @@ steps:
     ask:
       en: Give the score $\theta^\top f(x, y)$ of each tag.
       de: Geben Sie für jede Wortart den Score $\theta^\top f(x, y)$ an.
-    value: 'label_scores(theta, {y: feature_vector if y == asked else vectors[y] for y in tags})'
+    value: >-
+      label_scores(theta, {y: [int(i + 1 in active_features) for i in range(6)] if y == asked else vectors[y] for y in tags})
     probability: false
     symbol: s_y
     formula: '\theta^\top f(x, y)'
-    working: ''
-    explain: |
-      {% for y in tags %}
-      - {{ y }}: $f = {{ vectors[y] }}$, $s = {% for i in range(6) if vectors[y][i] %}\theta_{ {{ i + 1 }} }{% if loop.last %} = {% else %} + {% endif %}{% endfor %}{{ tag_scores[y] }}$
-      {% endfor %}
+    working: |
+      \begin{pmatrix} {% for y in tags %}
+        {% for i in range(6) if vectors[y][i] %} {{ theta[i] }} {% if not loop.last %} + {% endif %}{% else %} 0 {% endfor %}
+        {% if not loop.last %} \\ {% endif %}
+      {% endfor %} \end{pmatrix}
+    explain:
+      en: The weights of the active features are added up. With none, the score is 0.
+      de: Die Gewichte der aktiven Merkmale werden addiert. Ist keines aktiv, ist der Score 0.
     mistakes:
       conditions_ignored:
         value: '{y: sum(w for f, w in zip(features, theta) if f[0] == y) for y in tags}'
         say:
           en: You added all weights of each tag. A weight counts only if its feature is 1 for this word.
-          de: Sie haben alle Gewichte einer Wortart addiert. Ein Gewicht zählt aber nur, wenn sein Merkmal für dieses Wort 1 ist.
+          de: >-
+            Sie haben alle Gewichte einer Wortart addiert. Ein Gewicht zählt aber nur, wenn sein Merkmal für dieses Wort
+            1 ist.
   tag_exps:
     ask:
       en: Give the numerator $\exp \theta^\top f(x, y)$ of each tag.
@@ -116,7 +133,12 @@ steps:
     probability: false
     symbol: u_y
     formula: '\exp s_y'
-    working: '\exp {{ list(tag_scores.values()) }}'
+    working: |
+      \begin{pmatrix}
+      {% for y in tags %}
+        e^{ {{ tag_scores[y] }} }{% if not loop.last %} \\ {% endif %}
+      {% endfor %}
+      \end{pmatrix}
     mistakes:
       exp_of_zero:
         value: '{y: exp(tag_scores[y]) if tag_scores[y] != 0 else 0 for y in tags}'
@@ -138,7 +160,9 @@ steps:
         value: exp(sum(tag_scores.values()))
         say:
           en: You added the scores and then exponentiated, which *multiplies* the numerators. $Z$ is their sum.
-          de: Sie haben erst die Scores addiert und dann exponenziert, was die Zähler *multipliziert*. $Z$ ist aber ihre Summe.
+          de: >-
+            Sie haben erst die Scores addiert und dann exponenziert, was die Zähler *multipliziert*. $Z$ ist aber ihre
+            Summe.
       tag_left_out:
         value: sum(exp(tag_scores[y]) for y in tags if active[y] > 0)
         say:
@@ -151,13 +175,20 @@ steps:
     value: '{y: tag_exps[y] / tag_normaliser for y in tags}'
     symbol: 'p(y \mid x)'
     formula: '\frac{u_y}{Z}'
-    working: '\frac{ {{ list(tag_exps.values()) }} }{ {{ tag_normaliser }} }'
+    working: |
+      \begin{pmatrix}
+      {% for y in tags %}
+        {{ tag_exps[y] }} / {{ tag_normaliser }}{% if not loop.last %} \\ {% endif %}
+      {% endfor %}
+      \end{pmatrix}
     mistakes:
       scores_for_numerators:
         value: '{y: tag_scores[y] / tag_normaliser for y in tags}'
         say:
           en: You divided the scores by $Z$, not their exponentials. Check that your probabilities add up to 1.
-          de: Sie haben die Scores durch $Z$ geteilt, nicht ihre Exponentialwerte. Prüfen Sie, ob sich Ihre Wahrscheinlichkeiten zu 1 addieren.
+          de: >-
+            Sie haben die Scores durch $Z$ geteilt, nicht ihre Exponentialwerte. Prüfen Sie, ob sich Ihre
+            Wahrscheinlichkeiten zu 1 addieren.
   best_tag:
     ask:
       en: Which tag does the model choose?

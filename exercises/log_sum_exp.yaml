@@ -6,6 +6,10 @@ notation: decimals
 words:
   translation: {de: Übersetzung}
   score: {de: Score}
+  small scores: {de: kleine Scores}
+  very large scores: {de: sehr große Scores}
+  very negative scores: {de: stark negative Scores}
+  a very unlikely label: {de: ein sehr unwahrscheinliches Label}
 draw:
   # Beyond ±750, exp overflows a float or gives 0.
   highest: choice([-1, 1]) * uniform(760, 990, 1)
@@ -48,8 +52,12 @@ steps:
         value: '[scores[y] - min(scores.values()) for y in labels]'
         credit: 0.5
         say:
-          en: You subtracted the *lowest* score. That fails if the scores are far apart. After the shift none should be positive.
-          de: Sie haben den *niedrigsten* Score abgezogen. Das scheitert, wenn die Scores weit auseinanderliegen. Nach der Verschiebung soll keiner positiv sein.
+          en: >-
+            You subtracted the *lowest* score. That fails if the scores are far apart. After the shift none should be
+            positive.
+          de: >-
+            Sie haben den *niedrigsten* Score abgezogen. Das scheitert, wenn die Scores weit auseinanderliegen. Nach der
+            Verschiebung soll keiner positiv sein.
       sign_reversed:
         value: gaps
         say:
@@ -88,7 +96,9 @@ steps:
         value: highest + shifted_sum
         say:
           en: You added the sum itself to $m$. Write $Z$ as a product, and take the logarithm of *both* factors.
-          de: Sie haben die Summe selbst zu $m$ addiert. Schreiben Sie $Z$ als Produkt und logarithmieren Sie *beide* Faktoren.
+          de: >-
+            Sie haben die Summe selbst zu $m$ addiert. Schreiben Sie $Z$ als Produkt und logarithmieren Sie *beide*
+            Faktoren.
       base_ten:
         value: highest + log10(shifted_sum)
         credit: 0.5
@@ -155,4 +165,4 @@ steps:
       small scores: (random_vector(randint(3, 6), -3, 3, 0.1), randint(0, 2))
       very large scores: ([2000 + score for score in random_vector(4, -3, 3, 0.1)], randint(0, 3))
       very negative scores: ([-2000 + score for score in random_vector(4, -3, 3, 0.1)], randint(0, 3))
-      a very unlikely label: ([uniform(398, 402), uniform(-590, -400), uniform(398, 402)], 1)
+      a very unlikely label: ([uniform(898, 902), uniform(-500, 50), uniform(898, 902)], 1)

@@ -9,6 +9,9 @@ words:
   Frisian: {de: Friesisch}
   gold: {de: Gold}
   predicted: {de: Vorhersage}
+  any classes: {de: beliebige Klassen}
+  a class never predicted: {de: eine nie vorhergesagte Klasse}
+  a class only predicted: {de: eine Klasse ohne Gold-Label}
 draw:
   # The system over-predicts German, so precision and recall differ and so do the two rules.
   german: '[randint(25, 45), randint(12, 25), randint(2, 8)]'
@@ -49,7 +52,12 @@ steps:
     value: '{c: precision(matrix, c, zero_division=0) for c in classes}'
     symbol: P_c
     formula: '\frac{\mathrm{TP}_c}{\mathrm{TP}_c + \mathrm{FP}_c}'
-    working: '\left( {% for c in classes[:2] %}\frac{ {{ matrix[c, c] }} }{ {{ chosen[c] }} };\ {% endfor %} 0 \right)'
+    working: |
+      \begin{pmatrix}
+      {% for c in classes[:2] %}
+        \frac{ {{ matrix[c, c] }} }{ {{ chosen[c] }} } \\
+      {% endfor %}
+      0 \end{pmatrix}
     explain:
       en: Here the denominators are the row sums. That of Frisian is 0, so the convention applies.
       de: Die Nenner sind hier die Zeilensummen. Die für Friesisch ist 0, also greift die Konvention.
@@ -58,13 +66,17 @@ steps:
         value: '{c: precision(matrix, c, rows="gold", zero_division=0) for c in classes}'
         say:
           en: You read the rows as gold labels, which gives the recalls. In this matrix they are the predictions.
-          de: Sie haben die Zeilen als Gold-Labels gelesen und so die Recall-Werte erhalten. In dieser Matrix stehen dort die Vorhersagen.
+          de: >-
+            Sie haben die Zeilen als Gold-Labels gelesen und so die Recall-Werte erhalten. In dieser Matrix stehen dort
+            die Vorhersagen.
       zero_division_as_one:
         value: '{c: precision(matrix, c, zero_division=1) for c in classes}'
         credit: 0.67
         say:
           en: Some tools count 0/0 as 1, since no prediction was wrong. This sheet states another convention.
-          de: Manche Programme werten 0/0 als 1, weil keine Vorhersage falsch war. Auf diesem Blatt gilt eine andere Konvention.
+          de: >-
+            Manche Programme werten 0/0 als 1, weil keine Vorhersage falsch war. Auf diesem Blatt gilt eine andere
+            Konvention.
   language_recalls:
     ask:
       en: Give the recall of each language.
@@ -72,21 +84,37 @@ steps:
     value: '{c: recall(matrix, c) for c in classes}'
     symbol: R_c
     formula: '\frac{\mathrm{TP}_c}{\mathrm{TP}_c + \mathrm{FN}_c}'
-    working: '\left( {% for c in classes %}\frac{ {{ matrix[c, c] }} }{ {{ sizes[c] }} }{% if not loop.last %};\ {% endif %}{% endfor %} \right)'
+    working: |
+      \begin{pmatrix}
+      {% for c in classes %}
+        \frac{ {{ matrix[c, c] }} }{ {{ sizes[c] }} }{% if not loop.last %} \\ {% endif %}
+      {% endfor %}
+      \end{pmatrix}
     mistakes:
       matrix_transposed:
         value: '{c: recall(matrix, c, rows="gold", zero_division=0) for c in classes}'
         say:
           en: You read the rows as gold labels, which gives the precisions. In this matrix the gold labels are the columns.
-          de: Sie haben die Zeilen als Gold-Labels gelesen und so die Precision-Werte erhalten. In dieser Matrix stehen die Gold-Labels in den Spalten.
+          de: >-
+            Sie haben die Zeilen als Gold-Labels gelesen und so die Precision-Werte erhalten. In dieser Matrix stehen
+            die Gold-Labels in den Spalten.
   macro_pr:
     ask:
       en: Give macro precision and macro recall, in this order.
       de: Geben Sie Makro-Precision und Makro-Recall an, in dieser Reihenfolge.
     value: (mean(language_precisions.values()), mean(language_recalls.values()))
-    symbol: '(\bar{P};\ \bar{R})'
-    formula: '\left( \frac{1}{3} \sum_c P_c;\ \frac{1}{3} \sum_c R_c \right)'
-    working: '\left( {% for by_class in [language_precisions, language_recalls] %}\frac{ {% for c in classes %}{{ by_class[c] }}{% if not loop.last %} + {% endif %}{% endfor %} }{3}{% if not loop.last %};\ {% endif %}{% endfor %} \right)'
+    symbol: '(\bar{P}, \bar{R})'
+    formula: '\left( \frac{1}{3} \sum_c P_c,\ \frac{1}{3} \sum_c R_c \right)'
+    working: |
+      \begin{pmatrix}
+      {% for by_class in [language_precisions, language_recalls] %}
+        \frac{
+        {% for c in classes %}
+          {{ by_class[c] | decimal }}{% if not loop.last %} + {% endif %}
+        {% endfor %}
+        }{3}{% if not loop.last %} \\ {% endif %}
+      {% endfor %}
+      \end{pmatrix}
     mistakes:
       class_left_out:
         value: (sum(language_precisions.values()) / 2, sum(language_recalls.values()) / 2)
@@ -100,7 +128,8 @@ steps:
     value: harmonic_mean(*macro_pr)
     symbol: 'F_1(\bar{P}, \bar{R})'
     formula: '\frac{2 \cdot \bar{P} \cdot \bar{R}}{\bar{P} + \bar{R}}'
-    working: '\frac{2 \cdot {{ macro_pr[0] }} \cdot {{ macro_pr[1] }} }{ {{ macro_pr[0] }} + {{ macro_pr[1] }} }'
+    working: |
+      \frac{2 \cdot {{ macro_pr[0] | decimal }} \cdot {{ macro_pr[1] | decimal }} }{ {{ macro_pr[0] | decimal }} + {{ macro_pr[1] | decimal }} }
     mistakes:
       other_definition:
         value: macro_f1(matrix, "mean_of_f1", zero_division=0)
@@ -114,7 +143,12 @@ steps:
     value: '{c: harmonic_mean(language_precisions[c], language_recalls[c], zero_division=0) for c in classes}'
     symbol: 'F_{1,c}'
     formula: '\frac{2 \cdot P_c \cdot R_c}{P_c + R_c}'
-    working: '\left( {% for c in classes[:2] %}\frac{2 \cdot {{ language_precisions[c] }} \cdot {{ language_recalls[c] }} }{ {{ language_precisions[c] }} + {{ language_recalls[c] }} };\ {% endfor %} 0 \right)'
+    working: |
+      \begin{pmatrix}
+      {% for c in classes[:2] %}
+        \frac{2 \cdot {{ language_precisions[c] | decimal }} \cdot {{ language_recalls[c] | decimal }} }{ {{ language_precisions[c] | decimal }} + {{ language_recalls[c] | decimal }} } \\
+      {% endfor %}
+      0 \end{pmatrix}
     mistakes:
       arithmetic_mean:
         value: '{c: (language_precisions[c] + language_recalls[c]) / 2 for c in classes}'
@@ -128,10 +162,17 @@ steps:
     value: mean(language_f1s.values())
     symbol: '\bar{F}_1'
     formula: '\frac{1}{3} \sum_c F_{1,c}'
-    working: '\frac{ {% for c in classes %}{{ language_f1s[c] }}{% if not loop.last %} + {% endif %}{% endfor %} }{3}'
+    working: |
+      \frac{
+      {% for c in classes %}
+        {{ language_f1s[c] | decimal }}{% if not loop.last %} + {% endif %}
+      {% endfor %}
+      }{3}
     explain:
       en: This value is never above that of the first definition. Whoever reports a macro $F_1$ should say which one it is.
-      de: Dieser Wert liegt nie über dem der ersten Definition. Wer einen Makro-$F_1$-Wert berichtet, sollte dazusagen, welcher gemeint ist.
+      de: >-
+        Dieser Wert liegt nie über dem der ersten Definition. Wer einen Makro-$F_1$-Wert berichtet, sollte dazusagen,
+        welcher gemeint ist.
     mistakes:
       class_left_out:
         value: sum(language_f1s.values()) / 2
@@ -141,8 +182,12 @@ steps:
       micro_for_macro:
         value: micro_average(matrix, "f1")
         say:
-          en: That is the micro average, in which every *message* counts the same. In the macro average every *language* does.
-          de: Das ist das Mikro-Mittel, in dem jede *Nachricht* gleich viel zählt. Im Makro-Mittel zählt jede *Sprache* gleich viel.
+          en: >-
+            That is the micro average, in which every *message* counts the same. In the macro average every *language*
+            does.
+          de: >-
+            Das ist das Mikro-Mittel, in dem jede *Nachricht* gleich viel zählt. Im Makro-Mittel zählt jede *Sprache*
+            gleich viel.
   macro_averaged_f1:
     ask:
       en: >-

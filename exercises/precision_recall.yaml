@@ -8,6 +8,9 @@ words:
   wanted: {de: erwünscht}
   gold: {de: Gold}
   predicted: {de: Vorhersage}
+  more misses: {de: mehr False Negatives}
+  more false alarms: {de: mehr False Positives}
+  division by zero: {de: Division durch null}
 symbols: {tp: '\mathrm{TP}', fp: '\mathrm{FP}', fn: '\mathrm{FN}', tn: '\mathrm{TN}', n: N}
 draw:
   tp: randint(18, 60)
@@ -41,23 +44,35 @@ steps:
     symbol: P
     explain:
       en: Precision is $p(\text{gold} = \text{spam} \mid \text{predicted} = \text{spam})$, so only the first column counts.
-      de: Die Precision ist $p(\text{Gold} = \text{Spam} \mid \text{Vorhersage} = \text{Spam})$. Es zählt also nur die erste Spalte.
+      de: >-
+        Die Precision ist $p(\text{Gold} = \text{Spam} \mid \text{Vorhersage} = \text{Spam})$. Es zählt also nur die
+        erste Spalte.
     mistakes:
       recall_for_precision:
         value: recall(matrix, "spam")
         say:
-          en: That is the recall. Precision starts from the mails that the filter *marked* as spam. Check which way round the matrix is.
-          de: Das ist der Recall. Die Precision geht von den E-Mails aus, die der Filter als Spam *markiert* hat. Prüfen Sie auch, was in den Zeilen und was in den Spalten steht.
+          en: >-
+            That is the recall. Precision starts from the mails that the filter *marked* as spam. Check which way round
+            the matrix is.
+          de: >-
+            Das ist der Recall. Die Precision geht von den E-Mails aus, die der Filter als Spam *markiert* hat. Prüfen
+            Sie auch, was in den Zeilen und was in den Spalten steht.
       specificity_for_precision:
         value: specificity(matrix, "spam")
         say:
-          en: That is the specificity. Both measures suffer from false alarms, but precision does not use the true negatives.
-          de: Das ist die Spezifität. Beide Maße leiden unter Fehlalarmen, aber in die Precision gehen die True Negatives nicht ein.
+          en: >-
+            That is the specificity. Both measures suffer from false alarms, but precision does not use the true
+            negatives.
+          de: >-
+            Das ist die Spezifität. Beide Maße leiden unter Fehlalarmen, aber in die Precision gehen die True Negatives
+            nicht ein.
       divided_by_all:
         value: tp / n
         say:
           en: You divided by all mails, which gives a joint probability. Precision is conditional on the prediction *spam*.
-          de: Sie haben durch alle E-Mails geteilt und so eine gemeinsame Wahrscheinlichkeit erhalten. Die Precision ist auf die Vorhersage *Spam* bedingt.
+          de: >-
+            Sie haben durch alle E-Mails geteilt und so eine gemeinsame Wahrscheinlichkeit erhalten. Die Precision ist
+            auf die Vorhersage *Spam* bedingt.
   spam_recall:
     ask:
       en: What is its recall, also called sensitivity?
@@ -66,13 +81,19 @@ steps:
     symbol: R
     explain:
       en: Recall is $p(\text{predicted} = \text{spam} \mid \text{gold} = \text{spam})$, so only the first row counts.
-      de: Der Recall ist $p(\text{Vorhersage} = \text{Spam} \mid \text{Gold} = \text{Spam})$. Es zählt also nur die erste Zeile.
+      de: >-
+        Der Recall ist $p(\text{Vorhersage} = \text{Spam} \mid \text{Gold} = \text{Spam})$. Es zählt also nur die erste
+        Zeile.
     mistakes:
       precision_for_recall:
         value: precision(matrix, "spam")
         say:
-          en: That is the precision. Recall starts from the mails that really *are* spam, and asks how many of them were caught.
-          de: Das ist die Precision. Der Recall geht von den E-Mails aus, die wirklich Spam *sind*, und fragt, wie viele davon erkannt wurden.
+          en: >-
+            That is the precision. Recall starts from the mails that really *are* spam, and asks how many of them were
+            caught.
+          de: >-
+            Das ist die Precision. Der Recall geht von den E-Mails aus, die wirklich Spam *sind*, und fragt, wie viele
+            davon erkannt wurden.
       accuracy_for_recall:
         value: accuracy(matrix)
         say:
@@ -91,13 +112,19 @@ steps:
       precision_for_specificity:
         value: precision(matrix, "spam")
         say:
-          en: That is the precision, which is not another name for specificity. Ask how many of the wanted mails get through.
-          de: Das ist die Precision, und die ist nicht dasselbe wie die Spezifität. Gefragt ist, wie viele der erwünschten E-Mails durchkommen.
+          en: >-
+            That is the precision, which is not another name for specificity. Ask how many of the wanted mails get
+            through.
+          de: >-
+            Das ist die Precision, und die ist nicht dasselbe wie die Spezifität. Gefragt ist, wie viele der erwünschten
+            E-Mails durchkommen.
       column_for_row:
         value: precision(matrix, "wanted")
         say:
           en: You divided by the mails that the filter let through. Specificity starts from those that really are wanted.
-          de: Sie haben durch die E-Mails geteilt, die der Filter durchgelassen hat. Die Spezifität geht von denen aus, die wirklich erwünscht sind.
+          de: >-
+            Sie haben durch die E-Mails geteilt, die der Filter durchgelassen hat. Die Spezifität geht von denen aus,
+            die wirklich erwünscht sind.
   spam_f1:
     ask:
       en: Combine precision and recall into the $F_1$ score.
@@ -107,13 +134,17 @@ steps:
     points: 2
     explain:
       en: The harmonic mean lies nearer to the smaller of the two values, so one good measure cannot make up for a poor one.
-      de: Das harmonische Mittel liegt näher am kleineren der beiden Werte. Ein guter Wert kann einen schlechten also nicht ausgleichen.
+      de: >-
+        Das harmonische Mittel liegt näher am kleineren der beiden Werte. Ein guter Wert kann einen schlechten also
+        nicht ausgleichen.
     mistakes:
       arithmetic_mean:
         value: (spam_precision + spam_recall) / 2
         say:
           en: That is the arithmetic mean. $F_1$ is the *harmonic* mean, which punishes a gap between precision and recall.
-          de: Das ist das arithmetische Mittel. $F_1$ ist das *harmonische* Mittel, das einen Abstand zwischen Precision und Recall bestraft.
+          de: >-
+            Das ist das arithmetische Mittel. $F_1$ ist das *harmonische* Mittel, das einen Abstand zwischen Precision
+            und Recall bestraft.
       factor_two_lost:
         value: 1 / (1 / spam_precision + 1 / spam_recall)
         credit: 0.5

@@ -51,7 +51,9 @@ steps:
         value: 0
         say:
           en: The baseline finds no threat, but accuracy also counts the harmless comments that it gets right.
-          de: Die Baseline findet zwar keine Drohung, aber die Accuracy zählt auch die harmlosen Kommentare, bei denen sie richtig liegt.
+          de: >-
+            Die Baseline findet zwar keine Drohung, aber die Accuracy zählt auch die harmlosen Kommentare, bei denen sie
+            richtig liegt.
       error_rate:
         value: n_pos / n
         say:
@@ -103,8 +105,12 @@ steps:
       classes_not_weighted:
         value: (hit_rate + pass_rate) / 2
         say:
-          en: The mean of recall and specificity is the *balanced* accuracy. Plain accuracy counts every comment once, so the large class weighs more.
-          de: Der Mittelwert von Recall und Spezifität ist die *Balanced* Accuracy. Die gewöhnliche Accuracy zählt jeden Kommentar einmal, sodass die große Klasse schwerer wiegt.
+          en: >-
+            The mean of recall and specificity is the *balanced* accuracy. Plain accuracy counts every comment once, so
+            the large class weighs more.
+          de: >-
+            Der Mittelwert von Recall und Spezifität ist die *Balanced* Accuracy. Die gewöhnliche Accuracy zählt jeden
+            Kommentar einmal, sodass die große Klasse schwerer wiegt.
   detector_precision:
     ask:
       en: What is the detector's precision?
@@ -124,15 +130,25 @@ steps:
         value: hit_rate / (hit_rate + 1 - pass_rate)
         say:
           en: That would hold if threats were as common as harmless comments. Work with the counts, not with the rates.
-          de: Das würde gelten, wenn Drohungen so häufig wären wie harmlose Kommentare. Rechnen Sie mit den Anzahlen, nicht mit den Raten.
+          de: >-
+            Das würde gelten, wenn Drohungen so häufig wären wie harmlose Kommentare. Rechnen Sie mit den Anzahlen,
+            nicht mit den Raten.
   why_accuracy_misleads:
     ask:
       en: Which system would you use? Explain why accuracy is a poor guide here, and name a better measure.
-      de: Welches System würden Sie einsetzen? Erklären Sie, warum die Accuracy hier wenig taugt, und nennen Sie ein besseres Maß.
+      de: >-
+        Welches System würden Sie einsetzen? Erklären Sie, warum die Accuracy hier wenig taugt, und nennen Sie ein
+        besseres Maß.
     points: 2
     rubric:
-      en: One point for explaining that the large harmless class dominates accuracy, so the baseline wins although it finds no threat. One point for choosing the detector by a measure of the rare class (recall with precision, or F1).
-      de: Ein Punkt für die Erklärung, dass die große harmlose Klasse die Accuracy bestimmt, sodass die Baseline gewinnt, obwohl sie keine Drohung findet. Ein Punkt für die Wahl des Detektors anhand eines Maßes für die seltene Klasse (Recall mit Precision oder F1).
+      en: >-
+        One point for explaining that the large harmless class dominates accuracy, so the baseline wins although it
+        finds no threat. One point for choosing the detector by a measure of the rare class (recall with precision, or
+        F1).
+      de: >-
+        Ein Punkt für die Erklärung, dass die große harmlose Klasse die Accuracy bestimmt, sodass die Baseline gewinnt,
+        obwohl sie keine Drohung findet. Ein Punkt für die Wahl des Detektors anhand eines Maßes für die seltene Klasse
+        (Recall mit Precision oder F1).
     answer:
       en: >-
         The detector. Nearly all comments are harmless, so accuracy mostly measures how those are treated, and the

@@ -18,7 +18,7 @@ words:
   author: {de: Autorin}
 draw:
   tree: random_tree(features, authors, 3)
-  drawn: random_examples(features, choice([6, 7, 8, 9]))
+  drawn: random_examples(features, randint(7, 9))
   misjudged: sample(range(1, n + 1), randint(1, 3))
   gold: >-
     [choice([a for a in authors if (a == tree_predict(tree, drawn[i])) != (i in misjudged)]) for i in range(1, n + 1)]
@@ -64,8 +64,12 @@ steps:
         value: '[f for f in features if f in tree_path(tree, unknown)]'
         credit: 0.5
         say:
-          en: These are the right features, but in the order of the table. The tree sets the order, and each answer decides the next question.
-          de: Das sind die richtigen Merkmale, aber in der Reihenfolge der Tabelle. Die Reihenfolge bestimmt der Baum, und jede Antwort entscheidet über die nächste Frage.
+          en: >-
+            These are the right features, but in the order of the table. The tree sets the order, and each answer
+            decides the next question.
+          de: >-
+            Das sind die richtigen Merkmale, aber in der Reihenfolge der Tabelle. Die Reihenfolge bestimmt der Baum, und
+            jede Antwort entscheidet über die nächste Frage.
   guessed_author:
     ask:
       en: Whom does the tree take for the author of story {{ n + 1 }}?
@@ -89,7 +93,7 @@ steps:
     working: ''
     explain: |
       {% for i in range(1, n + 1) %}
-      {{ i }}. {% for f in tree_path(tree, drawn[i]) %}{{ f }} = {{ drawn[i, f] }} → {% endfor %}{{ tree_predictions[i - 1] }}
+      1. {% for f in tree_path(tree, drawn[i]) %}{{ f }} = {{ drawn[i, f] }} → {% endfor %}{{ tree_predictions[i - 1] }}
       {% endfor %}
     mistakes:
       gold_for_prediction:

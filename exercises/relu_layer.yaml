@@ -18,6 +18,7 @@ let:
 require:
   - abs(b[kink]) <= 6
   - min(pre_activations) < 0 and max(pre_activations) > 1
+  - pre_activations.count(0) == 1
 text:
   en: |
     A small network has four hidden units. It computes $z = Wx + b$, then $h = \operatorname{ReLU}(z)$ entry by entry,
@@ -31,7 +32,9 @@ text:
     $$W = {{ weights }} \qquad x = {{ as_column["x"] }} \qquad b = {{ as_column["b"] }} \qquad v = {{ as_column["v"] }}$$
 conventions:
   en: ReLU has no derivative at 0. We take it to be 1 there. Give each vector as a flat list.
-  de: ReLU ist an der Stelle 0 nicht differenzierbar. Wir setzen die Ableitung dort auf 1. Geben Sie jeden Vektor als einfache Liste an.
+  de: >-
+    ReLU ist an der Stelle 0 nicht differenzierbar. Wir setzen die Ableitung dort auf 1. Geben Sie jeden Vektor als
+    einfache Liste an.
 steps:
   pre_activations:
     ask:
@@ -40,7 +43,15 @@ steps:
     value: matvec(weights, x, b)
     symbol: z
     formula: Wx + b
-    working: '\begin{pmatrix} {% for row in weights %}{% for w in row %}{{ w }} \cdot {{ x[loop.index0] }} + {% endfor %}{{ b[loop.index0] }}{% if not loop.last %} \\ {% endif %}{% endfor %} \end{pmatrix}'
+    working: |
+      \begin{pmatrix}
+      {% for row in weights %}
+        {% for w in row %}
+          {{ w }} \cdot {{ x[loop.index0] }} +
+        {% endfor %}
+        {{ b[loop.index0] }}{% if not loop.last %} \\ {% endif %}
+      {% endfor %}
+      \end{pmatrix}
     mistakes:
       bias_forgotten:
         value: matvec(weights, x)
@@ -54,7 +65,12 @@ steps:
     value: relu(pre_activations)
     symbol: h
     formula: '\max(0, z)'
-    working: '\max(0, {{ pre_activations }})'
+    working: |
+      \begin{pmatrix}
+      {% for z in pre_activations %}
+        \max(0, {{ z }}){% if not loop.last %} \\ {% endif %}
+      {% endfor %}
+      \end{pmatrix}
     explain:
       en: |
         ReLU lets positive values through and turns negative ones into 0. The dots are the four units.
@@ -108,12 +124,16 @@ steps:
         credit: 0.75
         say:
           en: You took the derivative at 0 to be 0. Many libraries do, but this sheet states another convention.
-          de: Sie haben die Ableitung an der Stelle 0 auf 0 gesetzt. Viele Bibliotheken tun das, aber auf diesem Blatt gilt eine andere Konvention.
+          de: >-
+            Sie haben die Ableitung an der Stelle 0 auf 0 gesetzt. Viele Bibliotheken tun das, aber auf diesem Blatt
+            gilt eine andere Konvention.
       taken_at_the_output:
         value: relu_derivative(hidden_units)
         say:
           en: You evaluated the derivative at $h$, which is never negative. It depends on what goes *into* ReLU.
-          de: Sie haben die Ableitung bei $h$ ausgewertet, das nie negativ ist. Sie hängt aber davon ab, was in ReLU *hineingeht*.
+          de: >-
+            Sie haben die Ableitung bei $h$ ausgewertet, das nie negativ ist. Sie hängt aber davon ab, was in ReLU
+            *hineingeht*.
   bias_gradient:
     ask:
       en: Use the chain rule to give $\partial y / \partial b_i$ for each of the four units.
@@ -122,16 +142,27 @@ steps:
     probability: false
     symbol: '\frac{\partial y}{\partial b}'
     formula: v \odot \operatorname{ReLU}'(z)
-    working: '({% for slope in relu_slopes %}{{ v[loop.index0] }} \cdot {{ slope }}{% if not loop.last %},\ {% endif %}{% endfor %})'
+    working: |
+      (
+      {% for slope in relu_slopes %}
+        {{ v[loop.index0] }} \cdot {{ slope }}{% if not loop.last %},\ {% endif %}
+      {% endfor %}
+      )
     explain:
-      en: The sign $\odot$ multiplies entry by entry. No gradient flows through a unit with a negative input, so it learns nothing from this example.
-      de: Das Zeichen $\odot$ multipliziert elementweise. Durch ein Neuron mit negativer Eingabe fließt kein Gradient. Es lernt aus diesem Beispiel also nichts.
+      en: >-
+        The sign $\odot$ multiplies entry by entry. No gradient flows through a unit with a negative input, so it learns
+        nothing from this example.
+      de: >-
+        Das Zeichen $\odot$ multipliziert elementweise. Durch ein Neuron mit negativer Eingabe fließt kein Gradient. Es
+        lernt aus diesem Beispiel also nichts.
     mistakes:
       slope_left_out:
         value: v
         say:
           en: That is $\partial y / \partial h$. On the way from $b$ to $h$ lies ReLU, whose slope is a factor too.
-          de: Das ist $\partial y / \partial h$. Auf dem Weg von $b$ zu $h$ liegt noch ReLU, dessen Steigung ebenfalls ein Faktor ist.
+          de: >-
+            Das ist $\partial y / \partial h$. Auf dem Weg von $b$ zu $h$ liegt noch ReLU, dessen Steigung ebenfalls ein
+            Faktor ist.
       value_for_slope:
         value: '[v[i] * hidden_units[i] for i in range(4)]'
         say:

@@ -47,7 +47,10 @@ steps:
     probability: false
     symbol: s
     formula: '\theta^\top z'
-    working: '{% for weight in theta %}{{ weight }} \cdot {{ z[loop.index0] }}{% if not loop.last %} + {% endif %}{% endfor %}'
+    working: |
+      {% for weight in theta %}
+        {{ weight }} \cdot {{ z[loop.index0] }}{% if not loop.last %} + {% endif %}
+      {% endfor %}
     mistakes:
       bias_forgotten:
         value: dot(theta[1:], z[1:])
@@ -82,7 +85,9 @@ steps:
         value: cross_entropy(p_review_positive, 1 - y)
         say:
           en: That is the loss for the other label. Put in $y$ and see which of the two terms remains.
-          de: Das ist der Verlust für das andere Label. Setzen Sie $y$ ein und sehen Sie nach, welcher der beiden Terme übrig bleibt.
+          de: >-
+            Das ist der Verlust für das andere Label. Setzen Sie $y$ ein und sehen Sie nach, welcher der beiden Terme
+            übrig bleibt.
       base_ten:
         value: cross_entropy(p_review_positive, y, base=10)
         credit: 0.5
@@ -103,28 +108,43 @@ steps:
         value: '[-slope for slope in logistic_gradient(p_review_positive, y, z)]'
         credit: 0.5
         say:
-          en: The sign is reversed. That is the gradient of the log-likelihood. The gradient of the loss points to where the loss *grows*.
-          de: Das Vorzeichen ist vertauscht. Das ist der Gradient der Log-Likelihood. Der Gradient des Verlusts zeigt dorthin, wo der Verlust *wächst*.
+          en: >-
+            The sign is reversed. That is the gradient of the log-likelihood. The gradient of the loss points to where
+            the loss *grows*.
+          de: >-
+            Das Vorzeichen ist vertauscht. Das ist der Gradient der Log-Likelihood. Der Gradient des Verlusts zeigt
+            dorthin, wo der Verlust *wächst*.
       weights_for_features:
         value: logistic_gradient(p_review_positive, y, theta)
         say:
           en: You multiplied by the weights. The derivative of $\theta^\top z$ with respect to $\theta$ is not $\theta$.
-          de: Sie haben mit den Gewichten multipliziert. Die Ableitung von $\theta^\top z$ nach $\theta$ ist aber nicht $\theta$.
+          de: >-
+            Sie haben mit den Gewichten multipliziert. Die Ableitung von $\theta^\top z$ nach $\theta$ ist aber nicht
+            $\theta$.
   updated_weights:
     ask:
       en: Take one step of gradient descent with the learning rate $\eta = {{ rate }}$. What are the new weights?
-      de: Führen Sie einen Schritt des Gradientenabstiegs mit der Lernrate $\eta = {{ rate }}$ aus. Wie lauten die neuen Gewichte?
+      de: >-
+        Führen Sie einen Schritt des Gradientenabstiegs mit der Lernrate $\eta = {{ rate }}$ aus. Wie lauten die neuen
+        Gewichte?
     value: gradient_step(theta, loss_gradient, rate)
     probability: false
     symbol: \theta'
     formula: '\theta - \eta \cdot \nabla L'
-    working: '\begin{pmatrix} {% for slope in loss_gradient %}{{ theta[loop.index0] }} - {{ rate }} \cdot {{ slope }}{% if not loop.last %} \\ {% endif %}{% endfor %} \end{pmatrix}'
+    working: |
+      \begin{pmatrix}
+      {% for slope in loss_gradient %}
+        {{ theta[loop.index0] }} - {{ rate }} \cdot {{ slope }}{% if not loop.last %} \\ {% endif %}
+      {% endfor %}
+      \end{pmatrix}
     mistakes:
       step_uphill:
         value: gradient_step(theta, loss_gradient, -rate)
         say:
           en: You went *along* the gradient, which makes the loss larger. Descent goes the other way.
-          de: Sie sind *in Richtung* des Gradienten gegangen, was den Verlust vergrößert. Der Abstieg geht in die Gegenrichtung.
+          de: >-
+            Sie sind *in Richtung* des Gradienten gegangen, was den Verlust vergrößert. Der Abstieg geht in die
+            Gegenrichtung.
       rate_forgotten:
         value: gradient_step(theta, loss_gradient, 1)
         say:
@@ -138,7 +158,10 @@ steps:
     probability: false
     symbol: s'
     formula: \theta'^\top z
-    working: '{% for weight in updated_weights %}{{ weight }} \cdot {{ z[loop.index0] }}{% if not loop.last %} + {% endif %}{% endfor %}'
+    working: |
+      {% for weight in updated_weights %}
+        {{ weight }} \cdot {{ z[loop.index0] }}{% if not loop.last %} + {% endif %}
+      {% endfor %}
     explain:
       en: |
         The step has moved the probability towards $y = {{ y }}$, from $p \approx {{ p_review_positive }}$ to

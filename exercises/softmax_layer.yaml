@@ -3,6 +3,11 @@ title:
   de: Softmax und Dimensionen
 topic: activations
 notation: decimals
+words:
+  small scores: {de: kleine Scores}
+  very large scores: {de: sehr große Scores}
+  very negative scores: {de: stark negative Scores}
+  scores far apart: {de: weit auseinanderliegende Scores}
 draw:
   n: randint(3, 5)
   weights: random_matrix(2, n, -0.9, 0.9, 0.1, zero=False)
@@ -28,7 +33,9 @@ text:
     $$A = {{ weights }} \qquad z = {{ z_column }}$$
 conventions:
   en: Indices start at 0, as in Python. The row comes first, in an index and in a shape. Give each vector as a flat list.
-  de: Indizes beginnen wie in Python bei 0. Bei Indizes und Dimensionen steht die Zeile zuerst. Geben Sie jeden Vektor als einfache Liste an.
+  de: >-
+    Indizes beginnen wie in Python bei 0. Bei Indizes und Dimensionen steht die Zeile zuerst. Geben Sie jeden Vektor als
+    einfache Liste an.
 steps:
   indexed_weight:
     ask:
@@ -57,10 +64,22 @@ steps:
     probability: false
     symbol: s
     formula: Az
-    working: '\begin{pmatrix} {% for row in weights %}{% for w in row %}{{ w }} \cdot {{ z[loop.index0] }}{% if not loop.last %} + {% endif %}{% endfor %}{% if not loop.last %} \\ {% endif %}{% endfor %} \end{pmatrix}'
+    working: |
+      \begin{pmatrix}
+      {% for row in weights %}
+        {% for w in row %}
+          {{ w }} \cdot {{ z[loop.index0] }}{% if not loop.last %} + {% endif %}
+        {% endfor %}
+        {% if not loop.last %} \\ {% endif %}
+      {% endfor %}
+      \end{pmatrix}
     explain:
-      en: A $2 \times {{ n }}$ matrix times a vector of length {{ n }} gives a vector of length 2, with one score for each class.
-      de: Eine $2 \times {{ n }}$-Matrix mal ein Vektor der Länge {{ n }} ergibt einen Vektor der Länge 2, mit einem Score je Klasse.
+      en: >-
+        A $2 \times {{ n }}$ matrix times a vector of length {{ n }} gives a vector of length 2, with one score for each
+        class.
+      de: >-
+        Eine $2 \times {{ n }}$-Matrix mal ein Vektor der Länge {{ n }} ergibt einen Vektor der Länge 2, mit einem Score
+        je Klasse.
   layer_exps:
     ask:
       en: Apply the exponential function to both scores.
@@ -80,8 +99,12 @@ steps:
     formula: '\frac{u[0]}{u[0] + u[1]}'
     working: '\frac{ {{ layer_exps[0] }} }{ {{ layer_exps[0] }} + {{ layer_exps[1] }} }'
     explain:
-      en: That is the probability of a statement. With two classes it equals $\sigma(s[0] - s[1])$, so only the difference of the scores matters.
-      de: Das ist die Wahrscheinlichkeit für eine Aussage. Bei zwei Klassen ist sie gleich $\sigma(s[0] - s[1])$. Es kommt also nur auf die Differenz der Scores an.
+      en: >-
+        That is the probability of a statement. With two classes it equals $\sigma(s[0] - s[1])$, so only the difference
+        of the scores matters.
+      de: >-
+        Das ist die Wahrscheinlichkeit für eine Aussage. Bei zwei Klassen ist sie gleich $\sigma(s[0] - s[1])$. Es kommt
+        also nur auf die Differenz der Scores an.
     mistakes:
       other_class:
         value: layer_exps[1] / sum(layer_exps)
@@ -93,7 +116,9 @@ steps:
         when: sum(layer_logits) != 0
         say:
           en: You normalised the scores themselves. They can be negative, which is why softmax exponentiates them first.
-          de: Sie haben die Scores selbst normiert. Die können negativ sein, deshalb wendet Softmax zuerst die Exponentialfunktion an.
+          de: >-
+            Sie haben die Scores selbst normiert. Die können negativ sein, deshalb wendet Softmax zuerst die
+            Exponentialfunktion an.
       sigmoid_of_one_score:
         value: sigmoid(layer_logits[0])
         say:
@@ -101,8 +126,12 @@ steps:
           de: Das ist die Sigmoidfunktion eines einzelnen Scores. Softmax wägt ihn gegen den Score der anderen Klasse ab.
   weight_shape:
     ask:
-      en: A larger network of this kind has {{ n_features }} features and {{ n_classes }} classes. Give the shape of its matrix $A$ as a pair.
-      de: Ein größeres Netz dieser Art hat {{ n_features }} Merkmale und {{ n_classes }} Klassen. Geben Sie die Dimensionen seiner Matrix $A$ als Paar an.
+      en: >-
+        A larger network of this kind has {{ n_features }} features and {{ n_classes }} classes. Give the shape of its
+        matrix $A$ as a pair.
+      de: >-
+        Ein größeres Netz dieser Art hat {{ n_features }} Merkmale und {{ n_classes }} Klassen. Geben Sie die
+        Dimensionen seiner Matrix $A$ als Paar an.
     value: (n_classes, n_features)
     symbol: '\operatorname{shape}(A)'
     formula: {en: '(\text{classes}, \text{features})', de: '(\text{Klassen}, \text{Merkmale})'}
