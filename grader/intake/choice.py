@@ -1,0 +1,94 @@
+"""Which of several notebooks and modules is the work."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from grader.intake import names
+from grader.intake.code import Code
+
+_BINDING = re.compile(
+    r"\n[ \t]*+(?:def[ \t]++(\w++)"
+    r"|(\(?\w++(?:[ \t]*+,[ \t]*+\w++)*+\)?)[ \t]*+(?::[^=\n]{1,100}+)?=(?!=)"
+    r"|from[ \t]++[\w.]++[ \t]++import[ \t]*+(\([\w\s,]{1,2000}+|[^\n#]++))"
+)
+_BLANK_VALUE = re.compile(r"""[ \t]*(\.\.\.|None|r?("{3}|'{3}|"|')\s*(\.\.\.|…)?\s*\2)?[ \t]*(#.*)?(\n|$)""")
+_BLANK_LINE = re.compile(r"(#.*|\.\.\.|pass|return( \.\.\.| None)?|raise NotImplementedError.*)?\s*(#.*)?")
+_DOCSTRING = re.compile(r"""r?("{3}|'{3}).*?\1""", re.DOTALL)
+_SIGNATURE_END = re.compile(r"\)[^:()\n]{0,200}:")
+_UNINDENTED = re.compile(r"\n[^\s#]")
+_TAKES_ALL = re.compile(
+    r"\n[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import[ \t]+\*|%run[ \t]+(?:-i[ \t]+)?([\w./-]+))"
+)
+# How much of a function is looked at. The bound keeps the work linear in the size of the file.
+_WINDOW = 4_000
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    code: Code
+    answers: int
+    named: bool
+    """After the sheet."""
+
+
+def rank(codes: Sequence[Code], sheet_id: str, steps: Sequence[str]) -> list[Candidate]:
+    """Best first: most answers, named after the sheet, latest upload, notebook, least deep, alphabetical."""
+    texts = ["\n" + code.text for code in codes]
+    own = [_answered(text, tuple(steps)) for text in texts]
+    by_stem = {names.split(code.path)[0]: answers for code, answers in zip(codes, own, strict=True)}
+    candidates = []
+    for code, text, answers in zip(codes, texts, own, strict=True):
+        if "import *" in text or "%run" in text:
+            for module, file in _TAKES_ALL.findall(text):
+                answers = answers | by_stem.get(module.rpartition(".")[2] or names.split(file)[0], set())
+        candidates.append(Candidate(code, len(answers), _is_named(code.path, sheet_id)))
+    return sorted(candidates, key=_order)
+
+
+def _order(candidate: Candidate) -> tuple[int, bool, int, bool, int, str]:
+    code = candidate.code
+    _, upload = names.upload(names.split(code.path)[0])
+    return (
+        -candidate.answers,
+        not candidate.named,
+        -upload,
+        code.kind != "notebook",
+        code.path.count("/"),
+        code.path,
+    )
+
+
+def _is_named(path: str, sheet_id: str) -> bool:
+    stem = names.upload(names.split(path)[0])[0].casefold()
+    return sheet_id.casefold() in (stem, names.without_canvas_number(stem))
+
+
+def _answered(text: str, steps: tuple[str, ...]) -> set[str]:
+    """The steps that the text gives more than a placeholder. It is only looked at, since it may not parse."""
+    found: set[str] = set()
+    for count, line in enumerate(_BINDING.finditer(text) if steps else ()):
+        if count > 100_000:
+            break
+        function, targets, imported = line.groups()
+        if function in steps and function not in found and _has_body(text[line.end() : line.end() + _WINDOW]):
+            found.add(function)
+        elif imported:
+            found.update(word for word in re.findall(r"\w+", imported) if word in steps)
+        elif targets:
+            bound = [name for target in targets.split(",") if (name := target.strip("() \t")) in steps]
+            if bound and not _is_blank(text[line.end() : line.end() + 200]):
+                found.update(bound)
+    return found
+
+
+def _is_blank(value: str) -> bool:
+    return _BLANK_VALUE.match(value) is not None
+
+
+def _has_body(function: str) -> bool:
+    signature = _SIGNATURE_END.search(function)
+    body = _DOCSTRING.sub("", function[signature.end() :] if signature else "", count=1)
+    end = _UNINDENTED.search(body)
+    lines = body[: end.start() if end else None].split("\n")
+    return not all(_BLANK_LINE.fullmatch(line.strip()) for line in lines)

@@ -1,0 +1,86 @@
+"""Ids, numbers and times in an LMS's table, also after a spreadsheet has saved it again."""
+
+import re
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+from grader.course.roster import spreadsheet_damage
+from grader.course.spreadsheet import Row, Spreadsheet
+from grader.errors import GraderError
+
+_MONTHS = {
+    name: number
+    for number, names in enumerate(
+        (
+            "jan jän",
+            "feb",
+            "mar mär mrz",
+            "apr",
+            "may mai",
+            "jun",
+            "jul",
+            "aug",
+            "sep",
+            "oct okt",
+            "nov",
+            "dec dez",
+        ),
+        1,
+    )
+    for name in names.split()
+}
+_WEEKDAY = r"(?:[^\W\d]+\.?,? )?"
+_DATES = (
+    _WEEKDAY + r"(?P<day>\d\d?)[. -]+(?P<month>[^\W\d]+)[., -]+(?P<year>\d{4})",
+    _WEEKDAY + r"(?P<month>[^\W\d]+)\.? (?P<day>\d\d?),? (?P<year>\d{4})",
+    _WEEKDAY + r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})",
+    r"(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)",
+)
+_CLOCK = (
+    r"(?:,? (?:um |at )?|T)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?"
+    r" ?(?:(?P<half>[ap])\.?m\.?|Uhr)?(?P<offset>Z|[+-]\d\d:\d\d)?"
+)
+
+
+def lms_id(table: Spreadsheet, row: Row, text: str) -> str:
+    """The system's own id, which is a number."""
+    if not (text.isascii() and text.isdigit()):
+        cause = spreadsheet_damage(text) or f"expected the LMS's id of a person, found '{text[:40]}'"
+        raise GraderError(f"{cause}. Use the file as it was downloaded", table.place(row))
+    return text.lstrip("0") or "0"
+
+
+def number(table: Spreadsheet, row: Row, column: int) -> float:
+    """Of points and commas, the last is the decimal mark."""
+    text = row.text(column)
+    found = re.fullmatch(r"([0-9][0-9.,' ]{0,20}?)(?:[.,]([0-9]{1,17}))?", text)
+    if not found or re.fullmatch(r"\d+\.\d+\.\d+", text):
+        cause = f"expected a number under '{table.header.text(column)}', found '{text[:40]}'"
+        hint = "a spreadsheet may have turned it into a date. Use the file as it was downloaded"
+        raise GraderError(f"{cause}; {hint}", table.place(row))
+    return float(f"{re.sub('[^0-9]', '', found[1])}.{found[2] or 0}")
+
+
+def points_text(points: float) -> str:
+    """With a decimal point, which every system reads in every language, and the two places that they keep."""
+    return f"{points + 1e-9:.2f}".rstrip("0").rstrip(".")
+
+
+def time(text: str, zone: ZoneInfo) -> datetime | None:
+    """None if it is unknown or could be two days, as 4/5/2026. A repeated hour is taken as the first."""
+    found = next(filter(None, (re.fullmatch(date + _CLOCK, text, re.IGNORECASE) for date in _DATES)), None)
+    if found is None:
+        return None
+    month = int(found["month"]) if found["month"].isdecimal() else _MONTHS.get(found["month"][:3].lower(), 0)
+    hour = int(found["hour"])
+    if found["half"]:
+        hour = hour % 12 + 12 * (found["half"].lower() == "p")
+    if offset := found["offset"]:
+        offset = "+00:00" if offset in "Zz" else offset
+    try:
+        shift = datetime.strptime(offset, "%z").tzinfo if offset else zone
+        clock = (hour, int(found["minute"]), int(found["second"] or 0))
+        moment = datetime(int(found["year"]), month, int(found["day"]), *clock, tzinfo=shift or UTC)
+    except ValueError:
+        return None
+    return moment if 1970 <= moment.year <= 2999 else None
