@@ -59,10 +59,9 @@ steps:
     ask:
       en: How many tokens $N_c$ does each class have, before smoothing?
       de: Wie viele Token $N_c$ hat jede Klasse vor der Glättung?
-    value: column_sums(seen)
+    value: "{c: sum(column(seen, c).values()) for c in classes}"
     symbol: N_c
     formula: {en: '\sum_w \text{count}(w, c)', de: '\sum_w \text{Anzahl}(w, c)'}
-    working: ""
     mistakes:
       types_for_tokens:
         value: "{c: len([w for w in seen.rows if seen[w, c] > 0]) for c in classes}"
@@ -112,11 +111,6 @@ steps:
     points: 2
     symbol: 'p({{ shared }} \mid c)'
     formula: {en: '\frac{\text{count}(w, c) + k}{N_c + k \cdot |V|}', de: '\frac{\text{Anzahl}(w, c) + k}{N_c + k \cdot |V|}'}
-    working: ""
-    explain: |
-      {% for c in classes %}
-      - $p({{ shared }} \mid {{ c }}) = \frac{ {{ seen[shared, c] }} + {{ k }} }{ {{ topic_tokens[c] }} + {{ k }} \cdot {{ size }} } = {{ p_shared_word[c] }}$
-      {% endfor %}
     mistakes:
       not_smoothed:
         value: "{c: seen[shared, c] / topic_tokens[c] for c in classes}"

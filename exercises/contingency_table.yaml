@@ -48,7 +48,10 @@ steps:
     formula:
       en: '\frac{\text{count}(\text{channel}, \text{language})}{N}'
       de: '\frac{\text{Anzahl}(\text{Kanal}, \text{Sprache})}{N}'
-    working: ""
+    working: >-
+      \begin{pmatrix} {% for r in messages.rows %} {% for c in messages.columns %}
+      \frac{ {{ messages[r, c] }} }{ {{ n_messages }} }
+      {% if not loop.last %} & {% endif %} {% endfor %} {% if not loop.last %} \\ {% endif %} {% endfor %} \end{pmatrix}
     explain:
       en: Every count is divided by $N = {{ n_messages }}$, so the six cells add up to 1.
       de: Jede Anzahl wird durch $N = {{ n_messages }}$ geteilt; die sechs Zellen ergeben also zusammen 1.

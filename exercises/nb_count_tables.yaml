@@ -68,10 +68,9 @@ steps:
     ask:
       en: Estimate the prior $p(c)$ of each class.
       de: Schätzen Sie die A-priori-Wahrscheinlichkeit $p(c)$ jeder Klasse.
-    value: proportions(column_sums(length_counts))
+    value: "{c: column_sums(length_counts)[c] / total(length_counts) for c in classes}"
     symbol: p(c)
     formula: '\frac{N_c}{N}'
-    working: ""
     explain:
       en: Of the $N = {{ n }}$ mails, {{ sizes['spam'] }} are spam and {{ sizes['ham'] }} are ham.
       de: Von den $N = {{ n }}$ Mails sind {{ sizes['spam'] }} Spam und {{ sizes['ham'] }} Ham.
@@ -89,7 +88,10 @@ steps:
     points: 2
     symbol: 'p(f \mid c)'
     formula: {en: '\frac{\text{count}(f, c)}{N_c}', de: '\frac{\text{Anzahl}(f, c)}{N_c}'}
-    working: ""
+    working: >-
+      \begin{pmatrix} {% for f in lengths %} {% for c in classes %}
+      \frac{ {{ length_counts[f, c] }} }{ {{ sizes[c] }} }
+      {% if not loop.last %} & {% endif %} {% endfor %} {% if not loop.last %} \\ {% endif %} {% endfor %} \end{pmatrix}
     explain:
       en: Each count is divided by the sum of its column, {{ sizes['spam'] }} for spam and {{ sizes['ham'] }} for ham. Each column then adds up to 1.
       de: Jede Anzahl wird durch ihre Spaltensumme geteilt, bei Spam durch {{ sizes['spam'] }} und bei Ham durch {{ sizes['ham'] }}. Jede Spalte ergibt dann 1.

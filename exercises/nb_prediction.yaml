@@ -20,7 +20,6 @@ let:
   genres: ["news", "blog", "story"]
   n: sum(sizes.values())
   tables: "[likelihood_table(by_length), likelihood_table(by_tense)]"
-  products: "{c: prod(column(genre_likelihoods, c).values()) for c in genres}"
 require:
   # Rounding must not be able to change the winner.
   - max(genre_scores.values()) > 1.1 * sorted(genre_scores.values())[1]
@@ -55,13 +54,12 @@ steps:
     ask:
       en: Estimate the prior $p(c)$ of each genre.
       de: Schätzen Sie die A-priori-Wahrscheinlichkeit $p(c)$ jeder Textsorte.
-    value: proportions(sizes)
+    value: "{c: sizes[c] / n for c in genres}"
     symbol: p(c)
     formula: '\frac{N_c}{N}'
-    working: ""
     explain:
-      en: "The class sizes $N_c$ are the column sums of either table: {{ list(sizes.values()) }}. Together they make $N = {{ n }}$."
-      de: "Die Klassengrößen $N_c$ sind in beiden Tabellen die Spaltensummen: {{ list(sizes.values()) }}. Zusammen ergeben sie $N = {{ n }}$."
+      en: The class sizes $N_c$ are the column sums of either table.
+      de: Die Klassengrößen $N_c$ sind in beiden Tabellen die Spaltensummen.
     mistakes:
       uniform_prior:
         value: "{c: 1 / 3 for c in genres}"
@@ -76,14 +74,10 @@ steps:
     points: 2
     symbol: 'p(f_i \mid c)'
     formula: {en: '\frac{\text{count}(f_i, c)}{N_c}', de: '\frac{\text{Anzahl}(f_i, c)}{N_c}'}
-    working: ""
-    explain:
-      en: >-
-        Each count is divided by the sum of its column, for example
-        $p({{ observed[0] }} \mid {{ genres[0] }}) = \frac{ {{ by_length[observed[0], genres[0]] }} }{ {{ sizes[genres[0]] }} }$.
-      de: >-
-        Jede Anzahl wird durch ihre Spaltensumme geteilt, zum Beispiel
-        $p({{ observed[0] }} \mid {{ genres[0] }}) = \frac{ {{ by_length[observed[0], genres[0]] }} }{ {{ sizes[genres[0]] }} }$.
+    working: >-
+      \begin{pmatrix} {% for t, f in [(by_length, observed[0]), (by_tense, observed[1])] %} {% for c in genres %}
+      \frac{ {{ t[f, c] }} }{ {{ sizes[c] }} }
+      {% if not loop.last %} & {% endif %} {% endfor %} {% if not loop.last %} \\ {% endif %} {% endfor %} \end{pmatrix}
     mistakes:
       row_for_column_sums:
         value: table(observed, genres, [[conditional(t, c, f) for c in genres] for t, f in zip([by_length, by_tense], observed)])
@@ -99,18 +93,13 @@ steps:
     ask:
       en: Compute the score of each genre for the new text.
       de: Berechnen Sie für den neuen Text den Score jeder Textsorte.
-    value: "{c: genre_priors[c] * products[c] for c in genres}"
+    value: "{c: genre_priors[c] * prod(column(genre_likelihoods, c).values()) for c in genres}"
     points: 2
     symbol: s(c)
     formula: 'p(c) \cdot p(f_1 \mid c) \cdot p(f_2 \mid c)'
-    working: ""
-    explain: |
-      {% for c in genres %}
-      - $s({{ c }}) = {{ genre_priors[c] }} \cdot {{ genre_likelihoods[observed[0], c] }} \cdot {{ genre_likelihoods[observed[1], c] }} = {{ genre_scores[c] }}$
-      {% endfor %}
     mistakes:
       prior_forgotten:
-        value: products
+        value: "{c: prod(column(genre_likelihoods, c).values()) for c in genres}"
         credit: 0.25
         say:
           en: These are only the products of the likelihoods. How common each genre is matters too.

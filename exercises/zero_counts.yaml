@@ -66,11 +66,14 @@ steps:
     value: multinomial_scores(priors, raw, mail)
     symbol: s(c)
     formula: 'p(c) \prod_w p(w \mid c)'
-    working: ""
-    explain: |
-      {% for c in classes %}
-      - $s({{ c }}) = \frac{ {{ sizes[c] }} }{ {{ sum(sizes.values()) }} } {% for w in mail %} \cdot \frac{ {{ seen[w, c] }} }{ {{ sizes[c] }} } {% endfor %} = {{ unsmoothed_scores[c] }}$
-      {% endfor %}
+    working: >-
+      \left\{ \begin{array}{rl} {% for c in classes %}
+      {{ c }} & \mapsto \displaystyle \frac{ {{ sizes[c] }} }{ {{ sum(sizes.values()) }} }
+      {% for w in mail %} \cdot \frac{ {{ seen[w, c] }} }{ {{ sizes[c] }} } {% endfor %}
+      {% if not loop.last %} \\ {% endif %} {% endfor %} \end{array} \right\}
+    explain:
+      en: One factor of 0 makes the whole product 0, however strongly the other words point to {{ unlucky }}.
+      de: Ein einziger Faktor 0 macht das ganze Produkt zu 0, so deutlich die anderen Wörter auch für {{ unlucky }} sprechen.
     mistakes:
       prior_forgotten:
         value: "multinomial_scores({c: 1 for c in classes}, raw, mail)"
@@ -92,14 +95,13 @@ steps:
     points: 2
     symbol: 'p(w \mid c)'
     formula: '\frac{x + 1}{N + 1}'
-    working: ""
+    working: >-
+      \begin{pmatrix} {% for w in mail %} {% for c in classes %}
+      \frac{ {{ seen[w, c] }} + 1}{ {{ sizes[c] }} + 1}
+      {% if not loop.last %} & {% endif %} {% endfor %} {% if not loop.last %} \\ {% endif %} {% endfor %} \end{pmatrix}
     explain:
-      en: >-
-        The rule applies to every cell. The zero becomes
-        $p({{ rare }} \mid {{ unlucky }}) = \frac{0 + 1}{ {{ sizes[unlucky] }} + 1}$.
-      de: >-
-        Die Regel gilt für jede Zelle. Aus der Null wird
-        $p({{ rare }} \mid {{ unlucky }}) = \frac{0 + 1}{ {{ sizes[unlucky] }} + 1}$.
+      en: The rule applies to every cell, not only to the zero.
+      de: Die Regel gilt für jede Zelle, nicht nur für die Null.
     mistakes:
       only_zero_smoothed:
         value: table(mail, classes, [[raw[w, c] if seen[w, c] else lecture_rule(0, sizes[c]) for c in classes] for w in mail])
@@ -126,11 +128,11 @@ steps:
     points: 2
     symbol: s(c)
     formula: 'p(c) \prod_w p(w \mid c)'
-    working: ""
-    explain: |
-      {% for c in classes %}
-      - $s({{ c }}) = \frac{ {{ sizes[c] }} }{ {{ sum(sizes.values()) }} } {% for w in mail %} \cdot \frac{ {{ seen[w, c] + 1 }} }{ {{ sizes[c] + 1 }} } {% endfor %} = {{ smoothed_scores[c] }}$
-      {% endfor %}
+    working: >-
+      \left\{ \begin{array}{rl} {% for c in classes %}
+      {{ c }} & \mapsto \displaystyle \frac{ {{ sizes[c] }} }{ {{ sum(sizes.values()) }} }
+      {% for w in mail %} \cdot \frac{ {{ seen[w, c] + 1 }} }{ {{ sizes[c] + 1 }} } {% endfor %}
+      {% if not loop.last %} \\ {% endif %} {% endfor %} \end{array} \right\}
     mistakes:
       prior_forgotten:
         value: "multinomial_scores({c: 1 for c in classes}, smoothed_likelihoods, mail)"
