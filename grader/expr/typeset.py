@@ -69,6 +69,14 @@ def working(expression: Expression, values: Mapping[str, Value], style: Style) -
     return _attempt(_Working(expression, values, style))
 
 
+def entries(expression: Expression, values: Mapping[str, Value], style: Style) -> dict[Value, str]:
+    """For a mapping that is written out or built in a loop, the working of each entry."""
+    try:
+        return _Working(expression, values, style).entries()
+    except (_UntypesettableError, EvaluationError):
+        return {}
+
+
 def _attempt(setter: "_Formula") -> str | None:
     try:
         return setter.term(setter.expression.tree, whole=True).tex
@@ -211,7 +219,7 @@ class _Formula:
         if isinstance(argument, ast.List | ast.Tuple):
             return self.listing([self.term(item) for item in argument.elts])
         tex = self.term(argument).tex
-        return tex[1:-1] if re.fullmatch(r"\([^()]*\)", tex) else tex
+        return found[1] if (found := re.fullmatch(r"\\left\(([^()]*)\\right\)", tex)) else tex
 
     def _binary(self, node: ast.BinOp) -> Term:
         left, right = self.term(node.left), self.term(node.right)
@@ -276,32 +284,20 @@ class _Working(_Formula):
         return _folded(terms, joint, binding)
 
     def other(self, node: ast.expr, whole: bool) -> Term:
-        match node:
-            case ast.ListComp(ast.BinOp() | ast.Call() as item, loops) if whole:
-                return self._column([inner.term(item, whole).tex for inner in self._rounds(loops)], "(", ")")
-            case ast.DictComp(key, ast.BinOp() | ast.Call() as item, loops) if whole:
-                return self._mapping([(inner, key, item) for inner in self._rounds(loops)])
-            case ast.Dict(keys, items) if whole and all(keys):
-                return self._mapping(
-                    [(self, key, item) for key, item in zip(keys, items, strict=True) if key]
-                )
-        if whole:
-            raise _UntypesettableError
-        return self.shown(self.evaluate(node))
+        if not whole:
+            return self.shown(self.evaluate(node))
+        if isinstance(node, ast.ListComp) and isinstance(node.elt, ast.BinOp | ast.Call | ast.UnaryOp):
+            return self.vector([inner.term(node.elt, whole) for inner in self._rounds(node.generators)])
+        raise _UntypesettableError
 
-    def _mapping(self, entries: Sequence[tuple["_Working", ast.expr, ast.expr]]) -> Term:
-        lines = [
-            rf"{at.shown(at.evaluate(key)).tex} & \mapsto {at.term(item, True).tex}"
-            for at, key, item in entries
-        ]
-        return self._column(lines, r"\{", r"\}")
-
-    def _column(self, lines: Sequence[str], opening: str, closing: str) -> Term:
-        if not lines:
-            raise _UntypesettableError
-        body = r" \\ ".join(rf"\displaystyle {line}" for line in lines)
-        columns = "rl" if opening == r"\{" else "c"
-        return Term(rf"\left{opening}\begin{{array}}{{{columns}}}{body}\end{{array}}\right{closing}")
+    def entries(self) -> dict[Value, str]:
+        match self.expression.tree:
+            case ast.DictComp(key, item, loops):
+                return {inner.evaluate(key): inner.term(item, True).tex for inner in self._rounds(loops)}
+            case ast.Dict(keys, items):
+                pairs = zip(keys, items, strict=True)
+                return {self.evaluate(key): self.term(item, True).tex for key, item in pairs if key}
+        return {}
 
     def _rounds(self, loops: Sequence[ast.comprehension]) -> list["_Working"]:
         """A setter for each round of a comprehension, with its variables bound."""

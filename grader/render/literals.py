@@ -7,7 +7,7 @@ from fractions import Fraction
 from grader.render import decimals
 from grader.topics.values import Card, Table, Value, listed
 
-WIDTH = 88
+WIDTH = 80
 
 
 def literal(value: Value) -> str:

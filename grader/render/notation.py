@@ -88,7 +88,7 @@ class Notation:
     def block(self, value: Value) -> Node | None:
         """A table or picture, for values that are one."""
         if isinstance(value, Table):
-            return self._table(value)
+            return self.table(value)
         if isinstance(value, Picture):
             from grader.render.pictures import picture
 
@@ -108,7 +108,7 @@ class Notation:
             pairs = [rf"{self.tex(key)} \mapsto {self.tex(item)}" for key, item in value.items()]
             return rf"\{{{self.separator(list(value.values())).join(pairs)}\}}"
         if isinstance(value, list | tuple):
-            return self._matrix(value) if is_matrix(value) else f"({self._listing_tex(value)})"
+            return self._matrix(value) if is_matrix(value) else rf"\left({self._listing_tex(value)}\right)"
         return (isinstance(value, str) and _SIGNS.get(value)) or atom("t", self._scalar(value))
 
     def separator(self, items: Sequence[Value]) -> str:
@@ -130,7 +130,8 @@ class Notation:
             self.style != "fraction" or not isinstance(number, Fraction) or number.denominator == 1
         ):
             return [("=", decimal)]
-        fraction = isinstance(number, Fraction) and number.denominator <= _LONG_FRACTION
+        longest = _LONG_FRACTION if self.style == "fraction" else 1000
+        fraction = isinstance(number, Fraction) and number.denominator <= longest
         forms = [("=", replace(self, style="fraction"))] * fraction
         if decimals.rounded(number, digits + 2).exact:
             return [*forms, ("=", decimal)]
@@ -162,7 +163,7 @@ class Notation:
         body = r" \\ ".join(" & ".join(map(self.tex, row)) for row in rows)
         return rf"\begin{{pmatrix}}{body}\end{{pmatrix}}"
 
-    def _table(self, table: Table) -> Node:
+    def table(self, table: Table) -> Node:
         columns = list(zip(*table.cells, strict=True)) or [()] * len(table.columns)
         aligns = ["right" if all(map(is_number, column)) else "left" for column in columns]
         labels = replace(self, style="exact", rounds=False)

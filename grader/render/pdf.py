@@ -96,9 +96,7 @@ def _outline(part: Part, task: Task) -> str:
         return "none"
     notation = part.prose.notation
     if shape.item.keys:
-        grid = notation.block(
-            Table(shape.keys, shape.item.keys, (("",) * len(shape.item.keys),) * len(shape.keys))
-        )
-        return table(grid, "blank-table") if grid else "none"
+        cells = (("",) * len(shape.item.keys),) * len(shape.keys)
+        return table(notation.table(Table(shape.keys, shape.item.keys, cells)), "blank-table")
     rows = (Node("row", "", (Node("header", "", (notation.node(key),)), Node("cell"))) for key in shape.keys)
     return table(Node("table", "", tuple(rows)), "blank-table")

@@ -10,6 +10,7 @@ from grader.expr.expression import Expression
 from grader.render import document
 from grader.render.document import Blocks, Node
 from grader.render.language import Language
+from grader.render.math.atoms import atom
 from grader.render.math.linear import linear
 from grader.render.notation import is_matrix
 from grader.render.prose import Prose
@@ -47,8 +48,8 @@ def calculation(prose: Prose, step: ValueStep) -> Blocks:
         links = [(r"\iff", tex) for tex in [*named, *steps]]
         return (*_chain(links), _answer(prose, prose.notation.node(value)))
     links = [("=", tex) for tex in [symbols.symbol(step.name), *steps]]
-    if block := _result_block(prose, value, digits):
-        return (*_chain(links, least=1 if symbols.has(step.name) else 2), block)
+    if blocks := _entries(prose, symbols, step) or _result_table(prose, value, digits):
+        return _chain(links, least=1 if symbols.has(step.name) else 2) + blocks
     return _chain(links + _result_links(prose, value, digits))
 
 
@@ -58,6 +59,21 @@ def _derivation(prose: Prose, symbols: Symbols, step: ValueStep) -> list[str]:
     formula = prose.tex(step.formula) if step.formula else typeset.formula(expression, values, symbols)
     working = prose.tex(step.working) if step.working else typeset.working(expression, values, symbols)
     return [tex for tex in (formula, working) if tex]
+
+
+def _entries(prose: Prose, symbols: Symbols, step: ValueStep) -> Blocks:
+    """A line of working for each key of a mapping."""
+    value, digits = prose.variant.values[step.name], prose.variant.digits_for(step)
+    if not isinstance(value, dict) or step.working:
+        return ()
+    working = typeset.entries(_spelled_out(prose.variant, symbols, step.value), prose.variant.values, symbols)
+    if working.keys() != value.keys():
+        return ()
+    lines: Blocks = ()
+    for key, item in value.items():
+        links = [("=", working[key]), *_result_links(prose, item, digits)]
+        lines += _chain(links, label=prose.notation.tex(key) + atom("t", ": ") + r"\;")
+    return lines
 
 
 def _spelled_out(variant: Variant, symbols: Symbols, expression: Expression) -> Expression:
@@ -81,18 +97,18 @@ def _result_links(prose: Prose, value: Value, digits: int) -> list[Link]:
     return links + [("≈", approximate.tex(value))] * any(result[-1][0] == "≈" for result in results)
 
 
-def _result_block(prose: Prose, value: Value, digits: int) -> Node | None:
+def _result_table(prose: Prose, value: Value, digits: int) -> Blocks:
     """A table or mapping as a table, with each number both exact and as a decimal."""
     if isinstance(value, dict) and value:
         rows = [
             Node("row", "", (Node("header", "left", (prose.notation.node(key),)), _cell(prose, item, digits)))
             for key, item in value.items()
         ]
-        return Node("table", "", tuple(rows))
+        return (Node("table", "", tuple(rows)),)
     if not isinstance(value, Table):
-        return None
+        return ()
     cells = [[_stated(prose, cell, digits) for cell in row] for row in value.cells]
-    return prose.notation.block(replace(value, cells=tuple(map(tuple, cells))))
+    return (prose.notation.table(replace(value, cells=tuple(map(tuple, cells)))),)
 
 
 def _stated(prose: Prose, value: Value, digits: int) -> Value:
@@ -107,7 +123,7 @@ def _answer(prose: Prose, answer: Node) -> Node:
     return document.paragraph(prose.language.say("sheet.result"), " ", document.strong(answer))
 
 
-def _chain(links: list[Link], least: int = 1) -> Blocks:
+def _chain(links: list[Link], least: int = 1, label: str = "") -> Blocks:
     """Without the links that say the same as one before. Nothing, if fewer than `least` remain."""
     distinct: dict[str, Link] = {}
     for link in links:
@@ -116,5 +132,5 @@ def _chain(links: list[Link], least: int = 1) -> Blocks:
         return ()
     (_, first), *rest = distinct.values()
     relations = {"≈": r"\approx"}
-    parts = [first, *(f"{relations.get(relation, relation)} {tex}" for relation, tex in rest)]
+    parts = [label + first, *(f"{relations.get(relation, relation)} {tex}" for relation, tex in rest)]
     return (Node("chain", "", tuple(Node("math", tex) for tex in parts)),)

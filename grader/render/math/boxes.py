@@ -227,20 +227,31 @@ def width(box: Box) -> float:
 
 def pieces(row: Box) -> list[Box]:
     """`row` cut where a line may break: before an operator or after a comma. A short one stays whole."""
-    if width(row) <= 24:
+    if row.kind != "row" or width(row) <= 24:
         return [row]
     cut: list[list[Box]] = [[]]
     depth = 0
     for box in _flat(row):
-        last = cut[-1][-1] if cut[-1] else EMPTY
-        joint = (box.kind == "operator" and box.text in RELATIONS | BINARY) or (
-            last.kind == "operator" and last.text in ",;"
-        )
-        if joint and sum(map(width, cut[-1])) >= (16 if depth else 6):
+        if cut[-1] and _may_break(cut[-1][-1], box) and sum(map(width, cut[-1])) >= (16 if depth else 6):
             cut.append([])
-        cut[-1].append(box)
-        depth += (box.text in "([" and box.text != "") - (box.text in ")]" and box.text != "")
+        first, *rest = _opened_up(box)
+        cut[-1].append(first)
+        cut += [[piece] for piece in rest]
+        depth += (box.text in ("(", "[")) - (box.text in (")", "]"))
     return [Box("row", children=tuple(piece)) for piece in cut]
+
+
+def _may_break(left: Box, right: Box) -> bool:
+    before_operator = right.kind == "operator" and right.text in RELATIONS | BINARY
+    return before_operator or (left.kind == "operator" and left.text in ",;")
+
+
+def _opened_up(box: Box) -> list[Box]:
+    """Tall brackets around a long content go with its first and its last piece."""
+    if box.kind != "fenced" or len(inner := pieces(box.children[1])) < 2:
+        return [box]
+    first, last = (box.children[0], inner[0], EMPTY), (EMPTY, inner[-1], box.children[2])
+    return [Box("fenced", children=first), *inner[1:-1], Box("fenced", children=last)]
 
 
 def _flat(row: Box) -> Iterator[Box]:

@@ -41,7 +41,8 @@ def _element(box: Box) -> str:
         return _leaf(box)
     if box.kind == "fenced":
         opening, inner, closing = box.children
-        return f"<mrow><mo>{_text(opening)}</mo>{_element(inner)}<mo>{_text(closing)}</mo></mrow>"
+        left, right = (f"<mo>{_text(fence)}</mo>" * bool(fence.text) for fence in (opening, closing))
+        return f"<mrow>{left}{_element(inner)}{right}</mrow>"
     if box.kind in ("scripts", "limits"):
         return _scripted(box)
     if box.kind == "root" and box.children[1] == EMPTY:

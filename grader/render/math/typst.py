@@ -5,6 +5,9 @@ from functools import lru_cache
 from grader.render.math import atoms, boxes
 from grader.render.math.boxes import EMPTY, Box
 
+JOINT = "/**/"
+"""An empty comment parts two symbols. A space would be printed where it stands next to a word."""
+
 _ATOMS = {"n": "word({})", "t": "word({})", "r": "redword({})"}
 
 
@@ -32,7 +35,7 @@ def _written(box: Box) -> str:
     parts = [_written(child) for child in box.children]
     match box.kind:
         case "fenced":
-            return f"lr({' '.join(part for part in parts if part != _leaf(EMPTY))})"
+            return f"lr({JOINT.join(part for part in parts if part != _leaf(EMPTY))})"
         case "fraction":
             return "frac({}, {})".format(*parts)
         case "stack":
@@ -48,7 +51,7 @@ def _written(box: Box) -> str:
             return f"mat(delim: #none, {'align: #left, ' * left}{'; '.join(parts)})"
         case "line":
             return ", ".join(parts)
-    return " ".join(parts)
+    return JOINT.join(parts)
 
 
 def _scripted(box: Box, parts: list[str]) -> str:

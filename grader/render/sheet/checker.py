@@ -8,13 +8,12 @@ import re
 import sys
 from typing import Any
 
-NUMBER = re.compile(
-    r"\s*[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+−]?\d+)?\s*(/\s*[-+−]?\d*[.,]?\d*[1-9]\d*\s*|%\s*)?", re.I
-)
-SUIT = re.compile(
-    r"[♣♠♥♦♧♤♡♢]|club|spade|heart|diamond|kreuz|pik|herz|karo|^[cshd]\s*\w\w?$|^\w\w?\s*[cshd]$"
-)
-COLLECTIONS = (list, tuple, set, frozenset)
+DECIMAL = r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+−]?\d{1,3})?"
+NUMBER = rf"{DECIMAL}( ?/ ?(?=[-+−0.,]*[1-9]){DECIMAL})? ?%?"
+RANK = "([2-9tjqkabd]|10|seven|eight|nine|ten|jack|queen|king|ace|sieben|acht|neun|zehn|bube|dame|könig|ass)"
+SUIT = "([♣♠♥♦cshd]|clubs?|spades?|hearts?|diamonds?|kreuz|pik|herz|karo)"
+TRUTHS = ("true", "false", "yes", "no", "wahr", "falsch", "ja", "nein")
+LISTS, SETS = (list, tuple), (set, frozenset)
 
 
 def plain(value: Any) -> Any:
@@ -25,15 +24,8 @@ def plain(value: Any) -> Any:
         value = value.tolist()
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, (*COLLECTIONS, range, type({}.keys()), type({}.values()))):
-        items = [plain(item) for item in value]
-        return (
-            set(value)
-            if isinstance(value, (set, frozenset))
-            else tuple(items)
-            if type(value) is tuple
-            else items
-        )
+    if isinstance(value, (*LISTS, range, type({}.keys()), type({}.values()))):
+        return (tuple if isinstance(value, tuple) else list)(map(plain, value))
     return float(value) if hasattr(value, "__float__") and not isinstance(value, (int, str)) else value
 
 
@@ -42,99 +34,109 @@ def folded(label: Any) -> str:
 
 
 def is_blank(value: Any) -> bool:
-    if isinstance(value, (dict, *COLLECTIONS)):
+    if isinstance(value, (dict, *LISTS, *SETS)):
         return any(map(is_blank, value.values() if isinstance(value, dict) else value))
-    return value is None or value is ... or (isinstance(value, str) and value.strip() in ("", "..."))
+    return value is None or value is ... or (isinstance(value, str) and not value.strip(" \n."))
 
 
 def fits(value: Any, shape: dict[str, Any]) -> bool:
-    kind, item, keys = shape["kind"], shape.get("item", {}), shape.get("keys")
-    if item and isinstance(value, dict) and keys:
+    kind, keys = shape["kind"], shape.get("keys", ())
+    if "item" not in shape:
+        return is_one(value[0] if type(value) is list and len(value) == 1 else value, shape)
+    if isinstance(value, dict):
         named = all(any(folded(key) in map(folded, forms) for key in value) for forms in keys)
-        return named and len(value) == len(keys) and all(fits(x, item) for x in value.values())
-    if item and isinstance(value, COLLECTIONS):
-        ordered = kind == "set" or isinstance(value, (list, tuple))
-        return ordered and (not keys or len(value) == len(keys)) and all(fits(x, item) for x in value)
-    if item:
-        return bool(value == {} and not keys)
-    if isinstance(value, list) and len(value) == 1 and kind != "any":
-        return fits(value[0], shape)
+        numbered = kind != "mapping" and list(value) == list(range(len(value)))
+        whole = len(value) == len(keys) and (named or numbered) if keys else numbered or kind == "mapping"
+        return whole and not (kind == "set" and value) and all(fits(x, shape["item"]) for x in value.values())
+    whole = isinstance(value, LISTS + SETS if kind == "set" else LISTS) and kind != "mapping"
+    return whole and len(keys) in (0, len(value)) and all(fits(item, shape["item"]) for item in value)
+
+
+def is_one(value: Any, shape: dict[str, Any]) -> bool:
+    kind = shape["kind"]
+    if kind in ("number", "count") and not isinstance(value, str):
+        finite = type(value) in (int, float) and abs(value) < float("inf")
+        return finite and (kind == "number" or abs(value - round(value)) < 1e-9)
     if kind in ("number", "count"):
-        return (
-            bool(NUMBER.fullmatch(value))
-            if isinstance(value, str)
-            else type(value) in (int, float) and value == value
-        )
-    if kind == "bool":
-        return folded(value) in ("true", "false", "yes", "no", "wahr", "falsch", "ja", "nein")
+        return bool(re.fullmatch(NUMBER, folded(value)))
     if kind == "card":
+        text = "".join(map(str, value)) if isinstance(value, LISTS) else str(value)
         return bool(
-            SUIT.search(folded(" ".join(map(str, value)) if isinstance(value, (list, tuple)) else value))
+            re.fullmatch(f"{RANK}{SUIT}|{SUIT}{RANK}", re.sub(r" of |[ \ufe0e\ufe0f]", "", folded(text)))
         )
-    if "options" in shape:
-        return folded(value) in map(folded, shape["options"])
+    if kind == "bool" or "options" in shape:
+        return folded(value) in map(folded, shape.get("options", TRUTHS))
     return kind == "any" or isinstance(value, str if kind == "text" else (str, int))
 
 
 def same(got: Any, wanted: Any, digits: int) -> bool:
     if isinstance(wanted, dict):
-        return (
-            isinstance(got, dict)
-            and got.keys() == wanted.keys()
-            and all(same(got[k], wanted[k], digits) for k in got)
-        )
-    if isinstance(wanted, (list, tuple)):
-        alike = isinstance(got, (list, tuple)) and len(got) == len(wanted)
+        alike = isinstance(got, dict) and got.keys() == wanted.keys()
+        return alike and all(same(got[key], wanted[key], digits) for key in wanted)
+    if isinstance(wanted, LISTS):
+        alike = isinstance(got, LISTS) and len(got) == len(wanted)
         return alike and all(same(got[n], item, digits) for n, item in enumerate(wanted))
-    if type(wanted) is float and type(got) in (int, float) and got != wanted and abs(wanted) < float("inf"):
-        unit = 10.0 ** (int(f"{wanted:.14e}".split("e")[1]) - digits + 1) if wanted else 2e-12
+    if type(wanted) in (int, float) and type(got) in (int, float) and abs(wanted) < float("inf"):
+        if type(wanted) is int or not wanted:
+            return bool(abs(got - wanted) <= 1e-12 * max(1, abs(wanted)))
+        unit = 10.0 ** (int(f"{wanted:.14e}".split("e")[1]) - digits + 1)
         return bool(
             abs(got - wanted) <= unit * 0.500001 or abs(got - int(wanted / unit) * unit) <= unit * 1e-6
         )
     if isinstance(wanted, str):
         return folded(got) == folded(wanted)
-    return bool(
-        isinstance(got, bool) == isinstance(wanted, bool)
-        and (set(got) if type(wanted) is set else got) == wanted
-    )
+    return isinstance(got, bool) == isinstance(wanted, bool) and bool(got == wanted)
+
+
+def said(message: str, **parts: Any) -> str:
+    return re.sub(r"\{(\w+)\}", lambda found: str(parts.get(found[1], found[0])), message)
 
 
 def problem(step: dict[str, Any], value: Any, say: dict[str, str]) -> str:
     """What is amiss with `value` as the answer to `step`, or nothing."""
-    if step["shape"]["kind"] != "function":
-        value = plain(value)
-        if is_blank(value):
-            return say["blank"]
-        comma = type(value) is tuple and len(value) == 2 and step["shape"]["kind"] in ("number", "count")
-        return (
-            ""
-            if fits(value, step["shape"])
-            else say["comma" if comma else "kind"].format(kind=step["expected"])
-        )
-    if not callable(value):
-        return say["blank"] if is_blank(value) else say["kind"].format(kind=step["expected"])
+    kind = step["shape"]["kind"]
+    if kind == "function" and callable(value):
+        return failed_example(step, value, say)
+    value = plain(value)
+    if is_blank(value):
+        return say["blank"]
+    if kind != "function" and fits(value, step["shape"]):
+        return ""
+    comma = type(value) is tuple and len(value) == 2 and kind in ("number", "count")
+    return say["comma"] if comma else said(say["kind"], kind=step["expected"])
+
+
+def failed_example(step: dict[str, Any], function: Any, say: dict[str, str]) -> str:
     for arguments, result in step["examples"]:
-        got = plain(value(*ast.literal_eval(arguments)))
-        if is_blank(got):
+        got = plain(function(*ast.literal_eval(arguments)))
+        if got is None or got is ...:
             return say["no_result"]
         if not same(got, ast.literal_eval(result), step["digits"]):
             call = step["name"] + re.sub(r",\)$", ")", arguments)
-            return say["example"].format(call=call, got=repr(got)[:200], wanted=result)
-    stub = (lambda: None).__code__.co_code
-    code = getattr(value, "__code__", None)
-    return say["no_result"] if code and code.co_code == stub and set(code.co_consts) <= {None, ...} else ""
+            return said(say["example"], call=call, got=repr(got)[:200], wanted=result)
+    code, empty = getattr(function, "__code__", None), (lambda: None).__code__
+    return (
+        say["no_result"]
+        if code and (code.co_code, code.co_consts) == (empty.co_code, empty.co_consts)
+        else ""
+    )
 
 
-def report(questions: str, answers: dict[str, Any]) -> None:
+def summary(problems: dict[str, str], say: dict[str, str]) -> str:
+    lines = [f"[!!] {name}: {found}" if found else f"[ok] {name}" for name, found in problems.items()]
+    amiss = sum(map(bool, problems.values()))
+    return "\n".join([*lines, said(say["amiss" if amiss else "fine"], count=amiss, total=len(lines))])
+
+
+def report(questions: str, answers: dict[str, Any]) -> bool:
     sheet = json.loads(questions)
-    say, lines, amiss = sheet["say"], [], 0
+    say, problems = sheet["say"], {}
     for step in sheet["steps"]:
+        name = step["name"]
         try:
-            found = problem(step, answers[step["name"]], say) if step["name"] in answers else say["undefined"]
+            problems[name] = problem(step, answers[name], say) if name in answers else say["undefined"]
         except (Exception, SystemExit) as error:
-            found = say["error"].format(error=f"{type(error).__name__}: {error}")
-        amiss += bool(found)
-        lines.append(f"[!!] {step['name']}: {found}" if found else f"[ok] {step['name']}")
-    lines.append(say["amiss"].format(count=amiss, total=len(lines)) if amiss else say["fine"])
+            problems[name] = said(say["error"], error=f"{type(error).__name__}: {error}")
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    print("\n".join(lines).encode(encoding, "replace").decode(encoding))
+    print(summary(problems, say).encode(encoding, "replace").decode(encoding))
+    return not any(problems.values())

@@ -14,6 +14,7 @@ from grader.render.prose import Prose
 from grader.render.sheet import answers
 from grader.render.sheet.shapes import Shape, shape_of
 from grader.render.worked import calculation
+from grader.sandbox.protocol import Limits
 from grader.spec.model import CodeStep, Step, ValueStep
 from grader.variants.cases import examples
 from grader.variants.model import Case
@@ -76,6 +77,7 @@ class Content:
     rules: Blocks
     """How answers are written and marked."""
     parts: tuple[Part, ...]
+    limits: Limits
 
 
 def content_of(paper: Paper, solved: bool) -> Content:
@@ -92,6 +94,7 @@ def content_of(paper: Paper, solved: bool) -> Content:
         facts=_facts(paper, language),
         rules=() if solved else _rules(language, paper.course.digits, kinds),
         parts=parts,
+        limits=paper.course.limits,
     )
 
 

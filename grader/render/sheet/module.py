@@ -22,11 +22,9 @@ def module(content: Content) -> str:
     sections = ["# -*- coding: utf-8 -*-\n" + _comment(*opening)]
     for part in content.parts:
         sections += _exercise(content, part)
-    if not content.solved:
-        advice = _comment(document.paragraph(document.with_code(say("sheet.check_in_module"))))
-        sections.append(
-            f"{_banner(document.text(say('sheet.check_title')))}\n{advice}\n{selfcheck.source(content)}"
-        )
+    banner = _banner(document.text(say("sheet.check_title")))
+    advice = _comment(document.paragraph(document.with_code(say("sheet.check_in_module"))))
+    sections.append(f"{banner}\n{advice}\n{selfcheck.source(content)}")
     return "\n\n\n".join(sections) + "\n"
 
 

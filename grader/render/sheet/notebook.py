@@ -22,8 +22,7 @@ def notebook(content: Content) -> str:
     cells = [_text("title", _opening(content))]
     for part in content.parts:
         cells += _exercise(content, part)
-    if not content.solved:
-        cells += _self_check(content)
+    cells += _self_check(content)
     data = {"cells": cells, "metadata": _METADATA, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(data, ensure_ascii=False, indent=1) + "\n"
 

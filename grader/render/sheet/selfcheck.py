@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from grader.render.language import Language
 from grader.render.literals import literal
 from grader.render.sheet.answers import as_written
 from grader.render.sheet.content import Content, Part, Task, described
@@ -15,7 +14,7 @@ from grader.render.sheet.shapes import Shape, forms
 from grader.topics.values import Value, plain
 
 FORMAT = 1
-QUESTIONS = re.compile(r"^_SELF_CHECK_QUESTIONS = r'''(.*?)'''", re.M | re.S)
+MESSAGES = ("undefined", "blank", "kind", "comma", "no_result", "example", "error", "amiss", "fine")
 
 # Both parts are strings. So their names cannot meet the student's, and grading need not compile them.
 _CELL = """\
@@ -25,13 +24,18 @@ _SELF_CHECK_CODE = r'''
 if __name__ == "__main__" and "__grading__" not in globals():
     _self_check = {{}}
     exec(_SELF_CHECK_CODE, _self_check)
-    _self_check["report"](_SELF_CHECK_QUESTIONS, globals())"""
-_MESSAGES = ("undefined", "blank", "kind", "comma", "no_result", "example", "error", "amiss", "fine")
+    _self_check_passed = _self_check["report"](_SELF_CHECK_QUESTIONS, globals())"""
 
 
 def source(content: Content) -> str:
     steps = [_step(part, task) for part in content.parts for task in part.tasks]
-    head = {"format": FORMAT, "language": content.language.code, "say": _messages(content.language)}
+    head = {
+        "format": FORMAT,
+        "language": content.language.code,
+        "cell_seconds": content.limits.cell_seconds,
+        "memory_mb": content.limits.memory_mb,
+        "say": {key: content.language.say(f"sheet.check_{key}") for key in MESSAGES},
+    }
     lines = ",\n ".join(json.dumps(step, ensure_ascii=False) for step in steps)
     questions = f'{json.dumps(head, ensure_ascii=False)[:-1]}, "steps": [\n {lines}]}}'
     return _CELL.format(questions=questions.replace("'", r"\u0027"), checker=_checker())
@@ -40,14 +44,6 @@ def source(content: Content) -> str:
 @cache
 def _checker() -> str:
     return Path(__file__).with_name("checker.py").read_text("utf-8")
-
-
-def _messages(language: Language) -> dict[str, str]:
-    """As format strings: a brace that opens no placeholder is doubled."""
-    texts = {key: language.say(f"sheet.check_{key}") for key in _MESSAGES}
-    return {
-        key: re.sub(r"(\{\w+\})|[{}]", lambda found: found[1] or found[0] * 2, texts[key]) for key in texts
-    }
 
 
 def _step(part: Part, task: Task) -> dict[str, Any]:
@@ -78,4 +74,6 @@ def _shape(part: Part, shape: Shape) -> dict[str, Any]:
         data["keys"] = [[*dict.fromkeys([*forms(key, words), str(plain(shown))])] for key, shown in written]
     if shape.item:
         data["item"] = _shape(part, shape.item)
+    if shape.kind == "table":
+        data["item"]["kind"] = "row"  # unlike a mapping, it may be a list
     return data

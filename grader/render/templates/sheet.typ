@@ -11,8 +11,9 @@
 #set page(paper: "a4", margin: (x: 21mm, top: 20mm, bottom: 22mm))
 #set text(font: ("Libertinus Serif", "New Computer Modern Math", "DejaVu Sans Mono"), size: 11pt)
 #set par(spacing: 0.85em)
-#set list(indent: 0.4em, spacing: 0.7em)
+#set list(indent: 0.4em, spacing: 0.85em)
 #show math.equation: set text(font: ("New Computer Modern Math", "Libertinus Serif"))
+#set math.mat(row-gap: 0.45em, column-gap: 0.8em)
 #show raw: set text(size: 8.6pt)
 #show raw.where(block: true): block.with(width: 100%, fill: tint, inset: 6pt, radius: 3pt)
 #show heading.where(level: 1): set text(size: 19pt)
@@ -78,6 +79,7 @@
 
 #let rules(title, body) = block(width: 100%, fill: tint, inset: 8pt, radius: 3pt, {
   set text(size: 9.5pt)
+  set list(spacing: 0.65em)
   show raw: set text(size: 7.8pt)
   subheading(title)
   body
@@ -100,4 +102,7 @@
   { points(expected); outline; v(height) },
 ))
 
-#let solution(body) = pad(left: 10mm, block(stroke: (left: 1.5pt + rgb("#17653a")), inset: (left: 8pt, y: 3pt), body))
+#let solution(body) = pad(left: 10mm, context block(
+  stroke: (left: 1.5pt + rgb("#17653a")), inset: (left: 8pt, y: 3pt),
+  breakable: measure(body, width: widest).height > 80mm, body,
+))

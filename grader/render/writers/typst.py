@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from grader.render.document import Node
-from grader.render.math.typst import pieces, string
+from grader.render.math.typst import JOINT, pieces, string
 from grader.render.writers.grid import head_rows
 
 _WRAPPERS = {
@@ -37,7 +37,7 @@ def _node(node: Node) -> str:
         case "code" | "fence":
             return f"#raw({string(text)}, block: {str(kind == 'fence').lower()});"
         case "math":
-            return f"${' '.join(pieces(text))}$"
+            return f"${JOINT.join(pieces(text))}$"
         case "display":
             return f"#chain(center, {_link(text)});"
         case "chain":
