@@ -58,7 +58,7 @@ steps:
     working: |
       \begin{pmatrix}
       {% for c in classes %}
-        \frac{ {{ matrix[c, c] }} }{ {{ chosen[c] }} }{% if not loop.last %} \\ {% endif %}
+        {{ matrix[c, c] }} / {{ chosen[c] }}{% if not loop.last %} \\ {% endif %}
       {% endfor %}
       \end{pmatrix}
     explain:
@@ -84,7 +84,7 @@ steps:
     working: |
       \begin{pmatrix}
       {% for c in classes %}
-        \frac{ {{ matrix[c, c] }} }{ {{ sizes[c] }} }{% if not loop.last %} \\ {% endif %}
+        {{ matrix[c, c] }} / {{ sizes[c] }}{% if not loop.last %} \\ {% endif %}
       {% endfor %}
       \end{pmatrix}
     explain:
@@ -110,7 +110,8 @@ steps:
     working: |
       \begin{pmatrix}
       {% for c in classes %}
-        \frac{2 \cdot {{ class_precisions[c] | decimal }} \cdot {{ class_recalls[c] | decimal }} }{ {{ class_precisions[c] | decimal }} + {{ class_recalls[c] | decimal }} }
+        2 \cdot {{ class_precisions[c] | decimal(4) }} \cdot {{ class_recalls[c] | decimal(4) }}
+        / ({{ class_precisions[c] | decimal(4) }} + {{ class_recalls[c] | decimal(4) }})
         {% if not loop.last %} \\ {% endif %}
       {% endfor %}
       \end{pmatrix}

@@ -117,7 +117,8 @@ steps:
     working: |
       \begin{pmatrix}
       {% for p, r in [pr_high, pr_low] %}
-        \frac{2 \cdot {{ p | fraction }} \cdot {{ r | fraction }} }{ {{ p | fraction }} + {{ r | fraction }} }
+        2 \cdot {{ p | decimal(4) }} \cdot {{ r | decimal(4) }}
+        / ({{ p | decimal(4) }} + {{ r | decimal(4) }})
         {% if not loop.last %} \\ {% endif %}
       {% endfor %}
       \end{pmatrix}

@@ -55,7 +55,7 @@ steps:
     working: |
       \begin{pmatrix}
       {% for c in classes[:2] %}
-        \frac{ {{ matrix[c, c] }} }{ {{ chosen[c] }} } \\
+        {{ matrix[c, c] }} / {{ chosen[c] }} \\
       {% endfor %}
       0 \end{pmatrix}
     explain:
@@ -87,7 +87,7 @@ steps:
     working: |
       \begin{pmatrix}
       {% for c in classes %}
-        \frac{ {{ matrix[c, c] }} }{ {{ sizes[c] }} }{% if not loop.last %} \\ {% endif %}
+        {{ matrix[c, c] }} / {{ sizes[c] }}{% if not loop.last %} \\ {% endif %}
       {% endfor %}
       \end{pmatrix}
     mistakes:
@@ -108,11 +108,11 @@ steps:
     working: |
       \begin{pmatrix}
       {% for by_class in [language_precisions, language_recalls] %}
-        \frac{
+        (
         {% for c in classes %}
           {{ by_class[c] | decimal }}{% if not loop.last %} + {% endif %}
         {% endfor %}
-        }{3}{% if not loop.last %} \\ {% endif %}
+        ) / 3 {% if not loop.last %} \\ {% endif %}
       {% endfor %}
       \end{pmatrix}
     mistakes:
@@ -146,7 +146,9 @@ steps:
     working: |
       \begin{pmatrix}
       {% for c in classes[:2] %}
-        \frac{2 \cdot {{ language_precisions[c] | decimal }} \cdot {{ language_recalls[c] | decimal }} }{ {{ language_precisions[c] | decimal }} + {{ language_recalls[c] | decimal }} } \\
+        2 \cdot {{ language_precisions[c] | decimal(4) }} \cdot {{ language_recalls[c] | decimal(4) }}
+        / ({{ language_precisions[c] | decimal(4) }} + {{ language_recalls[c] | decimal(4) }})
+        \\
       {% endfor %}
       0 \end{pmatrix}
     mistakes:

@@ -48,7 +48,7 @@ steps:
     working: |
       \begin{pmatrix}
       {% for k in sizes %}
-        \frac{ {{ k }} }{ {{ n }} }{% if not loop.last %} \\ {% endif %}
+        {{ k }} / {{ n }}{% if not loop.last %} \\ {% endif %}
       {% endfor %}
       \end{pmatrix}
   node_purity:
@@ -58,7 +58,7 @@ steps:
     value: max(node_shares.values())
     symbol: {en: '\text{purity}', de: '\text{Reinheit}'}
     formula: '\max_c p(c)'
-    working: '\max( {% for c in classes %}{{ node_shares[c] }}{% if not loop.last %},\ {% endif %}{% endfor %} )'
+    working: '\max \left( {% for c in classes %}{{ node_shares[c] }}{% if not loop.last %},\ {% endif %}{% endfor %} \right)'
     mistakes:
       impurity:
         value: 1 - max(node_shares.values())

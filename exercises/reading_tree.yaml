@@ -44,7 +44,7 @@ text:
 
     {{ tree_diagram(tree) }}
 
-    Bei den Texten 1 bis {{ n }} ist die Autorin bekannt. Sie dienen als Testdaten. Text {{ n + 1 }} ist anonym.
+    Bei den Texten 1 bis {{ n }} ist die Autorin bekannt. Diese Texte dienen als Testdaten. Text {{ n + 1 }} ist anonym.
 
     {{ stories }}
 steps:
@@ -57,8 +57,8 @@ steps:
     formula: ''
     working: ''
     explain:
-      en: 'The answers lead the way: {% for f in questions_asked %}{{ f }} = {{ unknown[f] }}{% if not loop.last %}, then {% endif %}{% endfor %}.'
-      de: 'Die Antworten geben den Weg vor: {% for f in questions_asked %}{{ f }} = {{ unknown[f] }}{% if not loop.last %}, dann {% endif %}{% endfor %}.'
+      en: 'The answers lead the way: {% for f in questions_asked %}{{ f }} = {{ unknown[f] }}{% if not loop.last %}, then {% endif %}{% endfor %}'
+      de: 'Die Antworten geben den Weg vor: {% for f in questions_asked %}{{ f }} = {{ unknown[f] }}{% if not loop.last %}, dann {% endif %}{% endfor %}'
     mistakes:
       order_of_the_table:
         value: '[f for f in features if f in tree_path(tree, unknown)]'

@@ -24,12 +24,16 @@ text:
     A small network has four hidden units. It computes $z = Wx + b$, then $h = \operatorname{ReLU}(z)$ entry by entry,
     and finally the output $y = v^\top h$.
 
-    $$W = {{ weights }} \qquad x = {{ as_column["x"] }} \qquad b = {{ as_column["b"] }} \qquad v = {{ as_column["v"] }}$$
+    $$W = {{ weights }} \qquad x = {{ as_column["x"] }}$$
+
+    $$b = {{ as_column["b"] }} \qquad v = {{ as_column["v"] }}$$
   de: |
     Ein kleines Netz hat vier verdeckte Neuronen. Es berechnet $z = Wx + b$, dann elementweise
     $h = \operatorname{ReLU}(z)$ und schließlich die Ausgabe $y = v^\top h$.
 
-    $$W = {{ weights }} \qquad x = {{ as_column["x"] }} \qquad b = {{ as_column["b"] }} \qquad v = {{ as_column["v"] }}$$
+    $$W = {{ weights }} \qquad x = {{ as_column["x"] }}$$
+
+    $$b = {{ as_column["b"] }} \qquad v = {{ as_column["v"] }}$$
 conventions:
   en: ReLU has no derivative at 0. We take it to be 1 there. Give each vector as a flat list.
   de: >-

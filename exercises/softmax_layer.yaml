@@ -8,6 +8,7 @@ words:
   very large scores: {de: sehr große Scores}
   very negative scores: {de: stark negative Scores}
   scores far apart: {de: weit auseinanderliegende Scores}
+given: [softmax_a, softmax_z]
 draw:
   n: randint(3, 5)
   weights: random_matrix(2, n, -0.9, 0.9, 0.1, zero=False)
@@ -16,6 +17,8 @@ draw:
   n_features: 10 * randint(5, 40)
   n_classes: randint(3, 17)
 let:
+  softmax_a: weights
+  softmax_z: z
   z_column: '[[entry] for entry in z]'
 require:
   - max(abs(score) for score in layer_logits) <= 3.5
