@@ -1,0 +1,15 @@
+"""Results in English, for the instructor's side of a CI service."""
+
+from grader.marking.results import StudentResult
+from grader.render import report_formats
+from grader.render.language import language_for
+
+
+def points(number: float) -> str:
+    return report_formats.points(language_for("en"), number)
+
+
+def why_ungraded(student: StudentResult) -> str:
+    if student.cause:
+        return language_for("en").note(student.cause)
+    return "Nothing was handed in." if student.status == "absent" else ""

@@ -1,0 +1,23 @@
+import click
+
+from grader.ci.fetching import FOLDER, LIST, fetch
+from grader.cli import terminal
+from grader.course.loader import load_course
+from grader.errors import UnfinishedError
+
+
+@click.command()
+def command() -> None:
+    """Clone the students' repositories into repositories/.
+
+    repositories.txt has a line `ID ADDRESS` for each. Then: grader grade SHEET repositories.
+    """
+    fetched = fetch(load_course().root)
+    for name, cause in fetched.failures.items():
+        terminal.warn(f"{name}: {cause}")
+    if fetched.unlisted:
+        terminal.warn(f"these are in {FOLDER}/ but not in {LIST}: {', '.join(fetched.unlisted)}")
+    terminal.say(f"Repositories fetched: {fetched.count}")
+    if fetched.failures:
+        names = ", ".join(fetched.failures)
+        raise UnfinishedError(f"these could not be fetched, and get no mark until they are: {names}")
