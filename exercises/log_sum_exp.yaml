@@ -84,7 +84,6 @@ steps:
       de: Bestimmen Sie damit $\ln Z$, den Log-Sum-Exp der ursprünglichen Scores. Geben Sie drei Nachkommastellen an.
     value: highest + log(shifted_sum)
     digits: 6
-    points: 2
     symbol: '\ln Z'
     formula: 'm + \ln S'
     working: '{{ highest }} + \ln {{ shifted_sum }}'

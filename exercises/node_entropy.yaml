@@ -13,7 +13,7 @@ words:
   pure and nearly pure: {de: rein und fast rein}
 symbols: {n: N}
 draw:
-  sizes: sample(range(1, 19), 3)
+  sizes: sample(range(1, 31), 3)
 let:
   classes: '["noun", "verb", "adjective"]'
   size: dict(zip(classes, sizes))
