@@ -1,21 +1,24 @@
 """From every sheet's results to the gradebook's three files."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from grader import storage
 from grader.course.model import Course, Sheet
-from grader.marking.results import SheetResults
+from grader.course.papers import Papers
+from grader.errors import GraderError
 from grader.pipeline.current import current_results
+from grader.pipeline.inputs import exercises_digest
 from grader.render.gradebook_page import gradebook_page
 from grader.render.gradebook_tables import gradebook_csv, gradebook_xlsx
-from grader.term.gradebook import Gradebook, column_for, gradebook
+from grader.term.gradebook import Column, Gradebook, column_for, gradebook
 
 
 def write_gradebook(course: Course) -> tuple[Gradebook, list[Path]]:
     """The gradebook and its files, the page first."""
     now = datetime.now(UTC)
-    columns = [column_for(course, sheet, _results(course, sheet), now) for sheet in course.sheets.values()]
+    columns = [_column(course, sheet, now) for sheet in course.sheets.values()]
     book = gradebook(course, columns)
     contents: dict[str, str | bytes] = {
         "html": gradebook_page(book),
@@ -28,5 +31,13 @@ def write_gradebook(course: Course) -> tuple[Gradebook, list[Path]]:
     return book, list(files)
 
 
-def _results(course: Course, sheet: Sheet) -> SheetResults | None:
-    return current_results(course, sheet) if (course.reports(sheet) / "results.json").exists() else None
+def _column(course: Course, sheet: Sheet, now: datetime) -> Column:
+    if not (course.reports(sheet) / "results.json").exists():
+        return column_for(course, sheet, None, now)
+    results = current_results(course, sheet)
+    try:
+        outdated = results.inputs.get("exercises") != exercises_digest(Papers(course, sheet))
+    except GraderError:
+        # An exercise that is being edited must not keep the term's points from being added up.
+        outdated = True
+    return replace(column_for(course, sheet, results, now), outdated=outdated)

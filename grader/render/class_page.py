@@ -48,7 +48,7 @@ def class_page(course: Course, results: SheetResults, changes: Sequence[Change] 
         figures=_figures(results, shares, language),
         states=states,
         tones=_STATE_TONES,
-        concerns=concerns(course, results, steps, changes, language),
+        concerns=concerns(results, steps, changes, language),
         histogram=charts.histogram(shares) if shares else [],
         charts=[charts.step_chart(numbers, tags, language) for numbers in steps],
         commonest=charts.COMMONEST,

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from grader.course.model import Course
 from grader.marking.results import Change, Copy, SheetResults, StudentResult
 from grader.render import report_formats as formats
 from grader.render.charts import way_label
 from grader.render.class_page_flags import worded
 from grader.render.feedback import awaits_tutor
 from grader.render.language import Language
+from grader.sandbox.protections import WITHOUT
 from grader.term.statistics import StepStatistics
 
 
@@ -32,7 +32,6 @@ class Concern:
 
 
 def concerns(
-    course: Course,
     results: SheetResults,
     steps: Sequence[StepStatistics],
     changes: Sequence[Change],
@@ -40,21 +39,19 @@ def concerns(
 ) -> list[Concern]:
     students = results.students
     counted = [student for student in students if not student.excused]
-    sheet = course.sheets.get(results.sheet)
     untimed = [s for s in counted if s.late and s.late.days is None and s.status == "graded"]
-    off = [Line("", code=name) for name, on in results.protections.items() if not on]
     found = [
         _of_students("failed", "bad", _by_cause(counted, "failed", language)),
         _of_lines("packages", "bad", _by(students, lambda student: student.missing_packages)),
         _of_students("unreadable", "bad", _by_cause(counted, "unreadable", language)),
         _of_lines("unmatched", "bad", _unmatched(results, language)),
-        _of_lines("protections", "bad", off),
+        _of_lines("protections", "bad", _lacking(results, language)),
         _of_lines("suspicious", "part", _suspicious(steps, language)),
         _of_lines("copies", "part", _copies(results, language)),
         _of_students("stale", "part", _by(counted, _stale_steps)),
         _of_students("flags", "part", _flagged(counted, language)),
         _of_students("unmarked", "open", _by(counted, _unmarked_steps)),
-        _of_students("untimed", "open", [Line("", untimed)] if sheet and sheet.late else []),
+        _of_students("untimed", "open", [Line("", untimed)]),
         _of_lines("changes", "open", _changes(results, changes, language)),
     ]
     return [concern for concern in found if concern.count]
@@ -78,8 +75,10 @@ def _by(students: Iterable[StudentResult], keys: Callable[[StudentResult], Itera
 
 
 def _by_cause(students: Iterable[StudentResult], status: str, language: Language) -> list[Line]:
-    chosen = (student for student in students if student.status == status)
-    return _as_text(_by(chosen, lambda student: [language.note(student.cause) if student.cause else ""]))
+    def cause(student: StudentResult) -> list[str]:
+        return [student.fault or (language.note(student.cause) if student.cause else "")]
+
+    return _as_text(_by((student for student in students if student.status == status), cause))
 
 
 def _flagged(students: Iterable[StudentResult], language: Language) -> list[Line]:
@@ -114,6 +113,12 @@ def _unmatched(results: SheetResults, language: Language) -> Iterator[Line]:
     for stray in results.unmatched:
         candidates = [student for owner in stray.candidates for student in owners.get(owner, ())]
         yield Line(language.note(stray.cause), candidates, stray.path)
+
+
+def _lacking(results: SheetResults, language: Language) -> Iterator[Line]:
+    for name, on in results.protections.items():
+        if not on:
+            yield Line(language.say(f"report.without_{name}") if name in WITHOUT else "", code=name)
 
 
 def _suspicious(steps: Sequence[StepStatistics], language: Language) -> Iterator[Line]:

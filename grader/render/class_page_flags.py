@@ -8,7 +8,7 @@ from grader.render.language import Language
 _KINDS = {
     kind: re.compile(pattern, re.DOTALL)
     for kind, pattern in {
-        "copied": r"copied(?:[ _:]+(?:from[ _:]+)?(?P<detail>.*))?",
+        "copied": r"copied",
         "missing_package": r"missing_package",
         "late": r"late: (?P<days>\d+) days?",
         "late_in_lms": r"late in the LMS, .*",

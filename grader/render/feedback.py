@@ -78,8 +78,8 @@ def mistake_text(step: Step, mark: StepMark) -> Text | None:
 
 def reasons(mark: StepMark, language: Language, explained: bool) -> list[str]:
     """Why the step got its verdict. `explained`: a mistake's own text says it already."""
-    if mark.points is None and mark.error and mark.error.missing_package:
-        return [language.say("report.why_unchecked", package=mark.error.missing_package)]
+    if mark.verdict == "error" and mark.error and (package := mark.error.missing_package):
+        return [language.say("report.why_unchecked", package=package)] if pending(mark) else []
     if mark.verdict == "manual":
         return [language.say("report.why_manual")] if awaits_tutor(mark) else []
     said = [language.note(reason) for reason in mark.reasons]
@@ -146,7 +146,7 @@ def _lines(step: Step, mark: StepMark, prose: Prose, language: Language, answers
     if say := mistake_text(step, mark):
         yield prose.plain(say)
     yield from reasons(mark, language, explained=say is not None)
-    yield from (_group_line(group, language, answers) for group in mark.groups)
+    yield from (_group_line(group, prose, answers) for group in mark.groups)
     if mark.error:
         yield f"{error_place(mark.error, language)}: {error_summary(mark.error)}"
         yield error_explanation(mark, mark.error, language)
@@ -160,6 +160,7 @@ def group_details(group: Group, answers: bool) -> list[tuple[str, str]]:
     return [] if group.passed else [(f"report.{key}", text) for key, text in details if text]
 
 
-def _group_line(group: Group, language: Language, answers: bool) -> str:
-    head = f"{group.name}: {language.say('report.passed' if group.passed else 'report.not_passed')}"
+def _group_line(group: Group, prose: Prose, answers: bool) -> str:
+    language, name = prose.language, prose.notation.word(group.name)
+    head = f"{name}: {language.say('report.passed' if group.passed else 'report.not_passed')}"
     return "; ".join([head, *(f"{language.say(key)}: {text}" for key, text in group_details(group, answers))])

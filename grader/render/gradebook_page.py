@@ -84,7 +84,9 @@ def caveats(book: Gradebook, language: Language) -> list[str]:
             "caveat_untimed": column.untimed,
             "caveat_departed": len(column.departed),
         }
-        if found := [f"{language.say(f'report.{key}')} ({count})" for key, count in counts.items() if count]:
+        found = [f"{language.say(f'report.{key}')} ({count})" for key, count in counts.items() if count]
+        found += [language.say("report.caveat_outdated")] * column.outdated
+        if found:
             said.append(f"{column.sheet.id}: {', '.join(found)}")
     return said
 

@@ -19,6 +19,7 @@ from grader.variants.model import Variant
 
 _LINES_AROUND = 6
 _OTHER_ERRORS = 10
+_SAID_BY_THE_PAGE = ("marking.absent", "marking.failed")
 _SYSTEMS = {"moodle": "Moodle", "canvas": "Canvas", "ilias": "ILIAS", "gradescope": "Gradescope"}
 
 
@@ -80,6 +81,7 @@ class _Report:
         exercises = [self._exercise(variant) for variant in paper.variants] if result.steps else []
         others = [error for error in result.errors if _identity(error) not in self.shown_errors]
         total = None if result.excused or result.status != "graded" else result.points
+        cause = None if result.excused else result.cause
         return render_page(
             "report.html",
             language,
@@ -89,7 +91,7 @@ class _Report:
             id=result.id,
             team=paper.owner.name if paper.owner.team else "",
             state="excused" if result.excused else result.status,
-            cause=language.note(result.cause) if result.cause and not result.excused else "",
+            cause=language.note(cause) if cause and cause.key not in _SAID_BY_THE_PAGE else "",
             total=None if total is None else formats.points(language, total),
             most=formats.points(language, result.max_points),
             filled=round(100 * min(1, total / result.max_points), 1) if total and result.max_points else 0,
@@ -134,7 +136,10 @@ class _Report:
             decisions=feedback.decisions(mark, language),
             mistake=prose.html(say),
             reasons=feedback.reasons(mark, language, explained=say is not None),
-            groups=[(g.name, g.passed, feedback.group_details(g, self.answers)) for g in mark.groups],
+            groups=[
+                (prose.notation.word(g.name), g.passed, feedback.group_details(g, self.answers))
+                for g in mark.groups
+            ],
             error=self._error(mark.error, mark, name) if mark.error else None,
             answer=self._answer(variant, prose, step, solved) if self.answers else None,
             worked=worked_html(variant, step, language) if solved else None,
@@ -183,8 +188,8 @@ class _Report:
         """Label, text, and whether the text is code."""
         result, language, zone = self.result, self.language, self.paper.course.timezone
         time = formats.moment(language, result.submitted_at, zone) if result.submitted_at else ""
-        if time and result.time_source == "git":
-            time = language.say("report.time_from_git", time=time)
+        if time and result.time_source in ("git", "records"):
+            time = language.say(f"report.time_from_{result.time_source}", time=time)
         elif time and result.time_source:
             system = _SYSTEMS.get(result.time_source, result.time_source)
             time = language.say("report.time_from", time=time, system=system)

@@ -11,8 +11,8 @@ from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from grader.course.model import Course, Owner, Sheet, Student
+from grader.course.times import deadline_for
 from grader.marking.results import SheetResults, StudentResult
-from grader.term.deadlines import deadline_for
 from grader.term.policy import exact
 
 State: TypeAlias = Literal[
@@ -47,6 +47,8 @@ class Column:
     """Students whose late penalty cannot be known."""
     departed: tuple[str, ...] = ()
     """Students with points who are no longer on the roster."""
+    outdated: bool = False
+    """The exercises changed after the sheet was graded."""
 
     @property
     def counts(self) -> bool:

@@ -5,13 +5,12 @@ from fractions import Fraction
 
 import pytest
 
-from grader.course.model import LatePolicy
 from grader.marking.results import Lateness, SheetResults
 from grader.render import report_formats as formats
 from grader.render.class_page import class_page
 from grader.render.language import language_for
 from tests.sample_reports import troubled_class
-from tests.sample_results import course, graded, mark, results, sheet, simulated, ungraded
+from tests.sample_results import course, graded, mark, results, simulated, ungraded
 
 
 def text_of(page):
@@ -45,11 +44,15 @@ def test_a_quiet_class_needs_none():
     assert "Nothing needs your attention" in class_page(course(), simulated(30))
 
 
-def test_an_unknown_time_matters_only_with_a_late_policy():
+def test_an_unknown_time_is_pointed_out():
     untimed = results([graded("1", {"a": mark()}, late=Lateness("", None))])
-    strict = course([sheet(late=LatePolicy(Fraction(10), 0, None))])
-    assert "no time of hand-in" in class_page(strict, untimed)
-    assert "no time of hand-in" not in class_page(course([sheet()]), untimed)
+    assert "1 student has no time of hand-in" in class_page(course(), untimed)
+
+
+def test_our_own_fault_is_shown():
+    assert "KeyError in spec" in class_page(
+        course(), results([ungraded("1", "failed", fault="KeyError in spec")])
+    )
 
 
 def test_students_without_points_stay_out_of_the_figures():

@@ -80,7 +80,7 @@ def test_flags_never_reach_the_student(show):
     [
         (ungraded("001", "absent"), "no hand-in from you"),
         (ungraded("001", "unreadable", cause=note("report.time_unknown")), "read your file Time not known"),
-        (ungraded("001", "failed"), "not a mark of zero"),
+        (ungraded("001", "failed", fault="expected 0.613"), "not a mark of zero"),
         (ungraded("001", "absent", excused=True), "You are excused"),
     ],
 )
@@ -162,6 +162,11 @@ def test_no_key_or_placeholder_shows(code):
 def test_german_words_and_numbers():
     page, feedback = both(one_step(mark("imprecise", 0.5)), language="de", show="answers")
     assert "0,5 von 1 Punkt" in page and "Zu wenige Stellen" in page and "0,613" in feedback
+
+
+def test_groups_of_cases_are_named_in_the_courses_language():
+    for text in both(every_outcome(), language="de"):
+        assert "beide null: nicht bestanden" in text
 
 
 def test_every_key_in_use_is_translated():
