@@ -57,10 +57,10 @@ conventions:
 steps:
   topic_tokens:
     ask:
-      en: How many tokens $N_c$ does each class have, before smoothing?
-      de: Wie viele Token $N_c$ hat jede Klasse vor der Glättung?
+      en: How many tokens $T_c$ does each class have, before smoothing?
+      de: Wie viele Token $T_c$ hat jede Klasse vor der Glättung?
     value: "{c: sum(column(seen, c).values()) for c in classes}"
-    symbol: N_c
+    symbol: T_c
     formula: {en: '\sum_w \text{count}(w, c)', de: '\sum_w \text{Anzahl}(w, c)'}
     mistakes:
       types_for_tokens:
@@ -74,7 +74,7 @@ steps:
       de: Schätzen Sie $p({{ unseen }} \mid {{ first }})$.
     value: add_k(0, n_first, size, k)
     symbol: 'p({{ unseen }} \mid {{ first }})'
-    formula: {en: '\frac{\text{count}(w, c) + k}{N_c + k \cdot |V|}', de: '\frac{\text{Anzahl}(w, c) + k}{N_c + k \cdot |V|}'}
+    formula: {en: '\frac{\text{count}(w, c) + k}{T_c + k \cdot |V|}', de: '\frac{\text{Anzahl}(w, c) + k}{T_c + k \cdot |V|}'}
     working: '\frac{0 + {{ k }} }{ {{ n_first }} + {{ k }} \cdot {{ size }} }'
     explain:
       en: Each of the {{ size }} words gains $k$, so the class's total grows by $k \cdot |V|$.
@@ -110,7 +110,7 @@ steps:
     value: "{c: add_k(seen[shared, c], topic_tokens[c], size, k) for c in classes}"
     points: 2
     symbol: 'p({{ shared }} \mid c)'
-    formula: {en: '\frac{\text{count}(w, c) + k}{N_c + k \cdot |V|}', de: '\frac{\text{Anzahl}(w, c) + k}{N_c + k \cdot |V|}'}
+    formula: {en: '\frac{\text{count}(w, c) + k}{T_c + k \cdot |V|}', de: '\frac{\text{Anzahl}(w, c) + k}{T_c + k \cdot |V|}'}
     mistakes:
       not_smoothed:
         value: "{c: seen[shared, c] / topic_tokens[c] for c in classes}"
@@ -168,6 +168,5 @@ steps:
       - '({"red": 4, "green": 1}, ["red", "green", "blue"], 1)'
     cases:
       add one: '({w: randint(2, 20) for w in typical["sport"]}, typical["sport"], 1)'
-      unseen words: '({w: randint(2, 20) for w in sample(typical["politics"], randint(1, 3))}, typical["politics"], 1)'
+      unseen words: '({w: randint(2, 20) for w in sample(typical["politics"], randint(0, 3))}, typical["politics"], 1)'
       other k: '({w: randint(2, 20) for w in sample(seen.rows, 4)}, list(seen.rows), choice([0.1, 0.5, 2, 5]))'
-      empty class: '({}, sample(seen.rows, randint(2, 6)), choice([0.5, 1, 2]))'

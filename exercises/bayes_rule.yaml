@@ -6,7 +6,7 @@ symbols:
   hit_rate: 'p(W \mid F)'
   false_alarm_rate: 'p(W \mid \overline{F})'
 draw:
-  base_rate: randint(1, 12) / 100
+  base_rate: randint(2, 14) / 100
   hit_rate: randint(75, 98) / 100
   false_alarm_rate: randint(2, 15) / 100
 require:

@@ -38,27 +38,27 @@ text:
   en: |
     A corpus has {{ n }} sentences, each of at least four words. One is picked at random. $w_1$ is the event that
     its first word is “{{ w[0] }}”, $w_2$ that its second is “{{ w[1] }}”, $w_3$ that its third is “{{ w[2] }}”,
-    and $w_4$ that its fourth is “{{ w[3] }}”. A star in the table stands for any word.
+    and $w_4$ that its fourth is “{{ w[3] }}”. A blank in the table stands for any word.
 
     | The sentence begins | Sentences |
     |---|--:|
-    | {{ w[0] }} ∗ ∗ | {{ n1 }} |
-    | ∗ {{ w[1] }} ∗ | {{ n2 }} |
-    | ∗ ∗ {{ w[2] }} | {{ n3 }} |
-    | {{ w[0] }} {{ w[1] }} ∗ | {{ n12 }} |
+    | {{ w[0] }} \_\_\_ \_\_\_ | {{ n1 }} |
+    | \_\_\_ {{ w[1] }} \_\_\_ | {{ n2 }} |
+    | \_\_\_ \_\_\_ {{ w[2] }} | {{ n3 }} |
+    | {{ w[0] }} {{ w[1] }} \_\_\_ | {{ n12 }} |
     | {{ w[0] }} {{ w[1] }} {{ w[2] }} | {{ n123 }} |
   de: |
     Ein Korpus enthält {{ n }} Sätze mit je mindestens vier Wörtern. Einer wird zufällig ausgewählt. $w_1$ ist das
     Ereignis, dass sein erstes Wort „{{ w[0] }}“ ist; $w_2$, dass das zweite „{{ w[1] }}“ ist; $w_3$, dass das
-    dritte „{{ w[2] }}“ ist; und $w_4$, dass das vierte „{{ w[3] }}“ ist. Ein Stern in der Tabelle steht für ein
+    dritte „{{ w[2] }}“ ist; und $w_4$, dass das vierte „{{ w[3] }}“ ist. Eine Lücke in der Tabelle steht für ein
     beliebiges Wort.
 
     | Satzanfang | Sätze |
     |---|--:|
-    | {{ w[0] }} ∗ ∗ | {{ n1 }} |
-    | ∗ {{ w[1] }} ∗ | {{ n2 }} |
-    | ∗ ∗ {{ w[2] }} | {{ n3 }} |
-    | {{ w[0] }} {{ w[1] }} ∗ | {{ n12 }} |
+    | {{ w[0] }} \_\_\_ \_\_\_ | {{ n1 }} |
+    | \_\_\_ {{ w[1] }} \_\_\_ | {{ n2 }} |
+    | \_\_\_ \_\_\_ {{ w[2] }} | {{ n3 }} |
+    | {{ w[0] }} {{ w[1] }} \_\_\_ | {{ n12 }} |
     | {{ w[0] }} {{ w[1] }} {{ w[2] }} | {{ n123 }} |
 conventions:
   en: Apply the chain rule from left to right, starting with the first word.
@@ -79,16 +79,19 @@ steps:
     mistakes:
       treated_as_independent:
         value: "[n1 / n, n2 / n, n3 / n]"
+        credit: 0.25
         say:
           en: These are the words' probabilities on their own. In the chain rule each word is conditioned on all that come before it.
           de: Das sind die Wahrscheinlichkeiten der einzelnen Wörter. In der Kettenregel stehen bei jedem Wort alle vorangehenden in der Bedingung.
       joint_for_conditional:
         value: "[n1 / n, n12 / n, n123 / n]"
+        credit: 0.25
         say:
           en: Dividing by the number of all sentences gives joint probabilities. A condition narrows down the sentences that count.
           de: Wenn Sie durch die Zahl aller Sätze teilen, erhalten Sie gemeinsame Wahrscheinlichkeiten. Eine Bedingung schränkt ein, welche Sätze zählen.
       turned_round:
         value: "[n1 / n, n12 / n2, n123 / n3]"
+        credit: 0.25
         say:
           en: Your conditions are turned round. The earlier words are given, so their count is the denominator.
           de: Ihre Bedingungen sind umgedreht. Gegeben sind die früheren Wörter, also steht deren Anzahl im Nenner.

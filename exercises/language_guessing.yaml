@@ -22,7 +22,7 @@ require:
   - all([high > 1.05 * low for low, high in zip(sorted(language_joints.values()), sorted(language_joints.values())[1:])])
 text:
   en: |
-    An archive holds letters in three languages. A program guesses a letter's language $L$ by looking for two
+    An archive holds documents in three languages. A program guesses a document's language $L$ by looking for two
     sequences of characters. $X$ and $Y$ are the events that it finds the first and the second.
 
     | $L$ | $p(L)$ | $p(X \mid L)$ | $p(Y \mid L)$ |
@@ -31,7 +31,7 @@ text:
     | {{ c }} | {{ priors[c] }} | {{ first[c] }} | {{ second[c] }} |
     {% endfor %}
 
-    In a letter picked at random, the program finds the first sequence.
+    In a document picked at random, the program finds the first sequence.
   de: |
     Ein Archiv enthält Briefe in drei Sprachen. Ein Programm errät die Sprache $L$ eines Briefes, indem es nach zwei
     Zeichenfolgen sucht. $X$ und $Y$ sind die Ereignisse, dass es die erste bzw. die zweite findet.
@@ -44,7 +44,7 @@ text:
 
     In einem zufällig gewählten Brief findet das Programm die erste Zeichenfolge.
 conventions:
-  en: Every letter is in exactly one language. Given the language, $X$ and $Y$ are independent.
+  en: Every document is in exactly one language. Given the language, $X$ and $Y$ are independent.
   de: Jeder Brief ist in genau einer Sprache geschrieben. Bei gegebener Sprache sind $X$ und $Y$ unabhängig.
 steps:
   language_joints:
@@ -98,10 +98,11 @@ steps:
           de: Das sind die gemeinsamen Wahrscheinlichkeiten. Sobald $X$ bekannt ist, müssen die drei Sprachen zusammen 1 ergeben.
   language_ranking:
     ask:
-      en: List the three languages from the most to the least likely for this letter.
+      en: List the three languages from the most to the least likely for this document.
       de: Ordnen Sie die drei Sprachen für diesen Brief von der wahrscheinlichsten zur unwahrscheinlichsten.
     value: ranking(language_posteriors)
     options: languages
+    symbol: (L_1, L_2, L_3)
     formula: ""
     working: ""
     explain:

@@ -4,25 +4,24 @@ notation: decimals
 words:
   spam: {de: Spam}
   ham: {de: Ham}
-  free: {de: gratis}
+  please: {de: bitte}
   today: {de: heute}
-  account: {de: Konto}
-  offer: {de: Angebot}
+  week: {de: Woche}
+  new: {de: neu}
   thanks: {de: danke}
   question: {de: Frage}
   word: {de: Wort}
 draw:
   # With 2 added, these sizes give short decimals.
   sizes: dict(zip(classes, sample([18, 23, 38, 48], 2)))
-  terms: sample(["free", "today", "account", "offer", "thanks", "question"], 3)
+  terms: sample(["please", "today", "week", "new", "thanks", "question"], 3)
   seen: table(terms, classes, [[randint(1, sizes[c] - 2) for c in classes] for w in terms], "word")
   mail: sample(terms, randint(1, 2))
   # Left to chance, the absent words would seldom change the prediction.
   may_agree: choice([True, False])
 let:
   classes: ["spam", "ham"]
-  priors: proportions(sizes)
-  present_only: multinomial_scores(priors, presence_table, mail)
+  present_only: multinomial_scores(presence_priors, presence_table, mail)
 require:
   # Rounding must not be able to change a winner.
   - max(presence_scores.values()) > 1.1 * min(presence_scores.values())
@@ -38,7 +37,7 @@ text:
 
     Of the three words, a new mail contains only “{{ mail[0] }}”{% if mail[1:] %} and “{{ mail[1] }}”{% endif %}.
   de: |
-    Ein Spamfilter hat drei binäre Merkmale: Sie geben für drei Wörter an, ob sie in einer Mail vorkommen. Er wurde
+    Ein Spamfilter hat drei binäre Merkmale, die für drei Wörter angeben, ob sie in einer Mail vorkommen. Er wurde
     mit {{ sizes["spam"] }} Spam-Mails und {{ sizes["ham"] }} Ham-Mails (erwünschter Post) trainiert. Die Tabelle
     zeigt, wie viele davon das jeweilige Wort enthalten.
 
@@ -53,6 +52,19 @@ conventions:
     Die Merkmale gelten als unabhängig, wenn die Klasse gegeben ist. Verwenden Sie Add-1-Glättung über die beiden Werte
     eines Merkmals (kommt vor, kommt nicht vor); $p(c)$ wird nicht geglättet. Der Score einer Klasse ist $p(c, f_1, f_2, f_3)$.
 steps:
+  presence_priors:
+    ask:
+      en: Estimate the prior $p(c)$ of each class.
+      de: Schätzen Sie die A-priori-Wahrscheinlichkeit $p(c)$ jeder Klasse.
+    value: '{c: sizes[c] / (sizes["spam"] + sizes["ham"]) for c in classes}'
+    symbol: p(c)
+    formula: '\frac{N_c}{N}'
+    mistakes:
+      prior_from_word_counts:
+        value: proportions(column_sums(seen))
+        say:
+          en: You used the column sums, which count a mail once for each of the words in it. The prior is a share of the mails.
+          de: Sie haben die Spaltensummen verwendet; darin zählt eine Mail für jedes ihrer Wörter einmal. $p(c)$ ist ein Anteil an den Mails.
   presence_table:
     ask:
       en: For each word and class, estimate the probability that a mail of the class contains the word.
@@ -87,15 +99,12 @@ steps:
     ask:
       en: Compute the score of each class for the new mail.
       de: Berechnen Sie für die neue Mail den Score jeder Klasse.
-    value: bernoulli_scores(priors, presence_table, mail)
+    value: >-
+      {c: presence_priors[c] * prod([presence_table[w, c] if w in mail else 1 - presence_table[w, c] for w in terms])
+       for c in classes}
     points: 2
     symbol: s(c)
     formula: 'p(c) \prod_w p(f_w \mid c)'
-    working: >-
-      \left\{ \begin{array}{rl} {% for c in classes %}
-      {{ c }} & \mapsto \displaystyle \frac{ {{ sizes[c] }} }{ {{ sum(sizes.values()) }} }
-      {% for w in terms %} \cdot {% if w in mail %} {{ presence_table[w, c] }} {% else %} (1 - {{ presence_table[w, c] }}) {% endif %} {% endfor %}
-      {% if not loop.last %} \\ {% endif %} {% endfor %} \end{array} \right\}
     explain:
       en: A word that is absent contributes $p(f_w = 0 \mid c) = 1 - p(f_w = 1 \mid c)$.
       de: Ein Wort, das fehlt, liefert den Faktor $p(f_w = 0 \mid c) = 1 - p(f_w = 1 \mid c)$.
@@ -106,7 +115,7 @@ steps:
           en: You used only the words that the mail contains. That a word is missing is a feature value too, with a probability of its own.
           de: Sie haben nur die Wörter verwendet, die in der Mail stehen. Dass ein Wort fehlt, ist auch ein Merkmalswert und hat seine eigene Wahrscheinlichkeit.
       absent_taken_as_present:
-        value: multinomial_scores(priors, presence_table, terms)
+        value: multinomial_scores(presence_priors, presence_table, terms)
         say:
           en: Your table holds the probabilities that a word is present. Not all three are.
           de: In Ihrer Tabelle stehen die Wahrscheinlichkeiten dafür, dass ein Wort vorkommt. Es kommen aber nicht alle drei vor.

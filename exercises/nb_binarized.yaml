@@ -70,11 +70,13 @@ steps:
     mistakes:
       not_binarized:
         value: raw
+        credit: 0.5
         say:
           en: You counted every token. A word counts only once in each ticket.
           de: Sie haben jedes Token gezählt. Ein Wort zählt in jeder Anfrage nur einmal.
       clipped_per_class:
         value: table(terms, classes, [[min(x, 1) for x in line] for line in raw.cells])
+        credit: 0.25
         say:
           en: The limit of 1 applies to each ticket, not to a whole department.
           de: Die Obergrenze 1 gilt für jede einzelne Anfrage, nicht für eine ganze Abteilung.
@@ -127,7 +129,7 @@ steps:
         credit: 0.25
         say:
           en: You used every token of the new ticket. It has to be treated just like the training tickets.
-          de: Sie haben jedes Token der neuen Anfrage verwendet. Sie muss genauso behandelt werden wie die Trainingsanfragen.
+          de: Sie haben jedes Token verwendet. Die neue Anfrage muss aber genauso behandelt werden wie die Trainingsanfragen.
       prior_forgotten:
         value: "multinomial_scores({c: 1 for c in classes}, binary_likelihoods, used)"
         credit: 0.25

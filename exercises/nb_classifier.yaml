@@ -15,7 +15,7 @@ let:
   gold: labels_of(held_out_reviews)
   n_right: len([c for c, right in zip(held_out_predictions, gold) if c == right])
 require:
-  - len(gold) / 2 < n_right < len(gold)
+  - 0.6 * len(gold) < n_right < len(gold)
 text:
   en: |
     Write a multinomial Naive Bayes classifier, train it on `training_reviews` and evaluate it on
@@ -23,7 +23,7 @@ text:
     functions must work for any words and any number of classes. Use only the standard library.
   de: |
     Schreiben Sie einen multinomialen Naive-Bayes-Klassifikator, trainieren Sie ihn auf `training_reviews` und
-    evaluieren Sie ihn auf `held_out_reviews` (englischen Filmkritiken). Ein *Dokument* ist eine Liste von Token, ein
+    evaluieren Sie ihn auf `held_out_reviews`; beides sind Schlagwörter aus englischen Filmkritiken. Ein *Dokument* ist eine Liste von Token, ein
     *Korpus* eine Liste von Paaren `(Dokument, Klasse)`. Ihre Funktionen müssen für beliebige Wörter und beliebig viele
     Klassen funktionieren. Verwenden Sie nur die Standardbibliothek.
 conventions:
@@ -42,7 +42,7 @@ steps:
     solution: naive_bayes.py
     digits: 6
     examples:
-      - '([(["good", "good"], "pos"), (["bad"], "neg")],)'
+      - '([(["good", "good"], "pos"), (["bad"], "neg"), (["dull"], "neg")],)'
     cases:
       two classes: '(random_corpus(opinions, dict(zip(opinions, sample(range(1, 6), 2))), 1, 6),)'
       three classes: '(random_corpus(subjects, dict(zip(subjects, sample(range(1, 6), 3))), 1, 6),)'
@@ -91,13 +91,14 @@ steps:
          for corpus in [random_corpus(subjects, dict(zip(subjects, shuffled([2, 3, 6]))), 3, 6)]][0]
       long documents: >-
         [(class_priors(labels_of(corpus)), transpose(likelihood_table(word_counts(corpus), 1)),
-          [tokens for tokens, c in clear_documents(corpus, 4, 600, 600)])
+          [tokens for tokens, c in clear_documents(corpus, 3, 500, 500)])
          for corpus in [random_corpus(subjects, dict(zip(subjects, shuffled([3, 4, 5]))), 3, 6)]][0]
   held_out_predictions:
     ask:
       en: Train on `training_reviews` with $k = 1$. Which classes does your classifier predict for `held_out_reviews`, in order?
       de: Trainieren Sie mit $k = 1$ auf `training_reviews`. Welche Klassen sagt Ihr Klassifikator der Reihe nach für `held_out_reviews` vorher?
     value: "[argmax(multinomial_scores(priors, likelihoods, tokens)) for tokens, c in held_out_reviews]"
+    options: list(opinions)
     symbol: '\hat{c}'
     formula: ""
     working: ""

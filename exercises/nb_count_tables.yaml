@@ -98,11 +98,13 @@ steps:
     mistakes:
       row_for_column_sums:
         value: normalize(length_counts, by="rows")
+        credit: 0.25
         say:
           en: You divided by the row sums, which gives $p(c \mid f)$. The class is the condition, so each class's probabilities must add up to 1.
           de: Sie haben durch die Zeilensummen geteilt und so $p(c \mid f)$ erhalten. Bedingung ist die Klasse, also müssen die Werte jeder Klasse 1 ergeben.
       joint_for_conditional:
         value: normalize(length_counts)
+        credit: 0.25
         say:
           en: Dividing by the number of all mails gives $p(f, c)$. Given a class, only that class's mails count.
           de: Wenn Sie durch die Zahl aller Mails teilen, erhalten Sie $p(f, c)$. Ist die Klasse gegeben, zählen nur die Mails dieser Klasse.

@@ -15,7 +15,7 @@ draw:
   shares: dict(zip(classes, shuffled(choice([[2, 3, 15], [3, 5, 12], [4, 6, 10], [3, 8, 9], [4, 5, 11], [5, 6, 9]]))))
   terms: sample(["season", "record", "prize", "audience", "success"], 2)
   likelihoods: table(terms, classes, [[x / 10000 for x in sample([2, 3, 5, 8, 15, 20, 30, 40, 60, 90], 3)] for w in terms])
-  repeats: sample(range(2, 7), 2)
+  repeats: sample(range(3, 8), 2)
 let:
   classes: ["sport", "business", "culture"]
   priors: proportions(shares)
@@ -44,8 +44,8 @@ text:
     | {{ c }} | {{ priors[c] }} | {{ likelihoods[terms[0], c] }} | {{ likelihoods[terms[1], c] }} |
     {% endfor %}
 conventions:
-  en: Use logarithms to base {{ base }}. A class's score $s(c)$ is $p(c)$ times $p(w \mid c)$ for every token $w$.
-  de: Verwenden Sie Logarithmen zur Basis {{ base }}. Der Score $s(c)$ einer Klasse ist $p(c)$ mal $p(w \mid c)$ für jedes Token $w$.
+  en: Use logarithms to base {{ base }}. A class's score $s(c)$ is the product of $p(c)$ and one factor $p(w \mid c)$ for every token $w$.
+  de: Verwenden Sie Logarithmen zur Basis {{ base }}. Der Score $s(c)$ einer Klasse ist das Produkt aus $p(c)$ und je einem Faktor $p(w \mid c)$ für jedes Token $w$.
 steps:
   section_log_priors:
     ask:
@@ -92,16 +92,12 @@ steps:
     ask:
       en: From these, compute $\log_{ {{ base }} } s(c)$ for each section.
       de: Berechnen Sie daraus $\log_{ {{ base }} } s(c)$ für jedes Ressort.
-    value: "{c: section_log_priors[c] + evidence[c] for c in classes}"
+    value: >-
+      {c: section_log_priors[c] + repeats[0] * log_likelihood_table[terms[0], c] + repeats[1] * log_likelihood_table[terms[1], c]
+       for c in classes}
     points: 2
     symbol: '\log s(c)'
     formula: '\log p(c) + \sum_w n_w \log p(w \mid c)'
-    working: >-
-      \left\{ \begin{array}{rl} {% for c in classes %}
-      {{ c }} & \mapsto {{ section_log_priors[c] | decimal(4) }}
-      + {{ repeats[0] }} \cdot {{ log_likelihood_table[terms[0], c] | decimal(4) }}
-      + {{ repeats[1] }} \cdot {{ log_likelihood_table[terms[1], c] | decimal(4) }}
-      {% if not loop.last %} \\ {% endif %} {% endfor %} \end{array} \right\}
     explain:
       en: The logarithm turns the product into a sum, and the power $n_w$, the number of times that $w$ occurs, into a factor.
       de: Der Logarithmus macht aus dem Produkt eine Summe und aus dem Exponenten $n_w$, der Häufigkeit von $w$, einen Faktor.

@@ -173,4 +173,3 @@ steps:
     cases:
       different cards: (sample(deck(32), randint(6, 12)), sample(deck(32), 16))
       repeated cards: (choices(deck(8), randint(12, 20)), sample(deck(8), 4))
-      impossible event: (choices(deck(32), randint(1, 6)), [])

@@ -3,12 +3,12 @@ topic: smoothing
 words:
   recipe: {de: Rezept}
   travel: {de: Reise}
-  salt: {de: Salz}
-  oven: {de: Ofen}
+  fish: {de: Fisch}
+  evening: {de: Abend}
   water: {de: Wasser}
   hour: {de: Stunde}
-  beach: {de: Strand}
-  hotel: {de: Hotel}
+  summer: {de: Sommer}
+  family: {de: Familie}
   lemon: {de: Zitrone}
   island: {de: Insel}
   market: {de: Markt}
@@ -16,9 +16,9 @@ words:
   harbour: {de: Hafen}
   word: {de: Wort}
 draw:
-  terms: sample(["salt", "oven", "water", "hour", "beach", "hotel"], randint(4, 5))
+  terms: sample(["fish", "evening", "water", "hour", "summer", "family"], randint(4, 5))
   seen: random_table(terms, classes, 0, 7, "word")
-  sizes: dict(zip(classes, sample(range(2, 7), 2)))
+  sizes: dict(zip(classes, sample(range(2, 6), 2)))
   post: shuffled(sample(terms, 2) + sample(["lemon", "island", "market", "garlic", "harbour"], 2))
 let:
   classes: ["recipe", "travel"]
@@ -29,6 +29,8 @@ let:
   n_unknown: len(post) - len(known)
   plain_estimates: add_k_table(seen, totals, size, 1)
   wider_estimates: add_k_table(seen, totals, size + 1, 1)
+  # Taken from the answer, so that a wrong denominator is carried forward.
+  denominators: "{c: 1 / p_unk[c] for c in classes}"
 require:
   - min(row_sums(seen).values()) > 0
   - all([totals[c] >= 2 * sizes[c] for c in classes])
@@ -85,11 +87,6 @@ steps:
     points: 2
     symbol: s(c)
     formula: {en: 'p(c) \prod_{w} \frac{\text{count}(w, c) + 1}{T_c + |V|}', de: 'p(c) \prod_{w} \frac{\text{Anzahl}(w, c) + 1}{T_c + |V|}'}
-    working: >-
-      \left\{ \begin{array}{rl} {% for c in classes %}
-      {{ c }} & \mapsto \displaystyle \frac{ {{ sizes[c] }} }{ {{ sum(sizes.values()) }} }
-      {% for w in known %} \cdot \frac{ {{ seen[w, c] }} + 1}{ {{ totals[c] }} + {{ size }} } {% endfor %}
-      {% if not loop.last %} \\ {% endif %} {% endfor %} \end{array} \right\}
     explain:
       en: Only “{{ known[0] }}” and “{{ known[1] }}” are left. $T_c$ is the number of tokens in the class, its column sum.
       de: Es bleiben nur „{{ known[0] }}“ und „{{ known[1] }}“. $T_c$ ist die Zahl der Token in der Klasse, also ihre Spaltensumme.
@@ -136,16 +133,10 @@ steps:
     ask:
       en: Compute the score of each class with UNK.
       de: Berechnen Sie den Score jeder Klasse mit UNK.
-    # With add-one, a word's estimate is its count plus 1 times that of UNK, so a wrong denominator carries over.
-    value: "{c: priors[c] * prod([(seen[w, c] + 1) * p_unk[c] for w in known]) * p_unk[c] ** n_unknown for c in classes}"
+    value: "{c: priors[c] * prod([(seen[w, c] + 1) / denominators[c] for w in known]) * p_unk[c] ** n_unknown for c in classes}"
     points: 2
     symbol: s(c)
     formula: 'p(c) \cdot p({{ known[0] }} \mid c) \cdot p({{ known[1] }} \mid c) \cdot p(\text{UNK} \mid c)^2'
-    working: >-
-      \left\{ \begin{array}{rl} {% for c in classes %}
-      {{ c }} & \mapsto \displaystyle \frac{ {{ sizes[c] }} }{ {{ sum(sizes.values()) }} }
-      {% for w in known %} \cdot \frac{ {{ seen[w, c] + 1 }} }{ {{ totals[c] + size + 1 }} } {% endfor %} \cdot {{ p_unk[c] }}^2
-      {% if not loop.last %} \\ {% endif %} {% endfor %} \end{array} \right\}
     explain:
       en: The larger vocabulary changes the denominator of the known words too.
       de: Das größere Vokabular ändert auch den Nenner der bekannten Wörter.

@@ -1,6 +1,5 @@
 title: {en: One zero wipes out a class, de: Eine Null löscht eine Klasse aus}
 topic: smoothing
-notation: decimals
 words:
   spam: {de: Spam}
   ham: {de: Ham}
@@ -14,7 +13,7 @@ words:
   lecture: {de: Vorlesung}
   word: {de: Wort}
 draw:
-  sizes: dict(zip(classes, sample(range(20, 61, 5), 2)))
+  sizes: dict(zip(classes, shuffled(choice([[20, 30], [20, 60], [30, 50], [40, 60], [30, 70], [25, 75], [35, 65]]))))
   unlucky: choice(classes)
   # The unseen word points to the other class; the two others point to the class that it wipes out.
   rare: choice(typical[other])
@@ -55,7 +54,7 @@ conventions:
     $\frac{x}{N}$ by $\frac{x + 1}{N + 1}$, where $x$ of the class's $N$ mails have the feature value. Priors are
     not smoothed.
   de: >-
-    Der Score einer Klasse ist $p(c)$ mal die bedingten Wahrscheinlichkeiten der Merkmale. *Die Regel aus der
+    Der Score einer Klasse ist das Produkt aus $p(c)$ und den bedingten Wahrscheinlichkeiten der Merkmale. *Die Regel aus der
     Vorlesung* ersetzt eine bedingte Wahrscheinlichkeit $\frac{x}{N}$ durch $\frac{x + 1}{N + 1}$; dabei haben $x$
     der $N$ Mails der Klasse den Merkmalswert. $p(c)$ wird nicht geglättet.
 steps:
@@ -63,14 +62,9 @@ steps:
     ask:
       en: Compute the score of each class for the new mail, without smoothing.
       de: Berechnen Sie für die neue Mail den Score jeder Klasse, ohne Glättung.
-    value: multinomial_scores(priors, raw, mail)
+    value: "{c: priors[c] * prod([seen[w, c] / sizes[c] for w in mail]) for c in classes}"
     symbol: s(c)
     formula: 'p(c) \prod_w p(w \mid c)'
-    working: >-
-      \left\{ \begin{array}{rl} {% for c in classes %}
-      {{ c }} & \mapsto \displaystyle \frac{ {{ sizes[c] }} }{ {{ sum(sizes.values()) }} }
-      {% for w in mail %} \cdot \frac{ {{ seen[w, c] }} }{ {{ sizes[c] }} } {% endfor %}
-      {% if not loop.last %} \\ {% endif %} {% endfor %} \end{array} \right\}
     explain:
       en: One factor of 0 makes the whole product 0, however strongly the other words point to {{ unlucky }}.
       de: Ein einziger Faktor 0 macht das ganze Produkt zu 0, so deutlich die anderen Wörter auch für {{ unlucky }} sprechen.
@@ -124,15 +118,10 @@ steps:
     ask:
       en: Compute the two scores again with these estimates.
       de: Berechnen Sie die beiden Scores mit diesen Schätzungen noch einmal.
-    value: multinomial_scores(priors, smoothed_likelihoods, mail)
+    value: "{c: priors[c] * prod([smoothed_likelihoods[w, c] for w in mail]) for c in classes}"
     points: 2
     symbol: s(c)
     formula: 'p(c) \prod_w p(w \mid c)'
-    working: >-
-      \left\{ \begin{array}{rl} {% for c in classes %}
-      {{ c }} & \mapsto \displaystyle \frac{ {{ sizes[c] }} }{ {{ sum(sizes.values()) }} }
-      {% for w in mail %} \cdot \frac{ {{ seen[w, c] + 1 }} }{ {{ sizes[c] + 1 }} } {% endfor %}
-      {% if not loop.last %} \\ {% endif %} {% endfor %} \end{array} \right\}
     mistakes:
       prior_forgotten:
         value: "multinomial_scores({c: 1 for c in classes}, smoothed_likelihoods, mail)"

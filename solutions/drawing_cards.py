@@ -1,5 +1,5 @@
 def p_without_replacement(pile: dict[str, int], wanted: list[str]) -> float:
-    """The probability of drawing the `wanted` kinds in this order, by the chain rule."""
+    """The chain rule: each factor looks at the cards that are left."""
     left = dict(pile)
     probability = 1.0
     for kind in wanted:
