@@ -1,6 +1,7 @@
 """Sheets and worked solutions on paper, set by Typst."""
 
 import importlib.util
+import io
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -18,24 +19,44 @@ from grader.topics.values import Table
 if TYPE_CHECKING:
     import typst
 
+STEPS_AT_ONCE = 40
+"""Typst keeps its last ten documents in memory, so a class is set in parts of this size."""
+
 _ROOM_MM = {"function": 55, "text": 35, "sequence": 24, "mapping": 14, "table": 12, "bool": 14, "label": 14}
 _USUAL_ROOM_MM = 18
 
 
 def require_typst() -> None:
-    if importlib.util.find_spec("typst") is None:
-        raise GraderError("PDF files need Typst. Install it with: pip install 'exercise-grader[pdf]'")
+    if not all(map(importlib.util.find_spec, ("typst", "pypdf"))):
+        raise GraderError('PDF files need Typst. Install it with: pip install "exercise-grader[pdf]"')
 
 
 def pdf(papers: Sequence[Paper], solved: bool) -> bytes:
     """One file, in which each paper starts on a new page."""
     require_typst()
+    size = max(1, STEPS_AT_ONCE // max(1, len(list(papers[0].steps())))) if papers else 1
+    if len(papers) <= size:
+        return _typeset(papers, solved, tagged=True)
+    from pypdf import PdfReader, PdfWriter
+
+    whole, file = PdfWriter(), io.BytesIO()
+    for start in range(0, len(papers), size):
+        part = _typeset(papers[start : start + size], solved, tagged=False)
+        for page in PdfReader(io.BytesIO(part)).pages:
+            whole.add_page(page)
+    whole.write(file)
+    return file.getvalue()
+
+
+def _typeset(papers: Sequence[Paper], solved: bool, tagged: bool) -> bytes:
+    """`tagged` adds the structure that screen readers use; it does not survive joining files."""
     import typst
 
+    code = source(papers, solved).encode("utf-8", "replace")
     try:
-        return typst.compile(source(papers, solved).encode("utf-8", "replace"), font_paths=_fonts())
+        return typst.compile(code, font_paths=_fonts(), pdf_tags=tagged)
     except typst.TypstError as error:
-        raise UnfinishedError(f"Typst could not set sheet {papers[0].sheet.id}: {error}") from None
+        raise UnfinishedError(f"Typst could not set the sheet: {error}") from None
 
 
 def source(papers: Sequence[Paper], solved: bool) -> str:
@@ -97,6 +118,7 @@ def _outline(part: Part, task: Task) -> str:
     notation = part.prose.notation
     if shape.item.keys:
         cells = (("",) * len(shape.item.keys),) * len(shape.keys)
-        return table(notation.table(Table(shape.keys, shape.item.keys, cells)), "blank-table")
+        empty = Table(shape.keys, shape.item.keys, cells, shape.title, shape.item.title)
+        return table(notation.table(empty), "blank-table")
     rows = (Node("row", "", (Node("header", "", (notation.node(key),)), Node("cell"))) for key in shape.keys)
     return table(Node("table", "", tuple(rows)), "blank-table")

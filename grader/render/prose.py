@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from markupsafe import Markup
 
+from grader.errors import SpecError
 from grader.render import document, parsing
 from grader.render.document import Blocks, Node
 from grader.render.language import Language
@@ -20,6 +21,8 @@ from grader.variants.model import Variant
 
 _APPROXIMATELY = re.compile(r"(≈|\\approx)[\s{$*]*$")
 _SLOT_IN_MATH = re.compile(f"({atoms.SLOT.pattern})(\\s*[_^])?")
+# What comes of a picture made from the wrong kind of data, or a number with thousands of digits.
+_UNSHOWABLE = (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, RecursionError)
 _OPERATOR = re.compile(r"(?:[-+*/]|\\cdot|\\times)\s*$")
 
 
@@ -63,12 +66,18 @@ class Prose:
             return ()
         source, shown = self._expand(text)
         blocks = parsing.parse(source.strip("\n"))
-        return tuple(_Filling(shown).nodes(blocks)) if shown else blocks
+        try:
+            return tuple(_Filling(shown).nodes(blocks)) if shown else blocks
+        except _UNSHOWABLE as error:
+            raise SpecError(f"a value in the text cannot be shown: {error}", text.place) from None
 
     def tex(self, text: Text) -> str:
         """A text that is LaTeX throughout, such as a symbol."""
         source, shown = self._expand(text)
-        return _Filling(shown).math(atoms.with_text_atoms(source.strip().strip("$")))
+        try:
+            return _Filling(shown).math(atoms.with_text_atoms(source.strip().strip("$")))
+        except _UNSHOWABLE as error:
+            raise SpecError(f"a value in the formula cannot be shown: {error}", text.place) from None
 
     def _expand(self, text: Text) -> tuple[str, list[tuple[Shown, Notation]]]:
         parts: list[str] = []
@@ -76,6 +85,8 @@ class Prose:
         for part in text.expand(self.language.code, self.variant.values):
             if isinstance(part, str):
                 parts.append(_printable(part))
+            elif part.digits is not None and (type(part.digits) is not int or not 1 <= part.digits <= 30):
+                raise SpecError(f"`{part.style}` takes a number of digits from 1 to 30", text.place)
             else:
                 shown.append((part, self._notation(part, parts[-1] if parts else "")))
                 parts.append(atoms.slot(len(shown) - 1))

@@ -46,7 +46,7 @@ def _guessed(parts: tuple[str, ...], words: tuple[str, ...]) -> str:
         return r"\cdot "
     head = re.fullmatch(r"([A-Za-z]+?)(\d*)", parts[0])
     if not head or not (len(head[1]) == 1 or head[1] in _GREEK):
-        shown = (word.upper() if word in _ABBREVIATIONS else word for word in words)
+        shown = (part.upper() if part in _ABBREVIATIONS else part for part in parts)
         return atom("t", " ".join(shown))
     if parts[0] == "p" and parts[1:]:
         return f"p({_event(parts[1:], words[1:])})"

@@ -49,7 +49,11 @@ def calculation(prose: Prose, step: ValueStep) -> Blocks:
         return (*_chain(links), _answer(prose, prose.notation.node(value)))
     links = [("=", tex) for tex in [symbols.symbol(step.name), *steps]]
     if blocks := _entries(prose, symbols, step) or _result_table(prose, value, digits):
-        return _chain(links, least=1 if symbols.has(step.name) else 2) + blocks
+        if len(links) == 1:
+            links = [("=", links[0][1] + atom("t", ":"))] * symbols.has(step.name)
+        return _chain(links) + blocks
+    if len(links) == 1 and not symbols.has(step.name) and not is_matrix(value):
+        return (_answer(prose, prose.value(value, digits)),)
     return _chain(links + _result_links(prose, value, digits))
 
 
@@ -123,12 +127,12 @@ def _answer(prose: Prose, answer: Node) -> Node:
     return document.paragraph(prose.language.say("sheet.result"), " ", document.strong(answer))
 
 
-def _chain(links: list[Link], least: int = 1, label: str = "") -> Blocks:
-    """Without the links that say the same as one before. Nothing, if fewer than `least` remain."""
+def _chain(links: list[Link], label: str = "") -> Blocks:
+    """Without the links that say the same as one before."""
     distinct: dict[str, Link] = {}
     for link in links:
         distinct.setdefault(linear(link[1]).replace(" ", ""), link)
-    if len(distinct) < least:
+    if not distinct:
         return ()
     (_, first), *rest = distinct.values()
     relations = {"≈": r"\approx"}

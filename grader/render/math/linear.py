@@ -11,6 +11,8 @@ _RAISED = dict(zip("0123456789−+⊤T′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺�
 _LOWERED = dict(zip("0123456789", "₀₁₂₃₄₅₆₇₈₉", strict=True))
 _COMBINING = {"hat": "\u0302", "tilde": "\u0303", "overline": "\u0304", "arrow": "\u20d7", "dot": "\u0307"}
 _SPACED = boxes.RELATIONS | boxes.BINARY | {"∣"}
+# The marks around atoms, which no text holds: between a matrix's entries, and for a wide space.
+_COMMA, _GAP = "\ue000", "\ue001"
 _FAMILIAR = str.maketrans({"∣": "|", "⋅": "·", "−": "-", "∖": "\\", "\xa0": " "})
 
 
@@ -18,7 +20,8 @@ _FAMILIAR = str.maketrans({"∣": "|", "⋅": "·", "−": "-", "∖": "\\", "\x
 def linear(tex: str) -> str:
     between, found = atoms.split(tex)
     text = _template(between).format(*(text for _, text in found))
-    return re.sub("  +", " ", text).strip()
+    comma = "; " if any(kind == "n" and "," in number for kind, number in found) else ", "
+    return re.sub("  +", " ", text).replace(_COMMA, comma).replace(_GAP, "    ").strip()
 
 
 @lru_cache(maxsize=4096)
@@ -35,10 +38,15 @@ def _written(box: Box) -> str:
             return _row(box, parts)
         case "fraction":
             return "/".join(map(_grouped, box.children))
-        case "stack" | "line":
-            return ", ".join(parts)
-        case "matrix":
+        case "stack":
+            return _COMMA.join(parts)
+        case "line":
+            return (" " if _is_aligned(box) else _COMMA).join(parts)
+        case "matrix" if _is_aligned(box.children[0]):
             return "; ".join(parts)
+        case "matrix":
+            flat = len(parts) == 1 or all(len(line.children) == 1 for line in box.children)
+            return _COMMA.join(part if flat else f"[{part}]" for part in parts)
         case "root":
             return _script(box.children[1], "", _RAISED) + "√" + _grouped(box.children[0])
         case "scripts" | "limits":
@@ -50,6 +58,11 @@ def _written(box: Box) -> str:
         case "accent" if box.text in _COMBINING:
             return f"{box.text}({parts[0]})"
     return "".join(parts)
+
+
+def _is_aligned(line: Box) -> bool:
+    """Cases and aligned equations, as opposed to the rows of a matrix."""
+    return any(cell.text != "center" for cell in line.children)
 
 
 def _row(row: Box, parts: list[str]) -> str:
@@ -66,7 +79,7 @@ def _leaf(box: Box) -> str:
     if box.kind == "slot":
         return f"{{{box.text}}}"
     if box.kind == "space":
-        return " "
+        return _GAP if float(box.text) > 1 else " "
     text = box.text.replace("{", "{{").replace("}", "}}")
     if box.kind == "operator":
         return f" {text} " if text in _SPACED else text + " " * (text in ",;:")

@@ -81,6 +81,8 @@ def _leaf(box: Box) -> str:
             return f'<mo stretchy="false" lspace="0" rspace="0">{text}</mo>'
         case "operator" if box.text in boxes.RELATIONS | boxes.BINARY:
             return f'<mo form="infix" stretchy="false">{text}</mo>'
+        case "operator" if box.text == ";":
+            return '<mo rspace=".35em">;</mo>'
         case "operator":
             return f"<mo>{text}</mo>"
     return f"<mtext>{text}</mtext>"
@@ -88,6 +90,9 @@ def _leaf(box: Box) -> str:
 
 def _scripted(box: Box) -> str:
     base, below, above = box.children
+    if above.text in ("′", "″", "‴"):  # These glyphs are small and raised as they are.
+        primed = _element(base) if below == EMPTY else _scripted(Box(box.kind, "", (base, below, EMPTY)))
+        return f'<mrow>{primed}<mo lspace="0" rspace="0">{above.text}</mo></mrow>'
     tags = ("munder", "mover", "munderover") if box.kind == "limits" else ("msub", "msup", "msubsup")
     tag = tags[0 if above == EMPTY else 1 if below == EMPTY else 2]
     scripts = "".join(_element(script) for script in (below, above) if script != EMPTY) or "<mrow></mrow>"

@@ -49,6 +49,8 @@ def _written(box: Box) -> str:
         case "matrix":
             left = any(cell.text == "left" for line in box.children for cell in line.children)
             return f"mat(delim: #none, {'align: #left, ' * left}{'; '.join(parts)})"
+        case "cell":
+            return f"display({parts[0]})"
         case "line":
             return ", ".join(parts)
     return JOINT.join(parts)
@@ -60,8 +62,15 @@ def _scripted(box: Box, parts: list[str]) -> str:
         parts[0] = parts[0][:-1] + ", limits: #true)"
     elif box.kind == "limits" and base.text not in boxes.LARGE:
         parts[0] = f"limits({parts[0]})"
+    if (primes := _primes(box.children[2])) and box.kind == "scripts":
+        below = f", b: {parts[1]}" * (box.children[1] != EMPTY)
+        return f"attach({parts[0]}, tr: primes(#{primes}){below})"
     scripts = zip("bt", box.children[1:], parts[1:], strict=True)
     return f"attach({parts[0]}{''.join(f', {at}: {part}' for at, child, part in scripts if child != EMPTY)})"
+
+
+def _primes(script: Box) -> int:
+    return {"′": 1, "″": 2, "‴": 3}.get(script.text, 0)
 
 
 def _leaf(box: Box) -> str:
@@ -75,5 +84,6 @@ def _leaf(box: Box) -> str:
     if box.kind in ("operator", "sign") and len(box.text) == 1:
         symbol = rf"\u{{{{{ord(box.text):x}}}}}"
         role = "unary" if box.kind == "sign" else "normal" if box.text in "|‖/" else ""
-        return f'class("{role}", {symbol})' if role else symbol
+        gap = f"{JOINT}thin" * (box.text == ";")
+        return f'class("{role}", {symbol})' if role else symbol + gap
     return f"{'op' if box.kind == 'function' else 'word'}(#{string(text)})"

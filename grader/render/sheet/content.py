@@ -180,6 +180,9 @@ def _calculation(prose: Prose, step: Step) -> Blocks:
 def _expected(prose: Prose, name: str, shape: Shape, digits: int) -> Node:
     language = prose.language
     parts: list[Node | str] = [Node("code", name), ": ", described(language, shape)]
+    if shape.title and shape.item and shape.item.title:
+        rows, columns = (one_line(prose.notation.word(part.title)) for part in (shape, shape.item))
+        parts += ["; ", language.say("sheet.axes", rows=rows, columns=columns)]
     innermost = shape
     while innermost.item:
         innermost = innermost.item

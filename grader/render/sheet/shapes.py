@@ -34,6 +34,8 @@ class Shape:
     options: tuple[Value, ...] = ()
     keys: tuple[Hashable, ...] = ()
     """A mapping's keys, or a table's rows. The item of a table is a mapping by column."""
+    title: str = ""
+    """What a table's rows, or its columns, stand for."""
 
     def kinds(self) -> set[Kind]:
         inner = self.item.item if self.kind == "table" and self.item else self.item
@@ -55,7 +57,8 @@ def shape_of(variant: Variant, step: Step) -> Shape:
 def _shape(value: Value, options: tuple[Value, ...]) -> Shape:
     if isinstance(value, Table):
         cell = _common((cell for row in value.cells for cell in row), options)
-        return Shape("table", Shape("mapping", cell, keys=value.columns), keys=value.rows)
+        row = Shape("mapping", cell, keys=value.columns, title=value.column_title)
+        return Shape("table", row, keys=value.rows, title=value.row_title)
     if isinstance(value, dict):
         return Shape("mapping", _common(value.values(), options), keys=tuple(value))
     if isinstance(value, list | tuple):

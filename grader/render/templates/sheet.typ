@@ -14,8 +14,13 @@
 #set list(indent: 0.4em, spacing: 0.85em)
 #show math.equation: set text(font: ("New Computer Modern Math", "Libertinus Serif"))
 #set math.mat(row-gap: 0.45em, column-gap: 0.8em)
-#show raw: set text(size: 8.6pt)
-#show raw.where(block: true): block.with(width: 100%, fill: tint, inset: 6pt, radius: 3pt)
+#show raw.where(block: false): set text(size: 8.6pt)
+#show raw.where(block: true): code => {
+  // Smaller type, up to a point, reads better than broken lines.
+  let longest = calc.max(1, ..code.text.split("\n").map(line => line.clusters().len()))
+  set text(size: calc.clamp(660 / longest, 6.6, 8.6) * 1pt)
+  block(width: 100%, fill: tint, inset: 6pt, radius: 3pt, code)
+}
 #show heading.where(level: 1): set text(size: 19pt)
 #show heading.where(level: 2): set text(size: 13.5pt)
 #show link: set text(fill: accent)
@@ -61,7 +66,7 @@
 )))
 
 #let picture(svg, description) = block(fitted(scale(
-  68%, reflow: true, image(bytes(svg), format: "svg", alt: description),
+  76%, reflow: true, image(bytes(svg), format: "svg", alt: description),
 )))
 
 #let points(body) = text(size: 9.5pt, fill: muted, body)
@@ -80,7 +85,7 @@
 #let rules(title, body) = block(width: 100%, fill: tint, inset: 8pt, radius: 3pt, {
   set text(size: 9.5pt)
   set list(spacing: 0.65em)
-  show raw: set text(size: 7.8pt)
+  show raw.where(block: false): set text(size: 7.8pt)
   subheading(title)
   body
 })
@@ -90,7 +95,7 @@
   heading(level: 2, bookmarked: false, title), points(worth),
 ))
 
-#let conventions = block.with(stroke: (left: 1.5pt + accent), inset: (left: 8pt, y: 2pt))
+#let conventions = block.with(breakable: false, stroke: (left: 1.5pt + accent), inset: (left: 8pt, y: 2pt))
 
 #let task(number, worth, ask) = block(above: 1.3em, sticky: true, breakable: false, grid(
   columns: (10mm, 1fr, auto), column-gutter: (0pt, 1em),

@@ -11,13 +11,10 @@ def head_rows(table: Node) -> int:
     return 2 if heads == [True, True] and len(table.children[1].children) > 1 else int(heads[0])
 
 
-def flat_rows(table: Node, write: Callable[[Iterable[Node]], str]) -> list[list[str]]:
-    """For formats without spans: a title above the columns goes before each label."""
+def titled_rows(table: Node, write: Callable[[Iterable[Node]], str]) -> tuple[str, list[list[str]]]:
+    """The title above the column labels, if any, and all other rows."""
     rows = [[write(cell.children) for cell in row.children] for row in table.children]
-    if head_rows(table) < 2:
-        return rows
-    (_, title), (corner, *labels), *body = rows
-    return [[corner, *(f"{title}: {label}" for label in labels)], *body]
+    return (rows[0][-1], rows[1:]) if head_rows(table) == 2 else ("", rows)
 
 
 def alignments(table: Node) -> list[str]:

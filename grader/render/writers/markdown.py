@@ -8,7 +8,7 @@ from html import escape
 
 from grader.render.document import Node
 from grader.render.math.atoms import portable
-from grader.render.writers.grid import alignments, flat_rows, head_rows
+from grader.render.writers.grid import alignments, head_rows, titled_rows
 
 # Entities rather than backslashes where MathJax would see `\[` or `\\`. It ignores a dollar alone in a span.
 _ESCAPES = str.maketrans(
@@ -53,9 +53,11 @@ def _block(node: Node) -> str:
 
 
 def _table(table: Node) -> str:
-    rows = flat_rows(table, lambda cell: _inline(cell).replace("|", r"\|"))
+    title, rows = titled_rows(table, lambda cell: _inline(cell).replace("|", r"\|"))
     rulers = [_RULERS.get(align, ":--") for align in alignments(table)]
     head = rows.pop(0) if head_rows(table) else [""] * len(rulers)
+    if title:
+        head[0] = f"{head[0]} ↓ {title} →" if head[0] else f"{title} →"
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, rulers, *rows))
 
 

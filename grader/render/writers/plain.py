@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from grader.render.document import Node
 from grader.render.math.linear import linear
-from grader.render.writers.grid import alignments, flat_rows, head_rows
+from grader.render.writers.grid import alignments, head_rows, titled_rows
 
 
 def write(blocks: Iterable[Node], width: int | None = None) -> str:
@@ -76,10 +76,11 @@ def _span(node: Node) -> str:
 
 
 def _table(table: Node) -> str:
-    rows = flat_rows(table, _inline)
+    title, rows = titled_rows(table, _inline)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     pads = [str.rjust if align == "right" else str.ljust for align in alignments(table)]
     if head_rows(table):
         rows.insert(1, ["-" * width for width in widths])
     lines = ("  ".join(pad(cell, n) for cell, n, pad in zip(row, widths, pads, strict=True)) for row in rows)
-    return "\n".join(f"    {line}".rstrip() for line in lines)
+    above = [" " * (widths[0] + 2) + title] * bool(title)
+    return "\n".join(f"    {line}".rstrip() for line in [*above, *lines])

@@ -22,7 +22,13 @@ def write(nodes: Iterable[Node]) -> str:
 
 
 def _joined(nodes: Iterable[Node]) -> str:
-    return "".join(map(_node, nodes))
+    parts: list[str] = []
+    for node in nodes:
+        # A sentence stays on the page of the table, picture or formula that it introduces.
+        if node.kind in ("table", "picture", "display") and parts and parts[-1].startswith("#block("):
+            parts[-1] = parts[-1].replace("#block(", "#block(sticky: true, ", 1)
+        parts.append(_node(node))
+    return "".join(parts)
 
 
 def _node(node: Node) -> str:
