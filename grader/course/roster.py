@@ -19,6 +19,7 @@ FIRST_NAME_TITLES = ("first name", "given name", "Vorname")
 LAST_NAME_TITLES = ("last name", "surname", "family name", "Nachname", "Familienname")
 
 _ID_TITLES = ("id", *NUMBER_TITLES)
+_TOTALS = ("total", "sum", "count", "summe", "gesamt", "anzahl")
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f/\\:*?"<>|]|^\.|\.$')
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 _DAMAGED = re.compile(
@@ -68,6 +69,10 @@ def students_of(table: Spreadsheet) -> dict[str, Student]:
     seen: dict[str, tuple[str, int]] = {}
     for row in table.rows:
         student = columns.student(row)
+        if student.id.lower().rstrip(":") in _TOTALS and "@" not in student.email:
+            raise GraderError(
+                "this row looks like a total and not like a student; remove it", table.place(row)
+            )
         if cause := id_fault(student.id) or _swallowed(row, columns):
             raise GraderError(cause, table.place(row))
         first, line = seen.setdefault(student.id.casefold(), (student.id, row.line))
@@ -88,6 +93,8 @@ def id_fault(text: str) -> str | None:
             f"the id '{text[:110]}' cannot be a file name on every system: an id has at most 100 bytes, "
             'none of / \\ : * ? " < > |, no dot at either end, and is no Windows device such as NUL'
         )
+    if not any(map(str.isalnum, text)):
+        return f"the id '{text}' has no letter or digit"
     if any(mark in text for mark in ",;"):
         return f"the id '{text}' holds a separator; this row seems to be split differently from the header"
     return None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from grader.intake import names
 from grader.intake.code import Code
@@ -20,8 +21,8 @@ _UNINDENTED = re.compile(r"\n[^\s#]")
 _TAKES_ALL = re.compile(
     r"\n[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import[ \t]+\*|%run[ \t]+(?:-i[ \t]+)?([\w./-]+))"
 )
-# How much of a function is looked at. The bound keeps the work linear in the size of the file.
-_WINDOW = 4_000
+# How much is looked at, so that no file can make the choice slow.
+_MAX_BINDINGS, _MAX_FUNCTIONS, _WINDOW = 20_000, 100, 4_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,12 +68,12 @@ def _is_named(path: str, sheet_id: str) -> bool:
 def _answered(text: str, steps: tuple[str, ...]) -> set[str]:
     """The steps that the text gives more than a placeholder. It is only looked at, since it may not parse."""
     found: set[str] = set()
-    for count, line in enumerate(_BINDING.finditer(text) if steps else ()):
-        if count > 100_000:
-            break
+    looks = _MAX_FUNCTIONS
+    for line in islice(_BINDING.finditer(text), _MAX_BINDINGS):
         function, targets, imported = line.groups()
-        if function in steps and function not in found and _has_body(text[line.end() : line.end() + _WINDOW]):
-            found.add(function)
+        if function in steps and function not in found and (looks := looks - 1) >= 0:
+            if _has_body(text[line.end() : line.end() + _WINDOW]):
+                found.add(function)
         elif imported:
             found.update(word for word in re.findall(r"\w+", imported) if word in steps)
         elif targets:

@@ -52,6 +52,8 @@ class Intake:
     strays: tuple[Stray, ...] = ()
     warnings: tuple[str, ...] = ()
     """For the instructor's terminal."""
+    single: bool = False
+    """The path was one hand-in, such as `ID.zip` or `ID/`, so it says nothing about the rest of the class."""
 
 
 @dataclass(frozen=True)

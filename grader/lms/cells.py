@@ -44,6 +44,7 @@ _CLOCK = (
 
 def lms_id(table: Spreadsheet, row: Row, text: str) -> str:
     """The system's own id, which is a number."""
+    text = re.sub(r"[.,]0$", "", text)
     if not (text.isascii() and text.isdigit()):
         cause = spreadsheet_damage(text) or f"expected the LMS's id of a person, found '{text[:40]}'"
         raise GraderError(f"{cause}. Use the file as it was downloaded", table.place(row))
@@ -53,6 +54,8 @@ def lms_id(table: Spreadsheet, row: Row, text: str) -> str:
 def number(table: Spreadsheet, row: Row, column: int) -> float:
     """Of points and commas, the last is the decimal mark."""
     text = row.text(column)
+    if re.fullmatch(r"[0-9]([.,][0-9]{1,17})?[Ee][+-]?0[0-9]", text):
+        return float(text.replace(",", "."))
     found = re.fullmatch(r"([0-9][0-9.,' ]{0,20}?)(?:[.,]([0-9]{1,17}))?", text)
     if not found or re.fullmatch(r"\d+\.\d+\.\d+", text):
         cause = f"expected a number under '{table.header.text(column)}', found '{text[:40]}'"

@@ -12,6 +12,7 @@ from grader.intake.folders import Folder, files_in, on_disk
 from grader.intake.model import HandIn, Intake, Stray
 from grader.lms import bundling
 from grader.lms.bundling import Claimed
+from grader.lms.ilias_remarks import ilias_remarks
 from grader.lms.matching import Claim, Matcher
 from grader.lms.memory import Memory, load_memory, remembered_table, save_memory
 from grader.lms.model import TABLES, TITLES, Table, listed
@@ -45,7 +46,8 @@ def collect(
     claimed = [
         Claimed(parcel, matcher.claim(parcel)) for parcel in parcels if not _is_list(parcel, path, lms_table)
     ]
-    if only and not _holds_class(claimed, path):
+    single = not _holds_class(claimed, path)
+    if only and single:
         claimed = [_given_to(part, owners[only]) for part in claimed]
     _check_table(claimed, table, given, path)
     by_owner, strays = _sort_out(claimed, matcher)
@@ -55,9 +57,10 @@ def collect(
     hand_ins = _hand_ins(by_owner, clock, memory, fresh=table is given)
     save_memory(course, sheet, memory, given)
     matcher.assignments.offer({part.claim.key: _comment(part) for part in strays})
-    warnings = [*clock.warnings(), *_warnings(by_owner, hand_ins, owners, strays, matcher)]
+    warnings = [*clock.warnings(), *ilias_remarks(by_owner, hand_ins, owners, matcher)]
+    warnings += _closing_remark(len(strays), bool(hand_ins), matcher.assignments.path)
     outside = [Stray(name, note("lms.escaping")) for name in escaping]
-    return Intake(hand_ins, (*map(_stray, strays), *outside), tuple(warnings))
+    return Intake(hand_ins, (*map(_stray, strays), *outside), tuple(warnings), single)
 
 
 def _owner_named(student: str, matcher: Matcher, sheet: Sheet) -> str:
@@ -203,31 +206,9 @@ def _comment(part: Claimed) -> str:
     return "; ".join(filter(None, (path, perhaps))) or "whose?"
 
 
-def _warnings(
-    by_owner: Mapping[str, list[Claimed]],
-    hand_ins: Mapping[str, HandIn],
-    owners: Mapping[str, Owner],
-    strays: Sequence[Claimed],
-    matcher: Matcher,
-) -> list[str]:
-    warnings = []
-    alone = [id for id in hand_ins if not owners[id].team and any(part.parcel.team for part in by_owner[id])]
-    if alone:
-        warnings.append(f"these handed in for an ILIAS team but have no team in course.yaml: {listed(alone)}")
-    mixed = [id for id, hand_in in hand_ins.items() if hand_in.marked_late and _partly_late(hand_in)]
-    if mixed:
-        warnings.append(
-            f"ILIAS marks only some of their files late; see which one was graded: {listed(mixed)}"
-        )
+def _closing_remark(strays: int, found: bool, assignments: Path) -> list[str]:
     if strays:
-        file = Place(matcher.assignments.path)
-        warnings.append(
-            f"{len(strays)} of the entries could not be matched; say whose they are in {file} and grade again"
-        )
-    elif not hand_ins:
-        warnings.append("no hand-in was found; the plain layout is ID/FILE.ipynb or ID.ipynb, or .py")
-    return warnings
-
-
-def _partly_late(hand_in: HandIn) -> bool:
-    return len({names.is_late(file.path) for file in hand_in.files}) > 1
+        return [
+            f"{strays} of the entries match nobody or several; say whose they are in {Place(assignments)}"
+        ]
+    return [] if found else ["no hand-in was found; the plain layout is ID/FILE.ipynb or ID.ipynb, or .py"]

@@ -69,6 +69,8 @@ def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
         ("id\n12345.0\n", 2, "spreadsheet"),
         ('id\n"1,234,567"\n', 2, "spreadsheet"),
         ("id\n../x\n", 2, "file name"),
+        ("id,name\n1,A\nSumme,1\n", 3, "total"),
+        ("id\n1\n---\n", 3, "no letter"),
         ("id\nNUL\n", 2, "file name"),
         ("id,name\n1,One, Student\n", 2, "3 cells"),
         ("id,name\n1,A\n2;B\n", 3, "separator"),

@@ -77,6 +77,7 @@ def test_one_file_or_one_students_folder(room, tmp_path):
     )
     assert contents(room.collect(folder / "777")) == {"777": {"a.py": "1"}}
     assert contents(room.collect(folder / "777/a.py")) == {"777": {"a.py": "1"}}
+    assert [room.collect(folder / name).single for name in ("777", "ab12cd.zip", "")] == [True, True, False]
     assert list(room.collect(folder / "ab12cd.zip").hand_ins) == ["ab12cd"]
     assert contents(room.collect(folder / "12345.py", student="777")) == {"777": {"12345.py": "2"}}
     assert contents(room.collect(folder / "mail", student="777")) == {"777": {"b.py": "3"}}

@@ -1,0 +1,46 @@
+"""`grader roster`"""
+
+from pathlib import Path
+
+import click
+
+from grader.cli import terminal
+from grader.errors import GraderError
+from grader.lms.model import listed
+from grader.lms.rostering import update_roster
+
+_MOST_LINES = 30
+
+
+@click.command("roster")
+@click.argument("table", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--id-from",
+    type=click.Choice(["number", "login", "email"]),
+    help="What becomes a new student's id. By default the first of these that the table has.",
+)
+@click.option("--remove-missing", is_flag=True, help="Remove students whom the table does not list.")
+@click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
+def command(table: Path, id_from: str | None, remove_missing: bool, dry_run: bool) -> None:
+    """Make or update roster.csv from an LMS's table.
+
+    TABLE is a Moodle grading worksheet, a Canvas gradebook, an ILIAS status file, or any CSV or XLSX list
+    with student numbers, logins or e-mail addresses. Ids, other columns and other students stay as they are.
+    """
+    if not Path("course.yaml").exists():
+        raise GraderError("there is no course.yaml here; run this in the course folder")
+    update = update_roster(Path("roster.csv"), table, id_from, remove_missing, write=not dry_run)
+    if Path("roster.xlsx").exists() and Path("roster.csv").exists():
+        terminal.warn("roster.csv is the roster that counts; roster.xlsx is not read or changed any more")
+    for line in update.skipped:
+        terminal.warn(f"left out {line}")
+    lines = [f"added {student.id} {student.name}".rstrip() for student in update.added] + update.changed
+    # What is overwritten is always shown, as it is nowhere else afterwards.
+    for number, line in enumerate(lines):
+        if number < _MOST_LINES or "(was " in line:
+            terminal.say(f"  {line}")
+    if update.missing:
+        fate = "removed" if remove_missing else "kept (--remove-missing removes them)"
+        terminal.say(f"Not in the table, and {fate}: {listed(update.missing, _MOST_LINES)}")
+    summary = f"roster.csv: {len(update.added)} added, {len(update.changed)} details changed"
+    terminal.say(summary + (". Nothing was written." if dry_run else "."))

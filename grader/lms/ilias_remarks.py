@@ -1,0 +1,46 @@
+"""What an ILIAS download leaves open, for the instructor to check."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from grader.course.model import Owner
+from grader.intake import names
+from grader.intake.model import HandIn
+from grader.lms import ilias
+from grader.lms.bundling import Claimed
+from grader.lms.matching import Matcher
+from grader.lms.model import listed
+
+
+def ilias_remarks(
+    parts: Mapping[str, Sequence[Claimed]],
+    hand_ins: Mapping[str, HandIn],
+    owners: Mapping[str, Owner],
+    matcher: Matcher,
+) -> list[str]:
+    ids = [id for id, hand_in in hand_ins.items() if hand_in.time_source == "ilias"]
+    remarks = {
+        "these handed in for an ILIAS team but have no team in course.yaml": [
+            id for id in ids if not owners[id].team and any(part.parcel.team for part in parts[id])
+        ],
+        "ILIAS marks only some of their files late; see which one was graded": [
+            id for id in ids if len({names.is_late(file.path) for file in hand_ins[id].files}) > 1
+        ],
+        "check these, as the login in the folder's name may be longer than the roster's": [
+            f"{part.parcel.name} as {id}" for id in ids for part in parts[id] if _may_be_longer(part, matcher)
+        ],
+    }
+    return [f"{remark}: {listed(found)}" for remark, found in remarks.items() if found]
+
+
+def _may_be_longer(part: Claimed, matcher: Matcher) -> bool:
+    """`Abara_Jon_j_abara_7` also ends in the login `abara`. The name decides nothing; it only quiets this."""
+    if not part.label or part.claim.person or part.claim.key in matcher.assignments.decided:
+        return False
+    logins = ilias.logins(part.parcel.name)
+    if len(logins) < 2 or matcher.directory.by_login(logins[0]):
+        return False
+    login = next(filter(matcher.directory.by_login, logins), "")
+    student = matcher.directory.students[min(part.claim.students)]
+    before = part.label.name.removesuffix(login).strip("_").rpartition("_")[2]
+    return not set(re.findall(r"\w+", before.lower())) <= set(re.findall(r"\w+", student.name.lower()))

@@ -1,0 +1,65 @@
+"""Each student's sheet as an e-mail file that a mail program opens as a draft."""
+
+import re
+from collections.abc import Mapping
+from email.headerregistry import Address
+from email.message import EmailMessage
+from email.policy import SMTP
+from pathlib import Path
+
+from grader import storage
+from grader.course.model import Course, Owner, Sheet, Student
+from grader.render.language import language_for
+
+_ADDRESS = re.compile(r"([\w!#$%&'*+/^`{|}~-]+(?:\.[\w!#$%&'*+/^`{|}~-]+)*)@([\w-]+(?:\.[\w-]+)*)", re.ASCII)
+# Not as text, so that no mail program changes line ends or shows the page in place of the message.
+_TYPES = {".pdf": "pdf", ".ipynb": "x-ipynb+json"}
+
+
+def address(text: str, name: str = "") -> Address | None:
+    """None unless this is exactly one address."""
+    local, _, domain = text.rpartition("@")
+    try:
+        found = _ADDRESS.fullmatch(f"{local}@{domain.encode('idna').decode()}")
+    except UnicodeError:
+        return None
+    return Address(_one_line(name), found[1], found[2]) if found else None
+
+
+def message(
+    course: Course,
+    sheet: Sheet,
+    owner: Owner,
+    student: Student,
+    files: Mapping[str, Path],
+    sender: Address | None,
+) -> bytes | None:
+    """None if the roster has no usable address for the student."""
+    recipient = address(student.email, student.name)
+    if recipient is None:
+        return None
+    language = language_for(course.language, course.root)
+    mail = EmailMessage(SMTP)
+    if sender:
+        mail["From"] = sender
+    mail["To"] = recipient
+    mail["Subject"] = _one_line(language.say("lms.mail_subject", course=course.title, sheet=sheet.title))
+    mail["X-Unsent"] = "1"
+    greeting = language.say(
+        "lms.mail_greeting" if student.name else "lms.mail_greeting_unnamed", name=student.name
+    )
+    body = language.say(
+        "lms.mail_body_team" if owner.team else "lms.mail_body", sheet=sheet.title, team=owner.name
+    )
+    mail.set_content(f"{greeting}\n\n{body}\n", cte="quoted-printable")
+    for name, path in files.items():
+        subtype = _TYPES.get(path.suffix, "octet-stream")
+        mail.add_attachment(storage.read_bytes(path), maintype="application", subtype=subtype, filename=name)
+    return mail.as_bytes()
+
+
+def _one_line(text: str) -> str:
+    """An encoded word in a name would be decoded, and could bring a line break into the header."""
+    return " ".join("".join(char if char.isprintable() else " " for char in text).split()).replace(
+        "=?", "= ?"
+    )

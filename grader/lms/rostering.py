@@ -1,0 +1,143 @@
+"""Making and updating the roster from an LMS's table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from grader import storage
+from grader.course.model import Student
+from grader.course.roster import Columns, id_fault, roster_table, students_of
+from grader.course.spreadsheet import Row, Spreadsheet, csv_text, text_cell
+from grader.errors import GraderError, Place
+from grader.lms import canvas
+from grader.lms.model import Person, Table
+from grader.lms.people import Directory, match_table
+from grader.lms.tables import read_table
+
+
+@dataclass
+class Update:
+    added: list[Student] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    """Students of the roster whom the table does not list."""
+    skipped: list[str] = field(default_factory=list)
+
+
+class _Roster:
+    """The roster's cells, so that what the grader does not read is kept."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        present = next(filter(Path.exists, (path, path.with_suffix(".xlsx"))), None)
+        blank = Spreadsheet(path, Row(1, ("id", "name", "email")), ())
+        self._table = roster_table(present) if present else blank
+        self.students = students_of(self._table)
+        self._header = list(self._table.header.cells)
+        self._columns: dict[str, int | None] = dict(vars(Columns.of(self._table)))
+        self._rows = {id: list(row.cells) for id, row in zip(self.students, self._table.rows, strict=True)}
+
+    @property
+    def splits_names(self) -> bool:
+        return self._columns["first_name"] is not None or self._columns["last_name"] is not None
+
+    def set(self, id: str, column: str, text: str) -> None:
+        if not text:
+            return
+        if column == "name" and self.splits_names and self._columns["name"] is None:
+            column = "last_name" if self._columns["last_name"] is not None else "first_name"
+        position = self._columns[column]
+        if position is None:
+            position = self._columns[column] = len(self._header)
+            self._header.append(column)
+        row = self._rows.setdefault(id, [])
+        row += [""] * (position + 1 - len(row))
+        row[position] = text_cell(text)
+
+    def remove(self, id: str) -> None:
+        del self._rows[id]
+
+    def save(self) -> None:
+        table = self._table
+        above = [row.cells for row in table.remarks if row.line < table.header.line]
+        below = [row.cells for row in table.remarks if row.line > table.header.line]
+        rows = [row + [""] * (len(self._header) - len(row)) for row in self._rows.values()]
+        text = csv_text([*above, self._header, *rows, *below], table.separator)
+        # Excel needs the byte order mark only to read more than ASCII.
+        storage.write(self._path, text.encode("utf-8" if text.isascii() else "utf-8-sig"), durable=True)
+
+
+def update_roster(path: Path, source: Path, id_from: str | None, remove_missing: bool, write: bool) -> Update:
+    """`id_from` is `number`, `login` or `email`. An id that is in the roster never changes."""
+    table = read_table(source, any_list=True)
+    if not table.people:
+        raise GraderError(
+            "this template names folders only; give a status file or a list of members", Place(source)
+        )
+    roster, update = _Roster(path), Update()
+    matches = match_table(table, Directory(roster.students.values()), {})
+    taken = {id.casefold(): 0 for id in roster.students}
+    for match in matches:
+        person = match.person
+        if match.student:
+            _refresh(roster, roster.students[match.student], person.details, update)
+        elif match.candidates:
+            cause = "shares a student with another row" if match.contested else "fits several students"
+            update.skipped.append(f"{table.place(person)}: {cause} ({', '.join(sorted(match.candidates))})")
+        elif not canvas.is_test_student(person) or table.system != "canvas":
+            _add(roster, table, person, _new_id(person.details, id_from), taken, update)
+    if not update.added and not any(match.student for match in matches):
+        raise GraderError(_nobody_usable(update.skipped), Place(source))
+    listed = {id for match in matches for id in match.candidates}
+    update.missing = [id for id in roster.students if id not in listed]
+    for id in update.missing if remove_missing else ():
+        roster.remove(id)
+    if write and (update.added or update.changed or (remove_missing and update.missing)):
+        roster.save()
+    return update
+
+
+def _refresh(roster: _Roster, old: Student, new: Student, update: Update) -> None:
+    for column in ("email", "login") if roster.splits_names else ("name", "email", "login"):
+        before, after = getattr(old, column), getattr(new, column)
+        if after and before.casefold() != after.casefold():
+            roster.set(old.id, column, after)
+            update.changed.append(f"{old.id}: {column} {after}" + (f" (was {before})" if before else ""))
+
+
+def _new_id(details: Student, id_from: str | None) -> str:
+    choices = {"number": details.id, "login": details.login, "email": details.email.lower()}
+    return choices[id_from] if id_from else next(filter(None, choices.values()), "")
+
+
+def _add(
+    roster: _Roster, table: Table, person: Person, id: str, taken: dict[str, int], update: Update
+) -> None:
+    details = person.details
+    if not id:
+        update.skipped.append(
+            f"{table.place(person)}: {details.name or 'this row'} has nothing to serve as an id"
+        )
+        return
+    if cause := id_fault(id):
+        raise GraderError(cause, table.place(person))
+    if id.casefold() in taken:
+        other = f"line {line}" if (line := taken[id.casefold()]) else "the roster"
+        hint = "; a spreadsheet may have dropped leading zeros" if id.isdigit() else "; try another --id-from"
+        raise GraderError(f"the id {id} is also in {other}{hint}", table.place(person))
+    taken[id.casefold()] = person.row.line
+    for column, text in (
+        ("id", id),
+        ("name", details.name),
+        ("email", details.email),
+        ("login", details.login),
+    ):
+        roster.set(id, column, text)
+    update.added.append(Student(id, details.name, details.email, details.login))
+
+
+def _nobody_usable(skipped: Sequence[str]) -> str:
+    cause = (
+        "nobody in this table can be put in the roster; it needs student numbers, logins or e-mail addresses"
+    )
+    return f"{cause} ({skipped[0]})" if skipped else cause

@@ -1,0 +1,85 @@
+import openpyxl
+import pytest
+from click.testing import CliRunner
+
+from grader.cli.main import main
+from grader.course.model import Student
+from grader.course.roster import read_roster
+
+GRADEBOOK = """Student,ID,SIS User ID,SIS Login ID,Section
+    Points Possible,,,,
+"One, Student",4711,0012345,sone,A
+"=Twö, =Student",4712,,two@uni.example,A
+"Student, Test",4999,,3f9a0c,A
+"""
+
+
+@pytest.fixture
+def roster(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "course.yaml").write_text("title: Sample\n")
+
+    def roster(table, *options):
+        (tmp_path / "table.csv").write_text(table, encoding="utf-8")
+        return CliRunner().invoke(main, ["roster", "table.csv", *options])
+
+    return roster
+
+
+def test_made_from_a_gradebook_without_the_test_student(roster, tmp_path):
+    assert roster(GRADEBOOK).exit_code == 0
+    assert list(read_roster(tmp_path / "roster.csv").values()) == [
+        Student("0012345", "Student One", "", "sone"),
+        Student("two@uni.example", "=Student =Twö", "two@uni.example", "two@uni.example"),
+    ]
+    assert ",'=Student" in (tmp_path / "roster.csv").read_text(encoding="utf-8")
+    assert "0 added, 0 details changed" in roster(GRADEBOOK).output
+
+
+def test_an_update_keeps_ids_columns_students_and_the_dialect(roster, tmp_path):
+    path = tmp_path / "roster.csv"
+    path.write_text(
+        "Winter term\nMatrikelnummer;Tutor;E-Mail\n9;A;TWO@uni.example\n0012345;B;\n5;C;\n# gone\n"
+    )
+    before = path.read_bytes()
+    assert "Nothing was written" in roster(GRADEBOOK, "--dry-run").output
+    assert path.read_bytes() == before
+    assert "kept (--remove-missing removes them): 5" in roster(GRADEBOOK).output
+    assert path.read_text(encoding="utf-8-sig").splitlines() == [
+        "Winter term",
+        "Matrikelnummer;Tutor;E-Mail;name;login",
+        "9;A;TWO@uni.example;'=Student =Twö;two@uni.example",
+        "0012345;B;;Student One;sone",
+        "5;C;;;",
+        "# gone",
+    ]
+    roster(GRADEBOOK, "--remove-missing")
+    assert list(read_roster(path)) == ["9", "0012345"]
+
+
+def test_students_of_a_workbook_are_carried_over(roster, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["id"], ["007"]):
+        book.active.append(row)
+    book.save(tmp_path / "roster.xlsx")
+    assert (
+        "roster.csv is the roster that counts"
+        in roster("Vorname,Nachname,E-Mail\nA,B,AB@uni.example\n").output
+    )
+    assert list(read_roster(tmp_path / "roster.csv")) == ["007", "ab@uni.example"]
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("ID number,Email\n12345,x@uni.example\n", "leading zeros"),
+        ("ID number\n1.23457E+11\n", "spreadsheet"),
+        ("login\nnew\nNEW\n", "also in line 2"),
+        ("Identifier,Grade\nParticipant 4,\n", "nobody in this table"),
+    ],
+)
+def test_a_doubtful_table_changes_nothing(roster, tmp_path, table, cause):
+    (tmp_path / "roster.csv").write_text("id\n0012345\n")
+    result = roster(table)
+    assert (result.exit_code, cause in result.output) == (2, True)
+    assert (tmp_path / "roster.csv").read_text() == "id\n0012345\n"

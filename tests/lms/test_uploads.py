@@ -1,0 +1,154 @@
+"""The cases of the upload files that a term does not meet."""
+
+import email
+import email.policy
+import io
+
+import openpyxl
+import pytest
+
+from grader.course.model import Student
+from grader.errors import GraderError, UnfinishedError
+from grader.lms import canvas_upload, ilias_upload, mail, moodle_upload
+from grader.lms.recipients import Recipients
+from grader.lms.upload import Grades
+from tests.sample_hand_ins import Classroom, put
+from tests.sample_lms import from_csv
+
+WORKSHEET = """Identifier;Email address;Grade;Maximum Grade;Grade can be changed;Last modified (grade)
+Participant 41;one@uni.example;;10,00;Yes;-
+Participant 42;two@uni.example;7,50;10,00;Yes;-
+Participant 43;three@uni.example;;10,00;No;-
+"""
+GRADEBOOK = """LastName,FirstName,ID,SIS User ID,SIS Login ID,Section,Quiz (1),Final Points (2),Sheet 10 (3)
+,,,,,,Muted,,
+    Points Possible,,,,,,10.00,"1,000.00",10.00
+=One,Student,4711,0012345,sone,A,,,
+Two,Student,4712,12345,s_two,A,3.00,,
+"""
+
+
+def grades(points, maximum=10, **options):
+    return Grades(points, maximum, frozenset(), {}, **options)
+
+
+@pytest.fixture
+def recipients(tmp_path):
+    def recipients(system, table):
+        room = Classroom(tmp_path)
+        return Recipients(room.course, room.sheet, room.owners, system, put(tmp_path, {"t": table}) / "t")
+
+    return recipients
+
+
+def to_moodle(recipients, table, grades):
+    people = recipients("moodle", table)
+    upload = moodle_upload.export(people.spreadsheet(), people.matches, grades, "")
+    return [row[2] for row in from_csv(upload.files["moodle-grades.csv"])[1:]], " ".join(upload.warnings)
+
+
+def test_moodle_gets_a_real_zero_and_nothing_that_it_would_misread(recipients):
+    cells, warnings = to_moodle(recipients, WORKSHEET, grades({"0012345": 0, "ab12cd": 5, "777": 1}))
+    assert cells == ["0", "7.5", ""]
+    assert "overridden in Moodle, so left out: ab12cd" in warnings
+    assert "not in the worksheet, so they get nothing: 777" in warnings
+
+
+def test_a_grade_above_moodles_maximum(recipients):
+    points = {"0012345": 12, "12345": 6}
+    with pytest.raises(UnfinishedError, match="--scale"):
+        to_moodle(recipients, WORKSHEET, grades(points, 12))
+    assert to_moodle(recipients, WORKSHEET, grades(points, 12, scale=True))[0] == ["10", "5", ""]
+    assert to_moodle(recipients, WORKSHEET, grades(points, 12, force=True))[0] == ["", "6", ""]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("7,50", "Jul 50", "turned it into a date"),
+        ("Maximum Grade", "Scale", "on a scale"),
+        ("Last modified (grade)", "Note", "Last modified"),
+        ("@uni", "@other", "grader roster"),
+    ],
+)
+def test_a_worksheet_that_cannot_go_back(recipients, old, new, cause):
+    with pytest.raises(GraderError, match=cause):
+        to_moodle(recipients, WORKSHEET.replace(old, new), grades({}))
+
+
+def test_the_canvas_column_is_never_guessed_among_several(recipients, tmp_path):
+    sheet, table = Classroom(tmp_path).sheet, recipients("canvas", GRADEBOOK).spreadsheet()
+    with pytest.raises(GraderError, match=r"--assignment.*Quiz \(1\)"):
+        canvas_upload.assignment_column(table, sheet, "", [])
+    assert [canvas_upload.assignment_column(table, sheet, name, []) for name in ("quiz", "2", "Old (3)")] == [
+        6,
+        7,
+        8,
+    ]
+    titled = recipients("canvas", GRADEBOOK.replace("Quiz", "Sheet 1: Cards")).spreadsheet()
+    assert canvas_upload.assignment_column(titled, sheet, "", []) == 6
+    only = recipients("canvas", GRADEBOOK.replace(" (2)", "").replace(" (3)", "")).spreadsheet()
+    assert canvas_upload.assignment_column(only, sheet, "", []) == 6
+    with pytest.raises(GraderError):
+        canvas_upload.assignment_column(only, sheet, "", ["Quiz (1)"])
+
+
+def test_a_canvas_file_has_no_formula_no_empty_score_and_no_title_of_a_total(recipients):
+    people = recipients("canvas", GRADEBOOK)
+    upload = canvas_upload.export(
+        people.spreadsheet(), people.matches, grades({"0012345": 2.5}, scale=True), 7, {}
+    )
+    assert from_csv(upload.files["canvas-grades.csv"]) == [
+        ["Student", "ID", "Section", "Assignment (2)"],
+        ["'=One, Student", "4711", "A", "250"],
+    ]
+
+
+def test_an_ilias_workbook_is_edited_in_place(recipients):
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    book.active.title = "members"
+    header = ["update", "usr_id", "login", "lastname", "firstname", "status", "mark", "notice"]
+    book.active.append(header)
+    for number, login in enumerate(["sone", "s_two", "sthree"], 90):
+        book.active.append([1, number, login, "Twö", "Student", "notgraded", None, "kept"])
+    book.save(buffer)
+    people = recipients("ilias", buffer.getvalue())
+    folders = people.ilias_folders()
+    assert folders.members["12345"] == "Twoe_Student_s_two_91"
+    upload = ilias_upload.export(
+        folders, people.table, people.matches, grades({"0012345": 5, "12345": 4.5}), 50
+    )
+    first, *rows = openpyxl.load_workbook(io.BytesIO(upload.files["status.xlsx"]))["members"].values
+    assert list(first) == header
+    assert [(row[0], *row[5:]) for row in rows] == [
+        (1, "passed", 5, "kept"),
+        (1, "failed", "4.5", "kept"),
+        (0, "notgraded", None, "kept"),
+    ]
+
+
+def test_ilias_needs_no_table_after_a_download(tmp_path):
+    room = Classroom(tmp_path)
+    with pytest.raises(GraderError, match="--lms-table"):
+        Recipients(room.course, room.sheet, room.owners, "ilias", None).ilias_folders()
+    room.download({"B/Abgaben/One_Student_sone_90/a.py": ""})
+    folders = Recipients(room.course, room.sheet, room.owners, "ilias", None).ilias_folders()
+    assert folders == ilias_upload.Folders("multi_feedback_sheet1", {"0012345": "One_Student_sone_90"})
+
+
+def test_a_mail_goes_to_one_student_whatever_the_roster_holds(tmp_path):
+    room, files = Classroom(tmp_path), {"s.py": put(tmp_path, {"s.py": "p = 'ü'\n"}) / "s.py"}
+
+    def message(name, address):
+        return mail.message(
+            room.course, room.sheet, room.owners["777"], Student("777", name, address), files, None
+        )
+
+    for name in ('Twö, "Student" <x@other.example>', "A\nBcc: x@other.example", "=?utf-8?q?A=0ABcc:_x?="):
+        parsed = email.message_from_bytes(message(name, "o'ne@uni.example"), policy=email.policy.default)
+        assert ([to.addr_spec for to in parsed["To"].addresses], parsed["Bcc"]) == (
+            ["o'ne@uni.example"],
+            None,
+        )
+        assert next(parsed.iter_attachments()).get_content() == "p = 'ü'\n".encode()
+    assert [message("", text) for text in ("", "none", "a@uni.example, b@uni.example")] == [None] * 3

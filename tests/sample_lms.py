@@ -1,0 +1,248 @@
+"""Stand-ins for Moodle, Canvas and ILIAS. Each writes its download and applies its own import rules.
+
+They share no code with the grader. An upload that a real system would misread or pass over fails here.
+"""
+
+import csv
+import io
+import re
+import zipfile
+from dataclasses import dataclass
+from datetime import datetime
+
+from tests.sample_hand_ins import zipped
+
+
+@dataclass(frozen=True)
+class User:
+    number: int
+    id: str
+    first: str
+    last: str
+    login: str
+
+    @property
+    def email(self):
+        return f"{self.login}@uni.example"
+
+
+@dataclass(frozen=True)
+class Work:
+    users: tuple[User, ...]
+    """The first one uploaded it."""
+    versions: tuple[str, ...]
+    time: datetime
+    late: bool = False
+
+
+def to_csv(rows, separator=","):
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=separator).writerows(rows)
+    return buffer.getvalue().encode("utf-8-sig")
+
+
+def from_csv(data, separator=","):
+    return list(csv.reader(io.StringIO(data.decode("utf-8-sig"), newline=""), delimiter=separator))
+
+
+def entries_of(path):
+    with zipfile.ZipFile(path) as archive:
+        assert len(set(archive.namelist())) == len(archive.namelist())
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+class Assignment:
+    def __init__(self, users, number, maximum, teams=False):
+        self.users, self.number, self.maximum, self.teams = users, number, maximum, teams
+        self.sheet = f"sheet{number}"
+        self.works, self.grades, self.comments, self.files = [], {}, {}, {}
+        self.team = ()
+
+    def work_of(self, user):
+        return next((work for work in self.works if user in work.users), None)
+
+    def group_of(self, user):
+        return 1 if user in self.team else user.number
+
+
+class Moodle(Assignment):
+    """English for an odd sheet, German for an even one."""
+
+    ENGLISH = (
+        "Identifier", "Full name", "Email address", "Status", "Group", "Grade", "Maximum grade",
+        "Grade can be changed", "Last modified (submission)", "Last modified (grade)", "Feedback comments",
+    )  # fmt: skip
+    GERMAN = (
+        "ID", "Vollständiger Name", "E-Mail-Adresse", "Status", "Gruppe", "Bewertung", "Bestwertung",
+        "Bewertung kann geändert werden", "Zuletzt geändert (Abgabe)", "Zuletzt geändert (Bewertung)",
+        "Feedback als Kommentar",
+    )  # fmt: skip
+
+    @property
+    def german(self):
+        return self.number % 2 == 0
+
+    def participant(self, user):
+        return 1000 * self.number + user.number
+
+    def _row(self, user):
+        work = self.work_of(user)
+        if self.german:
+            label, yes, late = "Teilnehmer/in", "Ja", " - 1 Tag 2 Stunden zu spät"
+            time = work and f"Montag, {work.time.day}. Mai 2026, {work.time:%H:%M}"
+        else:
+            label, yes, late = "Participant ", "Yes", " - 1 day 2 hours late"
+            time = work and f"Monday, {work.time.day} May 2026, {work.time:%I:%M %p}"
+        numbers = [self.grades.get(user.id), self.maximum]
+        numbers = ["" if n is None else f"{n:.2f}".replace(".", "," if self.german else ".") for n in numbers]
+        return [
+            f"{label}{self.participant(user)}", f"{user.first} {user.last}", user.email.upper(),
+            "Status" + (late if work and work.late else ""), f"Group_{self.group_of(user)}", *numbers, yes,
+            time or "-", "-", self.comments.get(user.id, ""),
+        ]  # fmt: skip
+
+    def table(self):
+        rows = [list(self.GERMAN if self.german else self.ENGLISH), *map(self._row, self.users)]
+        return to_csv(row if self.teams else row[:4] + row[5:] for row in rows)
+
+    def download(self):
+        entries = {}
+        for work in self.works:
+            user = work.users[0]
+            name = f"{user.first} {user.last}".replace("_", " ") + f"_{self.participant(user)}"
+            if self.teams:  # With a group id that is also the last student's participant id.
+                name = f"Group {self.group_of(user)}_{self.participant(self.users[-1])}"
+            entries[f"{name}_assignsubmission_file{'_' if self.german else '/'}{self.sheet}.py"] = (
+                work.versions[-1]
+            )
+        return zipped(entries)
+
+    def take(self, folder):
+        downloaded = from_csv(self.table())
+        header, *rows = from_csv((folder / "moodle-grades.csv").read_bytes())
+        assert header == downloaded[0]
+        grade, comment = len(header) - 6, len(header) - 1
+        for user, row, old in zip(self.users, rows, downloaded[1:], strict=True):
+            assert {n for n, (new, was) in enumerate(zip(row, old, strict=True)) if new != was} <= {
+                grade,
+                comment,
+            }
+            if row[grade] != old[grade]:
+                assert re.fullmatch(r"\d+(\.\d+)?", row[grade]) and float(row[grade]) <= self.maximum
+                self.grades[user.id] = float(row[grade])
+            self.comments[user.id] = row[comment]
+        self.take_files(folder / "moodle-feedback.zip")
+
+    def take_files(self, path):
+        users = {str(self.participant(user)): user for user in self.users}
+        for name, text in entries_of(path).items():
+            folder, file = name.split("/")
+            _, participant, *plugin, _ = folder.split("_", 4)
+            assert plugin == ["assignsubmission", "file"] and file[0] not in ".~"
+            self.files.setdefault(users[participant].id, {})[file] = text
+
+
+class Canvas(Assignment):
+    def table(self):
+        titles = [f"Sheet {n} ({5000 + n})" for n in (1, 2, 3)]
+        rows = [
+            ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *titles, "Final Score"],
+            ["", "", "", "", "", "Manual Posting", "", "", ""],
+            ["    Points Possible", "", "", "", "", *[f"{self.maximum:.2f}"] * 3, "(read only)"],
+            *([f"{u.last}, {u.first}", u.number, u.id, u.email, "A", "", "", "", ""] for u in self.users),
+            ["Student, Test", 4999, "", "3f9a0c", "A", "", "", "", ""],
+        ]
+        return to_csv(rows, ",;"[self.number % 2])
+
+    def attachment(self, user):
+        return 880000 + 100 * self.number + user.number
+
+    def download(self):
+        entries = {}
+        for work in self.works:
+            user = work.users[0]
+            name = "team_3" if len(work.users) > 1 else re.sub(r"\W", "", user.last + user.first).lower()
+            file = f"{self.sheet}{'-1' if len(work.versions) > 1 else ''}.py"
+            entries[f"{name}_{'LATE_' * work.late}{user.number}_{self.attachment(user)}_{file}"] = (
+                work.versions[-1]
+            )
+        return zipped(entries)
+
+    def take(self, folder):
+        header, *rows = from_csv((folder / "canvas-grades.csv").read_bytes())
+        assert "Student" in header[0] and header[1:3] == ["ID", "Section"]
+        assert [title[-6:] for title in header[3:]] == [f"({5000 + self.number})"]
+        users = {str(user.number): user for user in self.users}
+        for _, number, _, score in rows:
+            assert re.fullmatch(r"EX|\d+(\.\d\d?)?", score), "an empty cell would erase a score"
+            self.grades[users[number].id] = score if score == "EX" else float(score)
+        for name, text in entries_of(folder / "canvas-reports.zip").items():
+            number, *attachment = [field for field in name.split("_") if field.isdigit()]
+            user = users[number]
+            assert attachment == ([str(self.attachment(user))] if self.work_of(user).users[0] == user else [])
+            self.files.setdefault(user.id, {})[name.rpartition("_")[2]] = text
+
+
+class Ilias(Assignment):
+    """A site with status files, which come inside the multi-feedback template."""
+
+    @property
+    def top(self):
+        return f"multi_feedback_Blatt_{self.number}_65{self.number}"
+
+    def folder(self, user):
+        return f"{user.last}_{user.first}_{user.login}_{user.number}".replace("ö", "oe").replace("ü", "ue")
+
+    def status(self):
+        rest = ["status", "mark", "notice", "comment", "plagiarism", "plag_comment"]
+        rows = {
+            0: [
+                "update",
+                *(["team_id", "logins"] if self.teams else ["usr_id", "login", "lastname", "firstname"]),
+                *rest,
+            ]
+        }
+        for user in self.users:
+            who = [user.number, user.login, user.last, user.first]
+            if self.teams:
+                who = [
+                    self.group_of(user),
+                    ", ".join(u.login for u in (self.team if user in self.team else [user])),
+                ]
+            rows[who[0]] = [0, *who, "notgraded", "", "", self.comments.get(user.id, ""), "", ""]
+        return to_csv(rows.values(), ";")
+
+    def table(self):
+        folders = {f"{self.top}/{self.folder(user)}/": "" for user in self.users}
+        return zipped(folders | {f"{self.top}/status.csv": self.status()})
+
+    def download(self):
+        entries = {}
+        for work in self.works:
+            team = f"Team {self.group_of(work.users[0])}/" if self.teams else ""
+            for n, text in enumerate(work.versions, 1):
+                file = f"{'Verspaetete Abgabe - ' * work.late}{self.sheet}{f' ({n})' if n > 1 else ''}.py"
+                entries[f"Blatt {self.number}/Abgaben/{team}{self.folder(work.users[0])}/{file}"] = text
+        return zipped(entries)
+
+    def take(self, folder):
+        status = self.take_files(folder / f"{self.top}.zip")
+        exported = from_csv(self.status(), ";")
+        header, *rows = from_csv(status.encode(), ";")
+        assert header == exported[0]
+        for row, old in zip(rows, exported[1:], strict=True):
+            assert row[1:-6] == old[1:-6] and row[-6] in ("notgraded", "passed", "failed")
+            assert row[-2:] == ["", ""], "no suspicion of copying goes to the LMS"
+            for user in self.users:
+                if row[0] == "1" and user.login in row[2].split(", "):
+                    self.grades[user.id], self.comments[user.id] = float(row[-5]), row[-3]
+
+    def take_files(self, path):
+        entries = entries_of(path)
+        status = entries.pop(f"{self.top}/status.csv", None)
+        users = {str(user.number): user for user in self.users}
+        for name, text in entries.items():
+            top, folder, file = name.split("/")
+            assert top == self.top and not file.startswith(".")
+            self.files.setdefault(users[folder.rpartition("_")[2]].id, {})[file] = text
+        return status
