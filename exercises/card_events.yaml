@@ -45,7 +45,7 @@ text:
     {{ card_grid(card_deck) }}
 
     - Ereignis $A$: Die Karte ist {{ a_ranks[:-1] }} oder {{ a_ranks[-1] }}.
-    - Ereignis $B$: Die Karte ist {{ direction }} {{ bound }} und hat die Farbe
+    - Ereignis $B$: Die Karte ist dem Wert nach {{ direction }} {{ bound }} und hat die Farbe
       {{ b_suits[0] }}{% if b_suits[1:] %} oder {{ b_suits[1] }}{% endif %}.
 conventions:
   en: >-
@@ -86,7 +86,7 @@ steps:
 
         {{ card_grid(card_deck, cards_b) }}
       de: |
-        Eine Karte aus $B$ erfüllt beide Bedingungen, die an den Wert und die an die Farbe.
+        Eine Karte aus $B$ erfüllt beide Bedingungen: die an den Wert und die an die Farbe.
 
         {{ card_grid(card_deck, cards_b) }}
     mistakes:

@@ -1,6 +1,5 @@
 title: {en: The chain rule, de: Die Kettenregel}
 topic: probability
-notation: decimals
 words:
   we: {de: wir}
   are: {de: sind}
@@ -133,11 +132,11 @@ steps:
           de: Damit setzen Sie auch das zweite Wort als gegeben voraus; gegeben ist aber nur das erste.
   p_four_words:
     ask:
-      en: You also learn that $p(w_4 \mid w_1, w_2, w_3) = {{ p_fourth | fraction }}$. What is $p(w_1, w_2, w_3, w_4)$?
-      de: Sie erfahren außerdem, dass $p(w_4 \mid w_1, w_2, w_3) = {{ p_fourth | fraction }}$ ist. Wie groß ist $p(w_1, w_2, w_3, w_4)$?
+      en: You also learn that $p(w_4 \mid w_1, w_2, w_3) = {{ p_fourth }}$. What is $p(w_1, w_2, w_3, w_4)$?
+      de: Sie erfahren außerdem, dass $p(w_4 \mid w_1, w_2, w_3) = {{ p_fourth }}$ ist. Wie groß ist $p(w_1, w_2, w_3, w_4)$?
     value: p_three_words * p_fourth
     symbol: p(w_1, w_2, w_3, w_4)
-    working: '\frac{ {{ n123 }} }{ {{ n }} } \cdot {{ p_fourth | fraction }}'
+    working: '\frac{ {{ n123 }} }{ {{ n }} } \cdot {{ p_fourth }}'
     mistakes:
       earlier_factors_dropped:
         value: chain_factors[2] * p_fourth

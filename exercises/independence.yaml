@@ -1,6 +1,5 @@
 title: {en: Are two words independent?, de: Sind zwei Wörter unabhängig?}
 topic: probability
-notation: decimals
 words:
   rain: {de: Regen}
   weekend: {de: Wochenende}

@@ -12,7 +12,7 @@ words:
 draw:
   lucky: sorted(sample(deck(32), choice([3, 5, 6, 7])))
   picked: set(sample(ranks_of(deck(32)), randint(1, 3)))
-  n: randint(3, 5)
+  n: randint(3, 4)
 let:
   ranks: "[r for r in ranks_of(deck(32)) if r in picked]"
 text:

@@ -20,12 +20,12 @@ text:
   en: |
     Write a multinomial Naive Bayes classifier, train it on `training_reviews` and evaluate it on
     `held_out_reviews`. A *document* is a list of tokens, and a *corpus* is a list of `(document, class)` pairs. Your
-    functions must work for any words and any number of classes. Use only the standard library.
+    functions must work for any words and any number of classes.
   de: |
     Schreiben Sie einen multinomialen Naive-Bayes-Klassifikator, trainieren Sie ihn auf `training_reviews` und
     evaluieren Sie ihn auf `held_out_reviews`; beides sind Schlagwörter aus englischen Filmkritiken. Ein *Dokument* ist eine Liste von Token, ein
     *Korpus* eine Liste von Paaren `(Dokument, Klasse)`. Ihre Funktionen müssen für beliebige Wörter und beliebig viele
-    Klassen funktionieren. Verwenden Sie nur die Standardbibliothek.
+    Klassen funktionieren.
 conventions:
   en: >-
     The vocabulary is the set of all words of the training corpus. Word probabilities are smoothed with add-$k$ over
@@ -80,6 +80,7 @@ steps:
       - >-
         ({"pos": 0.4, "neg": 0.6}, {"pos": {"good": 0.8, "bad": 0.2}, "neg": {"good": 0.3, "bad": 0.7}},
          [["good"], ["bad", "good", "plot"]])
+    # The one-item loop gives the drawn corpus a name, so that all three arguments come from it.
     cases:
       known words: >-
         [(class_priors(labels_of(corpus)), transpose(likelihood_table(word_counts(corpus), 1)),

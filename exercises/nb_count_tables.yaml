@@ -13,8 +13,8 @@ words:
   class: {de: Klasse}
   mail: {de: Mail}
 draw:
-  sizes: dict(zip(classes, sample(range(5, 10), 2)))
-  mails: random_dataset([lengths, senders], sizes)
+  sizes: dict(zip(classes, sample(range(6, 11), 2)))
+  mails: random_dataset([lengths, senders], sizes, 1)
   asked_sender: choice(senders)
   asked_class: choice(classes)
 let:
@@ -22,9 +22,6 @@ let:
   lengths: ["short", "medium", "long"]
   senders: ["known", "unknown"]
   n: len(mails)
-require:
-  - min(row_sums(length_counts).values()) > 0
-  - 0 < p_sender_given_class < 1
 text:
   en: |
     A Naive Bayes classifier is to tell spam from ham (wanted mail) by two features: a mail's length, and

@@ -47,7 +47,7 @@ text:
 
     {{ drawn_cards }}
 
-    Das Ereignis $E$ lautet: Die Karte ist {{ direction }} {{ bound }}.
+    Das Ereignis $E$ lautet: Die Karte ist dem Wert nach {{ direction }} {{ bound }}.
 conventions:
   en: The ranks rise in the order 7, 8, 9, 10, jack (J), queen (Q), king (K), ace (A), and each comes in four suits.
   de: Die Werte steigen in der Reihenfolge 7, 8, 9, 10, Bube (J), Dame (Q), König (K), Ass (A); jeden gibt es in vier Farben.

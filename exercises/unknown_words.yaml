@@ -83,7 +83,7 @@ steps:
     ask:
       en: Compute the score of each class with the unknown words dropped.
       de: Berechnen Sie den Score jeder Klasse, wenn die unbekannten Wörter weggelassen werden.
-    value: "{c: priors[c] * prod([add_k(seen[w, c], totals[c], size, 1) for w in known]) for c in classes}"
+    value: "{c: priors[c] * prod([(seen[w, c] + 1) / (totals[c] + size) for w in known]) for c in classes}"
     points: 2
     symbol: s(c)
     formula: {en: 'p(c) \prod_{w} \frac{\text{count}(w, c) + 1}{T_c + |V|}', de: 'p(c) \prod_{w} \frac{\text{Anzahl}(w, c) + 1}{T_c + |V|}'}

@@ -10,7 +10,7 @@ words:
   meeting: {de: Treffen}
   thesis: {de: Hausarbeit}
   dinner: {de: Abendessen}
-  lecture: {de: Vorlesung}
+  seminar: {de: Seminar}
   word: {de: Wort}
 draw:
   sizes: dict(zip(classes, shuffled(choice([[20, 30], [20, 60], [30, 50], [40, 60], [30, 70], [25, 75], [35, 65]]))))
@@ -23,7 +23,7 @@ draw:
     [{unlucky: randint(sizes[unlucky] // 2, sizes[unlucky] - 3), other: randint(3, sizes[other] // 2)} for w in telling]
 let:
   classes: ["spam", "ham"]
-  typical: {"spam": ["casino", "prize", "loan", "discount"], "ham": ["meeting", "thesis", "dinner", "lecture"]}
+  typical: {"spam": ["casino", "prize", "loan", "discount"], "ham": ["meeting", "thesis", "dinner", "seminar"]}
   other: classes[1 - classes.index(unlucky)]
   mail: "[telling[0], rare, telling[1]]"
   seen: table(mail, classes, [[by[c] for c in classes] for by in [telling_counts[0], rare_counts, telling_counts[1]]], "word")

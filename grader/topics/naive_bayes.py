@@ -120,16 +120,17 @@ def random_count_table(
 
 @generator()
 def random_dataset(
-    rng: Random, features: Sequence[Iterable[Hashable]], sizes: Mapping[Hashable, int]
+    rng: Random, features: Sequence[Iterable[Hashable]], sizes: Mapping[Hashable, int], least: int = 0
 ) -> list[tuple[Hashable, ...]]:
     """A shuffled data set with `sizes[c]` rows of class c. A row is one value per feature, then the class.
 
-    `features` lists each feature's values. Every class has its own preferences among them.
+    `features` lists each feature's values. Every class has its own preferences among them, and has each
+    at least `least` times.
     """
     bounded(sum(map(bounded, sizes.values())) * (len(features) + 1))
     examples: list[tuple[Hashable, ...]] = []
     for name, size in sizes.items():
-        columns = [list(Counter(random_split(rng, size, values, 0)).elements()) for values in features]
+        columns = [list(Counter(random_split(rng, size, values, least)).elements()) for values in features]
         examples += zip(*(rng.sample(column, size) for column in columns), [name] * size, strict=True)
     rng.shuffle(examples)
     return examples

@@ -116,7 +116,8 @@ def test_drawn_tables_and_data_sets_have_the_class_sizes():
     table = random_count_table(rng, ["x", "y", "z"], sizes, 2)
     assert {name: sum(table[value, name] for value in "xyz") for name in table.columns} == sizes
     assert min(map(min, table.cells)) >= 2
-    examples = random_dataset(rng, ["xyz", "uv"], sizes)
+    examples = random_dataset(rng, ["xyz", "uv"], sizes, 3)
+    assert count_table([(row[0], row[2]) for row in examples], "xyz", ["spam"]).cells == ((3,), (3,), (3,))
     assert Counter(name for _, _, name in examples) == sizes
     assert all(first in "xyz" and second in "uv" for first, second, _ in examples)
 
