@@ -49,13 +49,21 @@ def way_label(way: Way, language: Language) -> str:
     return way.name or language.say(f"report.verdict_{way.kind}")
 
 
+def _figure(number: float | None, language: Language) -> str:
+    return "–" if number is None else formats.fixed(language, number, 2).replace("-", "−")
+
+
 def step_chart(numbers: StepStatistics, tags: Mapping[tuple[str, Way], str], language: Language) -> StepChart:
     step, marked, r = numbers.step, numbers.marked, numbers.discrimination
 
+    # Blank answers need no tutor, so until most are marked the figures would describe the blanks.
+    telling = marked > 0 and marked >= numbers.awaiting
+
     def bar(label: str, count: int, kind: str) -> Bar:
-        return Bar(label, count, round(100 * count / marked, 1), kind)
+        return Bar(label, count, round(100 * count / (marked + numbers.awaiting), 1), kind)
 
     shares = {"full": numbers.full, "partly": numbers.partly, "none": marked - numbers.full - numbers.partly}
+    shares["open"] = numbers.awaiting
     remarks = [language.say("report.points", count=formats.points(language, step.max_points))]
     if numbers.policy:
         remarks.append(language.say(f"report.verdict_{numbers.policy}"))
@@ -65,10 +73,10 @@ def step_chart(numbers: StepStatistics, tags: Mapping[tuple[str, Way], str], lan
         name=step.name,
         exercise=step.exercise,
         remarks=remarks,
-        success=formats.percent(language, numbers.full / marked) if marked else "–",
+        success=formats.percent(language, numbers.full / marked) if telling else "–",
         outcomes=[bar(language.say(f"report.outcome_{key}"), n, key) for key, n in shares.items() if n],
-        difficulty="–" if numbers.difficulty is None else formats.fixed(language, numbers.difficulty, 2),
-        discrimination="–" if r is None else formats.fixed(language, r, 2).replace("-", "−"),
-        weak=r is not None and r < _WEAK_DISCRIMINATION,
+        difficulty=_figure(numbers.difficulty if telling else None, language),
+        discrimination=_figure(r if telling else None, language),
+        weak=telling and r is not None and r < _WEAK_DISCRIMINATION,
         ways=[bar(way_label(way, language), count, tags[step.name, way]) for way, count in numbers.ways],
     )

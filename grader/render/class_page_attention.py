@@ -20,6 +20,7 @@ class Line:
     students: Sequence[StudentResult] = ()
     code: str = ""
     """A file, package or step that the line is about."""
+    detail: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,10 +138,10 @@ def _copies(results: SheetResults, language: Language) -> Iterator[Line]:
             "report.copy_evidence",
             source=f"{names} ({copy.source})" if names else copy.source,
             count=len(copy.steps),
-            steps=", ".join(copy.steps),
             chance=_chance(copy, language),
         )
-        yield Line(text, owners.get(copy.owner, ()), "" if copy.owner in owners else copy.owner)
+        members = owners.get(copy.owner, ())
+        yield Line(text, members, "" if members else copy.owner, ", ".join(copy.steps))
 
 
 def _chance(copy: Copy, language: Language) -> str:

@@ -133,7 +133,9 @@ def with_feedback(paper: Paper, result: StudentResult) -> StudentResult:
                 lines = list(_lines(step, mark, prose, language, answers))
                 if answers and isinstance(step, ValueStep) and mark.verdict != "correct":
                     answer = prose.value_plain(variant.values[step.name], variant.digits_for(step))
-                    lines.append(f"{language.say('report.right_answer')}: {answer}")
+                    lines.append(
+                        language.say("report.right_answer") + (":\n" if "\n" in answer else ": ") + answer
+                    )
                 steps[name] = replace(mark, feedback="\n".join(filter(None, lines)))
     return replace(result, steps=steps)
 

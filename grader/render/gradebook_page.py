@@ -40,7 +40,6 @@ def gradebook_page(book: Gradebook) -> str:
         headings=[(column, _about(column, language)) for column in book.columns],
         rows=((standing, list(_cells(book, standing, language))) for standing in book.standings),
         percent=partial(_percent, language),
-        midterm=not book.settled,
         tones=_TONES,
         link_to=formats.link_to,
     )
@@ -62,7 +61,7 @@ def rules(book: Gradebook, language: Language) -> list[str]:
     if course.drop_lowest:
         said.append(language.say("report.rule_drop", count=course.drop_lowest))
     said += [language.say("report.rule_absent"), language.say("report.rule_open")]
-    if not book.settled:
+    if book.midterm:
         said.append(language.say("report.rule_so_far"))
     if course.admission_percent is not None:
         threshold = language.say("format.percent", number=language.number(course.admission_percent))

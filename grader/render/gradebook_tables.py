@@ -37,7 +37,8 @@ def _row(book: Gradebook, standing: Standing, language: Language | None) -> list
 
     student = standing.student
     row: list[Cell] = [student.id, student.name, student.email]
-    row += map(percent, (standing.percent, standing.least, standing.most, standing.so_far))
+    so_far = standing.so_far if book.midterm else None
+    row += map(percent, (standing.percent, standing.least, standing.most, so_far))
     row += [" ".join(book.columns[at].sheet.id for at in sorted(standing.dropped)), word(standing.admission)]
     for score in standing.scores:
         row += [score.points, word(score.state)]

@@ -149,7 +149,7 @@ class _Report:
         """Left out where it is long and the worked solution ends with it: a table, or a model answer."""
         if isinstance(step, ValueStep):
             value = variant.values[step.name]
-            repeated = solved and isinstance(value, Table | dict)
+            repeated = solved and isinstance(value, Table)
             return None if repeated else prose.value_html(value, variant.digits_for(step))
         if isinstance(step, RubricStep) and step.answer and not solved:
             return prose.html(step.answer)

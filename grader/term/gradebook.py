@@ -80,8 +80,9 @@ class Gradebook:
     standings: tuple[Standing, ...]
 
     @property
-    def settled(self) -> bool:
-        return all(standing.least == standing.most for standing in self.standings)
+    def midterm(self) -> bool:
+        """Whether whole sheets are still to come, which makes every range wide."""
+        return any(column.counts and column.max_points is None for column in self.columns)
 
 
 def column_for(course: Course, sheet: Sheet, results: SheetResults | None, now: datetime) -> Column:

@@ -27,8 +27,8 @@ def text_of(page):
         "1 file matches no single student",
         "1 protection was off",
         "step_3 26 of 26: joint_for_conditional",
-        "Student stale (stale) : 2 answers fit the numbers of Student 00003 (00003): step_0, step_2.",
-        "about 1 in 3 200",
+        "Student stale (stale) : 2 answers fit the numbers of Student 00003 (00003).",
+        "about 1 in 3 200. step_0, step_2",
         "work changed after a tutor marked it",
         "1 student awaits a tutor",
         "Student 00005 (00005) : 3 → 4.5: sample",
@@ -76,6 +76,12 @@ def test_flags_are_translated_and_unusual_ones_need_attention(flag, german, urge
     page = class_page(course(language="de"), results([graded("1", {"a": mark()}, flags=(flag,))]))
     assert f"<td>{german}</td>" in page
     assert ('id="concern-flags"' in page) == urgent
+
+
+def test_blanks_do_not_give_an_unmarked_step_a_success_rate():
+    marks = [mark("missing"), mark("manual"), mark("manual")]
+    page = class_page(course(), results([graded(str(at), {"why": each}) for at, each in enumerate(marks)]))
+    assert "2 not marked – – –" in text_of(page)
 
 
 def test_links_quote_the_id():

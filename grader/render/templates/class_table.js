@@ -40,6 +40,7 @@
     const last = Math.min(first + size, matching.length);
     const figures = { first: first + 1, last, total: matching.length };
     show(matching.slice(first, last));
+    table.parentNode.scrollTop = 0;
     count.textContent = last ? count.dataset.text.replace(/\{(\w+)\}/g, (_, key) => figures[key]) : count.dataset.none;
     pager.hidden = matching.length <= size;
     byId("previous").disabled = first === 0;
