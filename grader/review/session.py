@@ -1,0 +1,72 @@
+"""One run of `grader review`, from the last results to a desk."""
+
+import getpass
+import subprocess
+from collections.abc import Callable
+
+from grader.course.marks import load_marks
+from grader.course.model import Course, Sheet
+from grader.course.papers import Papers
+from grader.errors import GraderError
+from grader.intake.model import Intake
+from grader.marking.results import SheetResults
+from grader.marking.results_file import load_results
+from grader.pipeline.current import current_results, remembered_intake
+from grader.pipeline.publishing import step_infos
+from grader.review.desk import Desk
+
+
+def open_desk(
+    course: Course, sheet: Sheet, tutor: str | None, hide_names: bool, warn: Callable[[str], None]
+) -> Desk:
+    papers, results = Papers(course, sheet), _results(course, sheet, warn)
+    if results.steps != tuple(step_infos(papers)):
+        cause = f"steps or points changed since the last run; run `grader grade {sheet.id}` first"
+        raise GraderError(cause, sheet.place)
+    try:
+        intake = remembered_intake(course, sheet)
+    except GraderError as error:
+        warn(f"the students' work cannot be shown: {error}")
+        intake = Intake({})
+    desk = Desk(
+        course,
+        sheet,
+        results,
+        owners=papers.owners,
+        paper=papers.paper,
+        hand_ins=intake.hand_ins,
+        tutor=(tutor or "").strip() or _user(course),
+        hide_names=hide_names,
+    )
+    if not desk.seats:
+        raise GraderError(f"nobody has handed in '{sheet.id}', so there is nothing to review")
+    return desk
+
+
+def _results(course: Course, sheet: Sheet, warn: Callable[[str], None]) -> SheetResults:
+    """Marking can go on from the last results even where grading again is not possible."""
+    load_marks(course, sheet)
+    path = course.reports(sheet) / "results.json"
+    try:
+        return current_results(course, sheet)
+    except GraderError as error:
+        if not path.exists():
+            raise
+        results = load_results(path)
+        warn(f"the reports are not up to date: {error}")
+        return results
+
+
+def _user(course: Course) -> str:
+    """The name that the tutor's commits carry, or else their login."""
+    try:
+        asked = subprocess.run(
+            ["git", "config", "user.name"], cwd=course.root, capture_output=True, timeout=10
+        )
+        name = asked.stdout.decode("utf-8", "replace").strip()
+    except (OSError, subprocess.TimeoutExpired):
+        name = ""
+    try:
+        return name or getpass.getuser()
+    except (KeyError, OSError):
+        raise GraderError("say who is marking, with --tutor NAME") from None

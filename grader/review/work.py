@@ -1,0 +1,57 @@
+"""A student's code, laid out for reading beside a step."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from grader import storage
+from grader.sandbox.protocol import Program
+
+_MOST_CHARACTERS = 200_000
+_RESERVED = 20_000
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    defines: bool
+    """Whether it gives the step its value."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    cell: int | None
+    file: str | None
+    """Set for a module handed in beside the graded file."""
+    lines: tuple[Line, ...]
+    shortened: bool
+
+
+def listings(program: Program, step: str, hide: Callable[[str], str]) -> list[Listing]:
+    name = re.escape(step)
+    defining = re.compile(
+        rf"\s*(def\s+{name}\s*\(|([\w\s,]{{0,200}},\s*)?{name}\s*([,:][^=]{{0,200}})?=(?!=))"
+    )
+    sources: list[tuple[int | None, str | None, str]] = [
+        (cell.number if program.kind == "notebook" else None, None, cell.source) for cell in program.cells
+    ]
+    sources += [
+        (None, hide(path), _text(data)) for path, data in program.files.items() if path.endswith(".py")
+    ]
+    found, room = [], _MOST_CHARACTERS
+    for cell, file, source in sources:
+        # A cell that answers the step is shown even after a long one has used up the room.
+        share = max(room, _RESERVED if step in source and room > -_MOST_CHARACTERS else 0)
+        if source.strip():
+            shown = hide(source[:share]).rstrip().split("\n")
+            lines = tuple(Line(text, bool(defining.match(text))) for text in shown)
+            found.append(Listing(cell, file, lines, shortened=len(source) > share))
+            room -= min(len(source), share)
+    return found
+
+
+def _text(data: bytes) -> str:
+    try:
+        return storage.decode(data)
+    except UnicodeDecodeError:
+        return data.decode("utf-8", "replace")
