@@ -24,7 +24,6 @@ CARRIED = 2
 FOREIGN = 3
 """Nothing of the owner's explains it: a slip, a guess or a copy."""
 
-_ORIGINS = {"correct": OWN, "mistake": OWN, "imprecise": OWN, "follow_through": CARRIED}
 _NUMBERS = (int, float, Fraction)
 
 
@@ -42,6 +41,15 @@ class Trace:
     given: Sequence[int]
     origins: bytes
     """BLANK, OWN, CARRIED or FOREIGN."""
+
+    def explained(self, step: int) -> tuple[int, ...]:
+        """The answers that come from this owner's numbers."""
+        if self.origins[step] == OWN:
+            return self.rounded[step], self.cut[step], self.given[step]
+        return self.rounded[step], self.cut[step]
+
+    def steps_with(self, *origins: int) -> list[int]:
+        return [step for step, origin in enumerate(self.origins) if origin in origins]
 
     def to_json(self) -> list[Any]:
         return [self.owner, self.layout, *map(list, (self.rounded, self.cut, self.given, self.origins))]
@@ -65,23 +73,32 @@ def trace(paper: Paper, outcome: Outcome | None, steps: Mapping[str, StepMark]) 
     values = outcome.values if outcome else {}
     rounded, cut, given, origins, layout = array("I"), array("I"), array("I"), bytearray(), []
     for variant in paper.variants:
-        names = []
-        for step in variant.exercise.steps:
-            if not isinstance(step, ValueStep):
-                continue
-            name = variant.name(step)
-            names.append(name)
+        own = {variant.name(step): step for step in variant.exercise.steps if isinstance(step, ValueStep)}
+        foreign: set[str] = set()
+        for name, step in own.items():
             right = codes(variant.values[step.name], variant.digits_for(step))
             verdict = steps[name].verdict if name in steps and name in values else "missing"
             code = BLANK if verdict in ("missing", "error") else _code_given(values[name], variant, step)
+            origin = (
+                BLANK if code == BLANK else OWN if code in right else _origin(verdict, variant, step, foreign)
+            )
+            if origin == FOREIGN:
+                foreign.add(step.name)
             rounded.append(right[0])
             cut.append(right[1])
             given.append(code)
-            origins.append(
-                BLANK if code == BLANK else OWN if code in right else _ORIGINS.get(verdict, FOREIGN)
-            )
-        layout.append(" ".join(names))
+            origins.append(origin)
+        layout.append(" ".join(own))
     return Trace(paper.owner.id, "|".join(layout), rounded, cut, given, bytes(origins))
+
+
+def _origin(verdict: str, variant: Variant, step: ValueStep, foreign: set[str]) -> int:
+    if verdict not in ("mistake", "imprecise"):
+        return {"correct": OWN, "follow_through": CARRIED}.get(verdict, FOREIGN)
+    # These two verdicts are also given for what follows from earlier answers.
+    used = set(step.value.names).union(*(mistake.value.names for mistake in step.mistakes))
+    needs = variant.exercise.needs
+    return CARRIED if any(name in foreign or foreign & needs.get(name, set()) for name in used) else OWN
 
 
 def codes(value: Value, digits: int) -> tuple[int, int]:

@@ -1,0 +1,277 @@
+"""Simulated classes for the search for copies: how many copiers are found, and is anybody honest flagged?
+
+    python tests/benchmarks/copies_simulation.py                      sheets of bundled exercises
+    python tests/benchmarks/copies_simulation.py --course DIR SHEET   a sheet of your own
+    python tests/benchmarks/copies_simulation.py --speed              time and memory of the search
+
+Answers go through the real marking; no student code is run.
+"""
+
+import argparse
+import time
+import tracemalloc
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction
+from pathlib import Path
+from random import Random
+
+from grader.course.loader import find_sheet, load_course
+from grader.course.model import Owner, Paper
+from grader.course.papers import Papers
+from grader.expr.expression import EvaluationError
+from grader.marking.marks import mark_values
+from grader.sandbox.protocol import Outcome
+from grader.spec.library import EXERCISES, SOLUTIONS
+from grader.spec.loader import load_exercise
+from grader.spec.model import ValueStep
+from grader.term.copies import find_copies, trace
+from grader.topics.values import Card, Table, is_number, listed
+from grader.variants.drawing import Drawer, seed_for
+from grader.variants.solving import mistaken
+
+SHEETS = {
+    "probability": ["card_events", "contingency_table", "bayes_rule"],
+    "naive_bayes": ["nb_count_tables", "nb_prediction", "add_k"],
+    "trees": ["node_entropy", "information_gain"],
+    "evaluation": ["precision_recall", "class_averages"],
+    "networks": ["relu_layer", "softmax_layer"],
+    "one_exercise": ["contingency_table"],
+    "cards_only": ["dependent_draws"],
+}
+STYLES = {"exact": 25, "float": 20, "3": 30, "cut": 8, "4": 14, "2": 3}
+GUESSES = [Fraction(1, 2), Fraction(1, 4), Fraction(1, 3), Fraction(2, 3), Fraction(3, 4), 0, 1]
+
+
+def bundled(names):
+    return [("", load_exercise(EXERCISES / f"{name}.yaml", SOLUTIONS)) for name in names]
+
+
+def draw_papers(exercises, count, seed):
+    """`exercises` are pairs of a prefix and an exercise."""
+    drawers = [Drawer(exercise, 3, f"{prefix}e{at}_") for at, (prefix, exercise) in enumerate(exercises)]
+    return [
+        Paper(
+            None,
+            None,
+            Owner(f"{number:05}", "", ()),
+            tuple(drawer.draw(seed_for(str(seed), str(number), drawer.prefix)) for drawer in drawers),
+        )
+        for number in range(count)
+    ]
+
+
+def slipped(value, rng):
+    """A wrong value as people produce it. Many are small fractions, as other variants' answers are."""
+    if isinstance(value, bool):
+        return not value
+    if isinstance(value, int):
+        return value + rng.choice([-10, -2, -1, 1, 2, 10])
+    if is_number(value):
+        near = Fraction(value).limit_denominator(10**9)
+        top, bottom, step = near.numerator, near.denominator, rng.choice([-2, -1, 1, 2])
+        options = [1 - value, value * 10, value / 2, value * Fraction(rng.randint(80, 120), 100)]
+        if bottom < 1000:
+            options += [Fraction(top + step, bottom), Fraction(top, max(1, bottom + step))] * 2
+        return rng.choice([*options, rng.choice(GUESSES)])
+    if isinstance(value, Table):
+        return replace(value, cells=slipped(value.cells, rng))
+    if isinstance(value, dict) and value:
+        key = rng.choice(list(value))
+        return {**value, key: slipped(value[key], rng)}
+    if isinstance(value, frozenset) and value:
+        return value - {rng.choice(listed(value))}
+    if isinstance(value, list | tuple) and value:
+        at = rng.randrange(len(value))
+        return type(value)([*value[:at], slipped(value[at], rng), *value[at + 1 :]])
+    return value
+
+
+def written(value, style):
+    """As it comes out of a student's code."""
+    if isinstance(value, Table):
+        return {written(row, style): written(value[row], style) for row in value.rows}
+    if isinstance(value, dict):
+        return {written(key, "exact"): written(item, style) for key, item in value.items()}
+    if isinstance(value, list | tuple | frozenset):
+        return type(value)(written(item, style) for item in value)
+    if isinstance(value, Card):
+        return str(value)
+    if not isinstance(value, Fraction | float) or style == "exact":
+        return value
+    if style == "float":
+        return float(value)
+    context = Context(3, ROUND_DOWN) if style == "cut" else Context(int(style), ROUND_HALF_UP)
+    return float(context.plus(Decimal(repr(float(value)))))
+
+
+def worked(variant, drawn, rng, carelessness):
+    """One exercise from these drawn values. Every error is carried into the later steps."""
+    exercise, values, answers = variant.exercise, {}, {}
+    steps = {step.name: step for step in exercise.steps if isinstance(step, ValueStep)}
+    for name, expression in exercise.graph.items():
+        try:
+            values[name] = drawn[name] if name in drawn else expression.evaluate(values)
+        except EvaluationError:
+            values[name] = variant.values[name]
+        if step := steps.get(name):
+            luck = rng.random()
+            if luck < carelessness / 3 and step.mistakes:
+                options = mistaken(variant, step, {**variant.values, **values})
+                values[name] = rng.choice(list(options.values())) if options else values[name]
+            elif luck < carelessness and step.options:
+                values[name] = rng.choice(listed(step.options.evaluate(variant.values)))
+            elif luck < carelessness:
+                values[name] = slipped(values[name], rng)
+            if rng.random() > carelessness / 4:
+                answers[variant.name(step)] = values[name]
+    return answers
+
+
+def honest(paper, lecture, rng, carelessness):
+    answers = {}
+    for variant, example in zip(paper.variants, lecture.variants, strict=True):
+        drawn, luck = dict(variant.drawn), rng.random()
+        if luck < carelessness / 10:
+            drawn = example.drawn
+        elif luck < carelessness / 3 and drawn:
+            misread = rng.choice(sorted(drawn))
+            drawn[misread] = slipped(drawn[misread], rng)
+        answers |= worked(variant, drawn, rng, carelessness)
+    style = rng.choices(list(STYLES), list(STYLES.values()))[0]
+    return {name: written(value, style) for name, value in answers.items()}
+
+
+def key(paper):
+    return {name: v.values[step.name] for name, v, step in paper.steps() if isinstance(step, ValueStep)}
+
+
+def guessed(paper):
+    return {
+        name: 10 if isinstance(true, int) else 0.5 for name, true in key(paper).items() if is_number(true)
+    }
+
+
+def traced(paper, answers):
+    if answers is None:
+        return trace(paper, None, {})
+    marks = {name: mark for variant in paper.variants for name, mark in mark_values(variant, answers).items()}
+    return trace(paper, Outcome(answers, {}, ()), marks)
+
+
+@dataclass(frozen=True)
+class Cohort:
+    paper: Paper
+    answers: dict
+    traces: list
+    whole: dict
+    """Each copier's source."""
+    partial: dict
+
+
+def simulate(exercises, size, seed, copying=0.05):
+    rng = Random(seed)
+    lecture, *drawn = draw_papers(exercises, size + 1, seed)
+    papers = {paper.owner.id: paper for paper in drawn}
+    # One step in six goes wrong on average; one student in twenty gets more than 40 % wrong.
+    carelessness = {id: rng.betavariate(1.3, 6.5) for id in papers}
+    answers = {id: honest(paper, lecture, rng, carelessness[id]) for id, paper in papers.items()}
+    ids = rng.sample(sorted(papers), size)
+    count = round(size * copying)
+    guessers, whole, partial = ([ids.pop() for _ in range(n)] for n in (size // 100, count, count // 2))
+    # People copy from somebody they think is good at it, who need not be.
+    sources = {id: min(rng.sample(ids, 2), key=carelessness.get) for id in whole + partial}
+    sources |= dict.fromkeys(whole[: count // 5], sources[whole[0]])
+    for id in guessers:
+        answers[id] = guessed(papers[id])
+    for id in whole:
+        style = rng.choice(["exact", "exact", "3"])
+        answers[id] = {name: written(value, style) for name, value in answers[sources[id]].items()}
+    for id in partial:
+        taken = tuple(variant.prefix for variant in papers[id].variants[: (len(exercises) + 1) // 2])
+        answers[id] |= {name: value for name, value in answers[sources[id]].items() if name.startswith(taken)}
+    for id in whole[count - count // 10 :]:
+        sources[id] = source = next(each for each in ids if each not in sources.values())
+        answers[id] = {name: written(value, "3") for name, value in key(papers[source]).items()}
+        answers[source] = None
+    traces = [traced(paper, answers[id]) for id, paper in papers.items()]
+    return Cohort(lecture, answers, traces, *({id: sources[id] for id in some} for some in (whole, partial)))
+
+
+def score(cohort):
+    flagged = {copy.owner: copy.source for copy in find_copies(cohort.traces, cohort.paper)}
+    copiers = cohort.whole | cohort.partial
+    return Counter(
+        whole=len(cohort.whole),
+        found=len(flagged.keys() & cohort.whole.keys()),
+        partial=len(cohort.partial),
+        partial_found=len(flagged.keys() & cohort.partial.keys()),
+        honest=len(cohort.traces) - len(copiers),
+        accused=len(flagged.keys() - copiers.keys()),
+        other_source=sum(source != copiers.get(id, source) for id, source in flagged.items()),
+    )
+
+
+def report(sheets, size, seeds):
+    print("| Sheet | Steps | Whole found | Worst seed | Partial found | Other source | Honest flagged |")
+    print("|---|---|---|---|---|---|---|")
+    for name, exercises in sheets.items():
+        scores = [score(simulate(exercises, size, seed)) for seed in seeds]
+        all_ = sum(scores, Counter())
+        steps = sum(isinstance(step, ValueStep) for _, exercise in exercises for step in exercise.steps)
+        worst = min(each["found"] / each["whole"] for each in scores)
+        print(
+            f"| {name} | {steps} | {all_['found']} of {all_['whole']} ({all_['found'] / all_['whole']:.1%}) "
+            f"| {worst:.0%} | {all_['partial_found']} of {all_['partial']} | {all_['other_source']} "
+            f"| {all_['accused']} of {all_['honest']:,} |",
+            flush=True,
+        )
+
+
+def speed(exercises, sizes):
+    """CPU time, so that a busy machine matters less. The search gets no paper to draw extra variants from."""
+    cohort = simulate(exercises, max(sizes), 1)
+    answers = honest(cohort.paper, cohort.paper, Random(1), 0.17)
+    marks = {
+        name: m for variant in cohort.paper.variants for name, m in mark_values(variant, answers).items()
+    }
+    start = time.process_time()
+    for _ in range(1000):
+        trace(cohort.paper, Outcome(answers, {}, ()), marks)
+    print(f"trace: {time.process_time() - start:.2f} ms for {len(marks)} steps")
+    for size in sizes:
+        start = time.process_time()
+        find_copies(cohort.traces[:size])
+        seconds = time.process_time() - start
+        tracemalloc.start()
+        find_copies(cohort.traces[:size])
+        print(f"{size:,} owners: {seconds:.2f} s, {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB at most")
+        tracemalloc.stop()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("sheets", nargs="*", metavar="SHEET")
+    parser.add_argument("--course", type=Path)
+    parser.add_argument("--students", type=int, default=1000, help="at least 20")
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--first-seed", type=int, default=101)
+    parser.add_argument("--speed", type=int, nargs="*", metavar="OWNERS")
+    options = parser.parse_args()
+    if options.course:
+        course = load_course(options.course)
+        papers = {id: Papers(course, find_sheet(course, id)) for id in options.sheets or course.sheets}
+        sheets = {id: [(entry.prefix, one) for entry, one in each.exercises] for id, each in papers.items()}
+    else:
+        sheets = {name: bundled(SHEETS[name]) for name in options.sheets or SHEETS}
+    if options.speed is not None:
+        speed(next(iter(sheets.values())), options.speed or [1000, 10_000, 20_000])
+    else:
+        report(sheets, options.students, range(options.first_seed, options.first_seed + options.seeds))
+
+
+if __name__ == "__main__":
+    with suppress(KeyboardInterrupt):
+        main()
