@@ -77,6 +77,7 @@ class _Builder:
             admission_percent=gradebook.admission_percent,
             sheets={name: self.sheet(name, sheet, roster) for name, sheet in keys.sheets.items()},
             roster=roster,
+            functions_file=self.root / keys.functions if keys.functions else None,
         )
 
     def timezone(self) -> ZoneInfo | None:

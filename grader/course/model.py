@@ -87,6 +87,7 @@ class Course:
     admission_percent: Fraction | None
     sheets: Mapping[str, Sheet]
     roster: Mapping[str, Student]
+    functions_file: Path | None = None
 
     def records(self, sheet: Sheet) -> Path:
         return self.root / "records" / sheet.id

@@ -7,7 +7,7 @@ from itertools import combinations
 from grader.expr.expression import EvaluationError
 from grader.spec.model import ValueStep
 from grader.topics.values import Value, is_number
-from grader.variants.agreement import cells
+from grader.variants.agreement import cells, to_digits
 from grader.variants.model import Variant
 
 _ALL_MIXTURES = 5
@@ -79,6 +79,26 @@ def reckonings(
         if suspect and target is not None and _is_free(target, step, values, true):
             target = None
         yield Reckoning(values, target, carried, suspect)
+    if rounded := {name for name in differing if own[name].correct}:
+        yield from _with_spare_digits(variant, step, rounded, needed)
+
+
+def _with_spare_digits(
+    variant: Variant, step: ValueStep, rounded: set[str], needed: frozenset[str]
+) -> Iterator[Reckoning]:
+    """On paper, people write down the digits asked for and work on with one or two more."""
+    digits = {other.name: variant.digits_for(other) for other in variant.exercise.steps}
+    for spare in (1, 2):
+        values = dict(variant.values)
+        try:
+            for name, expression in variant.exercise.graph.items():
+                if name in needed and variant.exercise.needs[name] & rounded:
+                    values[name] = expression.evaluate(values)
+                if name in rounded:
+                    values[name] = to_digits(values[name], digits[name] + spare)
+            yield Reckoning(values, step.value.evaluate(values), ())
+        except EvaluationError:
+            continue
 
 
 def _mixtures(names: list[str], own: Mapping[str, Own]) -> list[tuple[str, ...]]:

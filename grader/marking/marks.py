@@ -37,14 +37,16 @@ def hidden_cases(paper: Paper) -> Hidden:
     }
 
 
+def calls_for(hidden: Hidden) -> tuple[Call, ...]:
+    groups = ((name, group, some) for name in hidden for group, some in hidden[name].items())
+    return tuple(Call(name, case.args, group) for name, group, some in groups for case in some)
+
+
 def job_for(paper: Paper, program: Program, hidden: Hidden | None = None) -> Job:
-    hidden = hidden_cases(paper) if hidden is None else hidden
-    calls = [
-        Call(name, c.args, group) for name in hidden for group, some in hidden[name].items() for c in some
-    ]
+    calls = calls_for(hidden_cases(paper) if hidden is None else hidden)
     # Part of a seed is enough to repeat a run, and tells nothing about the hidden cases.
     seed = int(paper.variants[0].seed[:7], 16)
-    return Job(program, tuple(name for name, _, _ in paper.steps()), tuple(calls), seed, paper.course.limits)
+    return Job(program, tuple(name for name, _, _ in paper.steps()), calls, seed, paper.course.limits)
 
 
 def mark_paper(
@@ -52,8 +54,9 @@ def mark_paper(
     outcome: Outcome,
     hidden: Hidden | None = None,
     tested: Mapping[str, Sequence[Group]] | None = None,
+    unchecked: Mapping[str, CodeError] | None = None,
 ) -> dict[str, StepMark]:
-    """`tested` holds the outcomes of coding steps' pytest files."""
+    """`tested` holds the outcomes of coding steps' pytest files, `unchecked` what kept one from running."""
     hidden = hidden_cases(paper) if hidden is None else hidden
     names, replies = [name for name, _, _ in paper.steps()], iter(outcome.returns)
     marks = {}
@@ -63,7 +66,10 @@ def mark_paper(
             name = variant.name(step)
             if isinstance(step, CodeStep):
                 returns = list(islice(replies, sum(map(len, hidden[name].values()))))
-                marks[name] = marker.code(step, hidden[name], returns, (tested or {}).get(name, ()))
+                if error := (unchecked or {}).get(name):
+                    marks[name] = marker.mark(step, Judgement("error", _NOTHING), error=error)
+                else:
+                    marks[name] = marker.code(step, hidden[name], returns, (tested or {}).get(name, ()))
             else:
                 marks[name] = marker.value(step) if isinstance(step, ValueStep) else marker.rubric(step)
     return marks
@@ -77,6 +83,11 @@ def mark_values(variant: Variant, answers: Mapping[str, Given]) -> dict[str, Ste
         for step in variant.exercise.steps
         if isinstance(step, ValueStep)
     }
+
+
+def mark_function(variant: Variant, step: CodeStep, outcome: Outcome) -> StepMark:
+    """One coding step, from a run with `calls_for` its hidden cases."""
+    return _Marker(variant, outcome, ()).code(step, cases.hidden(variant, step), outcome.returns, ())
 
 
 class _Marker:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from fractions import Fraction
 
 from grader.topics.values import Number, Table, Value, is_number
@@ -70,6 +71,19 @@ def cells(value: Value) -> dict[Hashable, Value]:
         items = value.items() if isinstance(value, dict) else enumerate(value)
         return {(key, *inner): cell for key, item in items for inner, cell in cells(item).items()}  # type: ignore[misc]
     return {(): value}
+
+
+def to_digits(value: Value, digits: int) -> Value:
+    """`value` with every number but the counts rounded."""
+    if isinstance(value, Table):
+        return replace(value, cells=to_digits(value.cells, digits))
+    if isinstance(value, dict):
+        return {key: to_digits(item, digits) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(to_digits(item, digits) for item in value)
+    if not isinstance(value, Fraction | float) or value == 0:
+        return value
+    return max(_shortened(exact(value), digits), key=abs)
 
 
 def folded(label: str) -> str:

@@ -1,0 +1,32 @@
+"""JSON Schemas, with which editors complete and check `course.yaml` and exercises."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from grader.course.schema import CourseKeys
+from grader.spec.fields import Section
+from grader.spec.schema import ExerciseKeys
+from grader.storage import write
+
+EXERCISE_LINE = "# yaml-language-server: $schema=../schemas/exercise.json\n"
+
+
+def json_schemas() -> dict[str, dict[str, Any]]:
+    models: dict[str, type[Section]] = {"course": CourseKeys, "exercise": ExerciseKeys}
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return {name: dialect | _for_editors(model.model_json_schema()) for name, model in models.items()}
+
+
+def _for_editors(node: Any) -> Any:
+    if isinstance(node, list):
+        return [_for_editors(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    # With oneOf, a half-written step is reported as failing all three kinds at once.
+    return {"anyOf" if key == "oneOf" else key: _for_editors(value) for key, value in node.items()}
+
+
+def write_schemas(root: Path) -> None:
+    for name, schema in json_schemas().items():
+        write(root / "schemas" / f"{name}.json", json.dumps(schema, indent=1) + "\n")

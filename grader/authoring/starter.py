@@ -1,0 +1,70 @@
+"""A new course, and a new exercise in one."""
+
+import re
+from pathlib import Path
+
+from grader.authoring.json_schemas import EXERCISE_LINE, write_schemas
+from grader.course.secret import create_secret
+from grader.errors import GraderError, Place
+from grader.expr.syntax import suggestion
+from grader.spec.library import EXERCISES, SOLUTIONS, exercise_files
+from grader.spec.loader import load_exercise
+from grader.spec.model import CodeStep
+from grader.storage import read_text, write
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_IGNORED = (".secret", "/sheets/", "/solutions/*/", "/reports/", "__pycache__/")
+
+
+def create_course(root: Path, language: str = "en") -> None:
+    """Keeps every file that is there already, such as a roster."""
+    if (root / "course.yaml").exists():
+        raise GraderError("there is a course here already", Place(root / "course.yaml"))
+    if root.exists() and not root.is_dir():
+        raise GraderError("this is a file, not a folder", Place(root))
+    for path in exercise_files(EXERCISES):
+        _add(root / "exercises" / path.name, EXERCISE_LINE + read_text(path))
+    for path in SOLUTIONS.glob("*.py"):
+        _add(root / "solutions" / path.name, read_text(path))
+    if not (root / "roster.xlsx").exists():
+        _add(root / "roster.csv", read_text(_TEMPLATES / "roster.csv"))
+    write_schemas(root)
+    ignore = root / ".gitignore"
+    lines = read_text(ignore).splitlines() if ignore.exists() else []
+    write(ignore, "\n".join([*lines, *(line for line in _IGNORED if line not in lines)]) + "\n")
+    if not (root / ".secret").exists():
+        create_secret(root)
+    # Last, so that an interrupted `init` can be run again.
+    settings = read_text(_TEMPLATES / "course.yaml")
+    if language != "en":
+        settings = settings.replace("language: en        # or de", f"language: {language}")
+    write(root / "course.yaml", settings)
+
+
+def create_exercise(root: Path, name: str, origin: str | None = None) -> Path:
+    """From the template, or as a copy of the bundled exercise `origin`."""
+    name = name.removesuffix(".yaml")
+    if not re.fullmatch(r"\w[\w-]{0,63}", name):
+        raise GraderError(f"'{name}' cannot name an exercise; use letters, digits, _ and -")
+    path = root / "exercises" / f"{name}.yaml"
+    if name.casefold() in (other.stem.casefold() for other in exercise_files(path.parent)):
+        raise GraderError("this exercise exists already", Place(path))
+    source = _TEMPLATES / "exercise.yaml" if origin is None else _bundled(origin)
+    for step in load_exercise(source, SOLUTIONS).steps:
+        if isinstance(step, CodeStep):
+            _add(root / "solutions" / step.reference.path.name, read_text(step.reference.path))
+    write_schemas(root)
+    write(path, EXERCISE_LINE + read_text(source))
+    return path
+
+
+def _bundled(name: str) -> Path:
+    paths = {path.stem: path for path in exercise_files(EXERCISES)}
+    if name not in paths:
+        raise GraderError(f"there is no bundled exercise '{name}'{suggestion(name, paths)}")
+    return paths[name]
+
+
+def _add(path: Path, text: str) -> None:
+    if not path.exists():
+        write(path, text)

@@ -1,0 +1,40 @@
+import click
+
+from grader.cli import terminal
+from grader.course.loader import find_sheet, load_course
+from grader.errors import Place
+from grader.pipeline.issuing import Written, generate
+
+student_option = click.option(
+    "--student", "students", multiple=True, metavar="ID", help="Only this student or team."
+)
+pdf_option = click.option(
+    "--pdf", is_flag=True, help="Also a PDF each, and class.pdf for printing (extra `pdf`)."
+)
+
+
+@click.command("generate")
+@click.argument("sheet")
+@student_option
+@pdf_option
+def command(sheet: str, students: tuple[str, ...], pdf: bool) -> None:
+    """Give each student a sheet with their own numbers.
+
+    Writes sheets/SHEET/ID/ and keeps the numbers in records/SHEET/. Numbers that were issued never
+    change, so it is safe to run this again after editing an exercise or the roster.
+    """
+    course = load_course()
+    written = generate(course, find_sheet(course, sheet), students, pdf, terminal.progress)
+    summarize(written, "sheet")
+    kept = written.owners - written.drawn
+    terminal.say(f"New numbers for {written.drawn:,}; {kept:,} keep theirs. Keep records/ safe.")
+
+
+def summarize(written: Written, noun: str) -> None:
+    for warning in written.warnings:
+        terminal.warn(warning)
+    terminal.say(
+        f"Wrote {terminal.counted(written.owners, noun)} to {Place(written.folder)}/", colour="green"
+    )
+    if written.class_pdf:
+        terminal.say(f"For printing: {Place(written.class_pdf)}")

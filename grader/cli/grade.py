@@ -1,0 +1,69 @@
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from grader.cli import terminal
+from grader.cli.outcome import conclude, fail_under_option, junit_option
+from grader.course.loader import find_sheet, load_course
+from grader.pipeline.grading import GradeOptions, grade
+
+
+def _shard(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"([0-9]{1,4})/([0-9]{1,4})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise click.BadParameter("write it as I/N with I from 1 to N, such as 2/4")
+    return int(found[1]), int(found[2])
+
+
+@click.command("grade")
+@click.argument("sheet")
+@click.argument("path", required=False, type=click.Path(path_type=Path))
+@click.option(
+    "--lms-table", type=click.Path(path_type=Path), help="The LMS's worksheet, gradebook or member list."
+)
+@click.option("--student", metavar="ID", help="Grade only this student, and keep the others' results.")
+@click.option(
+    "--add", is_flag=True, help="Grade only those with a hand-in in PATH, and keep the others' results."
+)
+@click.option(
+    "--git",
+    type=click.Choice(["auto", "repos", "branches", "no"]),
+    default="auto",
+    help="PATH is a folder of repositories, or one repository with a branch for each student.",
+)
+@junit_option
+@fail_under_option
+@click.option(
+    "--cache/--no-cache", default=True, help="Reuse what unchanged code gave last time (the default)."
+)
+@click.option(
+    "--jobs", type=click.IntRange(1, 1024), help="Submissions at a time; by default, one for each core."
+)
+@click.option(
+    "--cluster", metavar="ADDRESS", help="Run the code on a private dask cluster (extra `cluster`)."
+)
+@click.option(
+    "--shard", metavar="I/N", callback=_shard, help="Grade the I-th of N parts, for `grader merge`."
+)
+@click.option("--unconfined", is_flag=True, help="Run student code although this system lacks a protection.")
+def command(sheet: str, junit: Path | None, fail_under: float | None, **options: Any) -> None:
+    """Run and mark what was handed in, and write the reports.
+
+    PATH is a folder, a zip or one file: ID/anything.ipynb or .py, ID.ipynb or ID.py, or a download
+    from Moodle, Canvas or ILIAS. One file leaves the others' results as they are. Without PATH, the
+    hand-ins of the last run are graded again. Writes reports/SHEET/.
+    """
+    chosen = GradeOptions(**options)
+    if chosen.shard and (
+        chosen.student or chosen.add or (chosen.path and chosen.path.suffix in (".py", ".ipynb"))
+    ):
+        raise click.UsageError(
+            "--shard splits a whole class; it does not go with --student, --add or one file"
+        )
+    course = load_course()
+    sys.exit(conclude(grade(course, find_sheet(course, sheet), chosen, terminal.progress), junit, fail_under))

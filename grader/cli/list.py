@@ -1,0 +1,42 @@
+import sys
+
+import click
+
+from grader.authoring.reference import reference
+from grader.authoring.shelf import Shelf
+from grader.cli import terminal
+from grader.errors import GraderError
+from grader.spec.model import CodeStep, Exercise, RubricStep
+from grader.topics import registry
+
+
+@click.command("list")
+@click.argument("topic", required=False)
+@click.option("--bundled", is_flag=True, help="The bundled exercises, also inside a course.")
+@click.option("--functions", is_flag=True, help="The functions that expressions may call, as Markdown.")
+def command(topic: str | None, bundled: bool, functions: bool) -> None:
+    """Show the exercises, with topic, steps and points."""
+    shelf = Shelf.here(bundled)
+    if functions:
+        terminal.say(reference(shelf.course.functions if shelf.course else registry.functions()).rstrip())
+        return
+    items, language = list(shelf.exercises()), shelf.language(None).code
+    exercises = [item for item in items if isinstance(item, Exercise) and topic in (None, item.topic)]
+    if topic and not exercises:
+        raise GraderError(f"no exercise has the topic '{topic}'")
+    rows = [
+        (e.id, e.topic, _steps(e), f"{float(sum(s.points for s in e.steps)):g}", e.title.source(language))
+        for e in exercises
+    ]
+    terminal.table(("Exercise", "Topic", "Steps", "Points", "Title"), rows)
+    broken = [item for item in items if isinstance(item, GraderError)]
+    for error in broken:
+        terminal.error(error)
+    sys.exit(int(bool(broken)))
+
+
+def _steps(exercise: Exercise) -> str:
+    kinds = (("code", CodeStep), ("text", RubricStep))
+    counts = [(name, sum(isinstance(step, kind) for step in exercise.steps)) for name, kind in kinds]
+    special = ", ".join(f"{count} {name}" for name, count in counts if count)
+    return f"{len(exercise.steps)}" + f" ({special})" * bool(special)

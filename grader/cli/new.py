@@ -1,0 +1,16 @@
+import click
+
+from grader.authoring.starter import create_exercise
+from grader.cli import terminal
+from grader.course.loader import load_course
+from grader.errors import Place
+
+
+@click.command("new")
+@click.argument("name")
+@click.option("--from", "origin", metavar="EXERCISE", help="Start from a copy of this bundled exercise.")
+def command(name: str, origin: str | None) -> None:
+    """Start an exercise, as exercises/NAME.yaml."""
+    path = create_exercise(load_course().root, name, origin)
+    terminal.say(f"Wrote {Place(path)}", colour="green")
+    terminal.say(f"Edit it with `grader preview {path.stem}` running, then add it to a sheet in course.yaml.")

@@ -1,0 +1,141 @@
+"""How `grade`, `merge` and `demo` end: the summary, the files for CI, and the exit code."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from pathlib import Path
+
+import click
+
+from grader.cli import terminal
+from grader.errors import Place
+from grader.marking.results import StudentResult
+from grader.pipeline.publishing import Graded
+from grader.render.language import language_for
+from grader.storage import write
+from grader.term.statistics import suspicious_steps
+
+_LISTED = 10
+
+junit_option = click.option(
+    "--junit",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write a JUnit test case for each student and step.",
+)
+fail_under_option = click.option(
+    "--fail-under",
+    type=click.FloatRange(0, 100),
+    metavar="PERCENT",
+    help="Exit 1 if a graded submission is below this.",
+)
+
+
+def conclude(graded: Graded, junit: Path | None = None, fail_under: float | None = None) -> int:
+    results = graded.results
+    if junit:
+        from grader.ci.junit import junit_xml
+
+        write(junit, junit_xml(results))
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        from grader.ci.github import write_summary
+
+        write_summary(results, summary)
+    students = [student for student in results.students if student.id in graded.examined]
+    _summarize(graded, students)
+    _warn(graded, students)
+    below = [student.id for student in students if fail_under is not None and _is_below(student, fail_under)]
+    if below:
+        terminal.say(f"Below {fail_under:g} %: {_some(below)}", colour="red")
+    failed: dict[str, list[str]] = defaultdict(list)
+    for student in students:
+        if student.status == "failed":
+            failed[student.fault].append(student.id)
+    for fault, ids in list(failed.items())[:_LISTED]:
+        terminal.say(f"error: could not grade {_some(ids)}: {_line(fault)}", colour="red", err=True)
+    terminal.say(
+        f"{'Open' if graded.page.suffix == '.html' else 'Wrote'} {Place(graded.page)}", colour="green"
+    )
+    return int(bool(below or failed))
+
+
+def _is_below(student: StudentResult, percent: float) -> bool:
+    """A step that awaits its mark counts neither way."""
+    if student.points is None or student.excused:
+        return False
+    marked = student.max_points - sum(
+        mark.max_points for mark in student.steps.values() if mark.points is None
+    )
+    return Fraction(student.points) * 100 < Fraction(str(percent)) * Fraction(marked) - Fraction(1, 10**6)
+
+
+def _summarize(graded: Graded, students: Sequence[StudentResult]) -> None:
+    results, statuses = graded.results, Counter(student.status for student in students)
+    counts = ", ".join(
+        f"{statuses[s]:,} {s}" for s in ("graded", "absent", "unreadable", "failed") if statuses[s]
+    )
+    kept = len(results.students) - len(students)
+    terminal.say(
+        f"{_line(results.title)}: {counts or 'nobody graded'}" + f"; {kept:,} results kept" * bool(kept)
+    )
+    if points := [student.points for student in students if student.points is not None]:
+        label = "Mean" if len(points) > 1 else "Points"
+        spread = f" (from {min(points):.4g} to {max(points):.4g})" * (len(points) > 1)
+        terminal.say(f"{label}: {sum(points) / len(points):.4g} of {results.max_points:g}{spread}")
+    if graded.reused:
+        terminal.say(
+            f"The code of {terminal.counted(graded.reused, 'unchanged submission')} was not run again."
+        )
+    if graded.changes:
+        terminal.say(f"Changed since the last run: {terminal.counted(len(graded.changes), 'student')}")
+    for change in graded.changes[:_LISTED]:
+        before, after = (
+            "no points" if points is None else f"{points:.4g}" for points in (change.before, change.after)
+        )
+        terminal.say(f"  {change.id}: {before} -> {after} ({_line('; '.join(change.why))[:200]})")
+    if manual := sum(
+        mark.verdict == "manual" and mark.points is None for s in students for mark in s.steps.values()
+    ):
+        terminal.say(
+            f"For a tutor to mark: {terminal.counted(manual, 'answer')} (grader review {results.sheet})"
+        )
+
+
+def _warn(graded: Graded, students: Sequence[StudentResult]) -> None:
+    results, english = graded.results, language_for("en")
+    lines = list(graded.warnings)
+    if off := [name for name, on in results.protections.items() if not on]:
+        lines.append(f"student code ran without protection of: {', '.join(off)}")
+    lines += _capped(
+        f"{s.id} is unreadable: {english.note(s.cause)}"
+        for s in students
+        if s.status == "unreadable" and s.cause
+    )
+    lines += _capped(f"not graded: {stray.path}: {english.note(stray.cause)}" for stray in results.unmatched)
+    packages: dict[str, list[str]] = defaultdict(list)
+    for student in students:
+        for package in student.missing_packages:
+            packages[package].append(student.id)
+    lines += _capped(
+        f"the package '{package}' is not installed here, but used by {_some(ids)}. "
+        "Steps that need it have no mark yet: install it and grade again, or mark them in `grader review`"
+        for package, ids in sorted(packages.items())
+    )
+    if results.copies:
+        lines.append(f"answers fit a classmate's numbers: {_some([copy.owner for copy in results.copies])}")
+    for line in (*lines, *suspicious_steps(results)):
+        terminal.warn(_line(line))
+
+
+def _capped(lines: Iterable[str]) -> list[str]:
+    all_lines = list(lines)
+    rest = len(all_lines) - _LISTED
+    return all_lines[:_LISTED] + [f"and {rest:,} more like these; the class page lists them all"] * (rest > 0)
+
+
+def _some(ids: Sequence[str]) -> str:
+    return ", ".join(ids[:_LISTED]) + f" and {len(ids) - _LISTED:,} more" * (len(ids) > _LISTED)
+
+
+def _line(text: str) -> str:
+    return " ".join(text.split())

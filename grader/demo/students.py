@@ -1,0 +1,85 @@
+"""Simulated students: the code that each would put into the answer cells."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from random import Random
+
+from grader.course.model import Paper
+from grader.expr.expression import EvaluationError
+from grader.render.language import language_for
+from grader.render.literals import assignment
+from grader.render.prose import Prose
+from grader.render.sheet.answers import solved
+from grader.spec.model import CodeStep, Step, ValueStep
+from grader.topics.values import Table, Value, is_number, plain
+from grader.variants.agreement import to_digits
+from grader.variants.model import Variant
+from grader.variants.solving import mistaken
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How likely each thing is, for each step."""
+
+    mistakes: float = 0
+    slips: float = 0
+    rounding: float = 0
+    blanks: float = 0
+    crashes: float = 0
+
+
+def answer_cells(paper: Paper, habits: Habits, rng: Random) -> dict[str, str]:
+    """Each step is worked from the student's own earlier results, so errors are carried forward."""
+    cells, language = {}, language_for(paper.course.language, paper.course.root)
+    for variant in paper.variants:
+        values, prose = dict(variant.values), Prose(variant, language)
+        for step in variant.exercise.steps:
+            name = variant.name(step)
+            if rng.random() < habits.blanks:
+                continue
+            if rng.random() < habits.crashes:
+                cells[name] = _crash(name, step)
+            elif isinstance(step, ValueStep):
+                values[step.name] = _work(variant, step, values, habits, rng)
+                cells[name] = assignment(name, plain(values[step.name]))
+            else:
+                cells[name] = solved(prose, step)
+    return cells
+
+
+def _work(
+    variant: Variant, step: ValueStep, values: Mapping[str, Value], habits: Habits, rng: Random
+) -> Value:
+    digits, own = variant.digits_for(step), dict(values)
+    try:
+        for name, expression in variant.exercise.graph.items():
+            if name in variant.exercise.lets:
+                own[name] = expression.evaluate(own)
+        value = step.value.evaluate(own)
+    except EvaluationError:
+        value = variant.values[step.name]
+    mistakes = list(mistaken(variant, step, own).values())
+    if mistakes and rng.random() < habits.mistakes:
+        # The first named mistake is the commonest.
+        value = rng.choices(mistakes, [2**-rank for rank in range(len(mistakes))])[0]
+    elif rng.random() < habits.slips:
+        value = _slip(value, rng)
+    return to_digits(value, 2 if rng.random() < habits.rounding else digits + rng.randrange(2))
+
+
+def _slip(value: Value, rng: Random) -> Value:
+    if isinstance(value, Table):
+        first = (_slip(value.cells[0][0], rng), *value.cells[0][1:])
+        return Table(value.rows, value.columns, (first, *value.cells[1:]))
+    if isinstance(value, frozenset):
+        return frozenset(sorted(value, key=str)[1:])
+    if not is_number(value):
+        return value
+    return value + 1 if isinstance(value, int) else value * Fraction(rng.randint(80, 93), 100)
+
+
+def _crash(name: str, step: Step) -> str:
+    if isinstance(step, CodeStep):
+        return f"def {name}({step.reference.parameters}):\n    return hits / total"
+    return f"counts = {{}}\n{name} = counts['total'] / 2"

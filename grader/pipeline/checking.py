@@ -1,0 +1,166 @@
+"""`check`: every exercise is drawn, solved, marked and typeset before any student sees it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from grader.course.model import Course
+from grader.course.papers import Papers, exercise_path
+from grader.errors import GraderError, Place, SpecError
+from grader.marking.marks import mark_values
+from grader.pipeline.capacity import process_count
+from grader.pipeline.patience import patience
+from grader.pipeline.workers import Progress, each, quietly
+from grader.render.language import language_for
+from grader.render.prose import Prose
+from grader.render.worked import worked_html
+from grader.spec.graph import off_sheet, on_sheet
+from grader.spec.library import exercise_files
+from grader.spec.loader import load_exercise
+from grader.spec.model import CodeStep, Exercise, ValueStep
+from grader.spec.text import Text
+from grader.topics.values import plain
+from grader.variants.drawing import Flaw
+from grader.variants.model import Variant
+from grader.variants.selftest import Report, selftest
+
+DRAWS = 200
+
+
+@dataclass(frozen=True)
+class Checked:
+    """An exercise's self-test in short."""
+
+    id: str
+    error: GraderError | None = None
+    draws: int = 0
+    rejection_rate: float = 0
+    distinct: int = 0
+    estimated_variants: int | None = None
+    warnings: tuple[Flaw, ...] = ()
+
+
+@dataclass(frozen=True)
+class CourseCheck:
+    exercises: tuple[Checked, ...]
+    errors: tuple[GraderError, ...]
+    warnings: tuple[Flaw, ...]
+
+
+def check_exercise(path: Path, course: Course | None = None, draws: int = DRAWS) -> Report:
+    """Raises GraderError for a broken spec."""
+    solutions = (course.root if course else path.resolve().parent.parent) / "solutions"
+    with patience(Place(path)):
+        exercise = load_exercise(path, solutions, course.functions if course else None)
+    with patience(Place(path), 10 + draws / 20):
+        report = selftest(exercise, course.digits if course else 3, draws)
+        for variant in report.variants[:10]:
+            _mark_own_answers(variant)
+        _typeset(report.variants[0], course)
+    for step in exercise.steps:
+        if isinstance(step, CodeStep) and step.tests:
+            from grader.marking.step_tests import check_tests
+
+            check_tests(step)
+    untranslated = _untranslated(exercise, course.language if course else "en")
+    return replace(report, warnings=(*report.warnings, *untranslated))
+
+
+def check_course(
+    course: Course, names: Sequence[str] = (), draws: int = DRAWS, progress: Progress = quietly
+) -> CourseCheck:
+    """Everything, or only the exercises and sheets in `names`."""
+    paths = exercise_files(course.root / "exercises")
+    wanted = {Path(name).stem if name.endswith((".yaml", ".yml")) else name for name in names}
+    if unknown := wanted - course.sheets.keys() - {path.stem for path in paths}:
+        raise GraderError(f"there is no exercise or sheet '{min(unknown)}'")
+    sheets = [sheet for sheet in course.sheets.values() if not wanted or sheet.id in wanted]
+    on_sheets = {entry.exercise for sheet in sheets for entry in sheet.entries}
+    paths = [path for path in paths if not wanted or path.stem in wanted | on_sheets]
+    done = each(lambda path: _summary(path, course, draws), paths, process_count() if len(paths) > 3 else 1)
+    checked = sorted(progress(done, len(paths), "Checking"), key=lambda item: item.id)
+    errors = [item.error for item in checked if item.error]
+    broken = {item.id for item in checked if item.error}
+    for sheet in sheets:
+        try:
+            if not {exercise_path(course, entry).stem for entry in sheet.entries} & broken:
+                _check_records(Papers(course, sheet))
+        except GraderError as error:
+            errors.append(error)
+    warnings = [warning for item in checked for warning in item.warnings]
+    if missing := language_for(course.language, course.root).missing():
+        cause = f"{len(missing)} messages have no translation and appear in English, such as '{missing[0]}'"
+        warnings.append(Flaw(cause, Place(course.root / "translations" / f"{course.language}.yaml")))
+    return CourseCheck(tuple(checked), tuple(errors), tuple(warnings))
+
+
+def _summary(path: Path, course: Course, draws: int) -> Checked:
+    try:
+        report = check_exercise(path, course, draws)
+    except GraderError as error:
+        return Checked(path.stem, error)
+    figures = (len(report.variants), report.rejection_rate, report.distinct, report.estimated_variants)
+    return Checked(path.stem, None, *figures, report.warnings)
+
+
+def _check_records(papers: Papers) -> None:
+    """An edited formula must still work for the numbers that are out."""
+    issued = [owner for owner in papers.owners if papers.record_path(owner).exists()]
+    for owner in issued:
+        if not papers.needs_drawing(owner):
+            papers.paper(owner)
+
+
+def _mark_own_answers(variant: Variant) -> None:
+    steps = [step for step in variant.exercise.steps if isinstance(step, ValueStep)]
+    marks = mark_values(
+        variant, {step.name: _as_handed_in(plain(variant.values[step.name])) for step in steps}
+    )
+    for step in steps:
+        if (verdict := marks[step.name].verdict) != "correct":
+            cause = f"the answer to '{step.name}' is itself marked {verdict}; do labels differ only in case?"
+            raise SpecError(cause, step.place)
+
+
+def _as_handed_in(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _as_handed_in(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map(_as_handed_in, value))
+    return frozenset(value) if isinstance(value, set) else value
+
+
+def _texts(exercise: Exercise) -> list[Text]:
+    return [part for part in (*on_sheet(exercise), *off_sheet(exercise)) if isinstance(part, Text)]
+
+
+def _typeset(variant: Variant, course: Course | None) -> None:
+    exercise = variant.exercise
+    language = language_for(course.language, course.root) if course else language_for("en")
+    prose = Prose(variant, language)
+    latex = [*exercise.symbols.values()]
+    latex += [
+        text for s in exercise.steps if isinstance(s, ValueStep) for text in (s.formula, s.working) if text
+    ]
+    for text in _texts(exercise):
+        if text not in latex:
+            prose.html(text)
+    for step in exercise.steps:
+        worked_html(variant, step, language)
+
+
+def _untranslated(exercise: Exercise, language: str) -> Iterator[Flaw]:
+    """A text without a language serves them all, unless other texts of the file name theirs."""
+    codes, texts = {language, language.split("-")[0]}, _texts(exercise)
+    lacking = [text for text in texts if not (codes | {""}) & text.sources.keys()]
+    if not lacking and "en" not in codes and any("en" in text.sources for text in texts):
+        lacking = [
+            step.ask for step in exercise.steps if "" in step.ask.sources and _is_prose(step.ask.sources[""])
+        ]
+    if lacking:
+        more = f" and {len(lacking) - 1} more have" if len(lacking) > 1 else " has"
+        yield Flaw(f"this text{more} no translation for the language '{language}'", lacking[0].place)
+
+
+def _is_prose(source: str) -> bool:
+    return any(word.isalpha() and len(word) > 2 for word in " ".join(source.split("$")[::2]).split())

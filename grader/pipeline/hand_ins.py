@@ -1,0 +1,100 @@
+"""Where a sheet's hand-ins are. The last run's places are remembered, so that it can be repeated."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from grader.course.model import Course, Sheet
+from grader.course.papers import Papers
+from grader.errors import GraderError, Place
+from grader.intake.model import Intake
+from grader.lms.collecting import collect
+from grader.storage import read_text, write
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    """Relative to the course, if it lies inside."""
+    git: str = "auto"
+    student: str | None = None
+
+
+@dataclass(frozen=True)
+class Sources:
+    main: Source | None = None
+    added: Mapping[str, Source] = field(default_factory=dict)
+    """By owner: hand-ins that were graded on their own, and take the place of what `main` holds."""
+    unconfined: bool = False
+
+    @classmethod
+    def from_json(cls, data: Any) -> "Sources":
+        added = {owner: Source(**source) for owner, source in data["added"].items()}
+        return cls(Source(**data["main"]) if data["main"] else None, added, bool(data["unconfined"]))
+
+
+def source_at(course: Course, path: Path, git: str, student: str | None) -> Source:
+    path = path.absolute()
+    return Source(
+        str(path.relative_to(course.root) if path.is_relative_to(course.root) else path), git, student
+    )
+
+
+def sources_path(course: Course, sheet: Sheet) -> Path:
+    return course.reports(sheet) / "sources.json"
+
+
+def load_sources(course: Course, sheet: Sheet) -> Sources:
+    path = sources_path(course, sheet)
+    if not path.exists():
+        return Sources()
+    try:
+        data = json.loads(read_text(path))
+        if data["format"] != FORMAT:
+            raise GraderError(f"this file has format {data['format']}; use a newer grader", Place(path))
+        return Sources.from_json(data)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        place = Place(path, getattr(error, "lineno", None))
+        raise GraderError("this file is damaged; delete it, and grade the hand-ins again", place) from None
+
+
+def save_sources(course: Course, sheet: Sheet, sources: Sources) -> None:
+    text = json.dumps({"format": FORMAT, **asdict(sources)}, indent=1)
+    write(sources_path(course, sheet), text + "\n", durable=True)
+
+
+def gather(papers: Papers, source: Source, lms_table: Path | None = None) -> Intake:
+    course, sheet = papers.course, papers.sheet
+    path = course.root / source.path
+    if not path.exists():
+        raise GraderError("there is no such file or folder", Place(path))
+    if source.git != "no" and path.is_dir():
+        from grader.intake.git import collect_git, holds_repositories
+
+        if source.git != "auto" or holds_repositories(path):
+            branches = source.git == "branches"
+            return collect_git(
+                path, sheet, papers.owners, branches, names=papers.names, other_sheets=course.sheets
+            )
+    return collect(path, course, sheet, papers.owners, lms_table, source.student)
+
+
+def with_added(papers: Papers, intake: Intake, added: Mapping[str, Source]) -> Intake:
+    hand_ins, warnings = dict(intake.hand_ins), list(intake.warnings)
+    listed = Place(sources_path(papers.course, papers.sheet))
+    for source in dict.fromkeys(added.values()):
+        owners = [owner for owner in added if added[owner] == source and owner in papers.owners]
+        found = (
+            gather(papers, source).hand_ins if owners and (papers.course.root / source.path).exists() else {}
+        )
+        for owner in owners:
+            if owner not in found:
+                cause = f"the work of '{owner}' is gone from {source.path}; restore it, or delete its entry"
+                raise GraderError(cause, listed)
+            hand_ins[owner] = found[owner]
+            warnings.append(f"'{owner}' is graded from {source.path}, which was added on its own ({listed})")
+    return replace(intake, hand_ins=hand_ins, warnings=tuple(warnings))

@@ -1,0 +1,154 @@
+"""A class split over several machines, and put together again."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from grader import __version__
+from grader.course.lock import locked
+from grader.course.model import Course, Paper, Sheet
+from grader.course.papers import Papers
+from grader.errors import GraderError, Place
+from grader.intake.model import Intake
+from grader.marking.results import SheetResults, StudentResult
+from grader.marking.results_file import load_with_extras, save_results
+from grader.pipeline import inputs, publishing
+from grader.pipeline.capacity import process_count
+from grader.pipeline.examiner import write_report
+from grader.pipeline.hand_ins import Sources, save_sources
+from grader.pipeline.outcome_cache import digest, sandbox_version
+from grader.pipeline.publishing import Graded
+from grader.pipeline.workers import Progress, each, quietly
+from grader.sandbox import packages
+from grader.storage import read_text
+from grader.term.copies import Trace
+
+_NAMES = "shard-*-of-*.json"
+
+
+@dataclass(frozen=True)
+class _Shard:
+    path: Path
+    index: int
+    count: int
+    made_from: Mapping[str, str]
+    results: SheetResults
+    traces: Sequence[Trace]
+    sources: Sources
+
+
+def _course_state(papers: Papers) -> dict[str, str]:
+    """By what the message calls it when two shards differ in it."""
+    course, records = papers.course, map(papers.record_path, papers.owners)
+    return {
+        "version of grader": digest(__version__, sandbox_version()),
+        "roster": digest([(student.id, student.name) for student in course.roster.values()]),
+        "version of the exercises": inputs.exercises_digest(papers),
+        "version of the course's data": digest(inputs.course_data(course)),
+        "set of issued numbers": digest([read_text(path) if path.exists() else None for path in records]),
+        "set of tutors' marks or sheet settings": inputs.policy_digest(
+            course, papers.sheet, assignments=False
+        ),
+    }
+
+
+def save_shard(
+    papers: Papers,
+    results: SheetResults,
+    traces: Mapping[str, Trace],
+    shard: tuple[int, int],
+    intake: Intake,
+    sources: Sources,
+) -> Path:
+    listing = [
+        (h.owner, h.commit, sorted((f.path, f.size) for f in h.files)) for h in intake.hand_ins.values()
+    ]
+    made_from = _course_state(papers) | {"set of hand-ins": digest(sorted(listing, key=lambda item: item[0]))}
+    path = papers.course.reports(papers.sheet) / "shards" / f"shard-{shard[0]}-of-{shard[1]}.json"
+    about = {"index": shard[0], "count": shard[1], "made_from": made_from, "sources": asdict(sources)}
+    about["packages"] = packages.fingerprint()
+    save_results(path, results, shard=about, traces=[trace.to_json() for trace in traces.values()])
+    return path
+
+
+def merge(course: Course, sheet: Sheet, places: Sequence[Path] = (), progress: Progress = quietly) -> Graded:
+    papers = Papers(course, sheet)
+    with locked(course):
+        shards = _find(places or [course.reports(sheet) / "shards"], sheet)
+        _refuse_mismatch(shards, papers)
+        by_id = {student.id: student for shard in shards for student in shard.results.students}
+        first, traces = shards[0].results, {trace.owner: trace for shard in shards for trace in shard.traces}
+        results = replace(
+            first,
+            students=tuple(by_id[id] for id in course.roster),
+            protections={
+                name: all(s.results.protections.get(name) for s in shards) for name in first.protections
+            },
+        )
+        owners = list(papers.owners)
+        reports = each(lambda owner: _write_reports(papers, owner, by_id), owners, process_count())
+        for _ in progress(reports, len(owners), "Writing reports"):
+            pass
+        save_sources(course, sheet, shards[0].sources)
+        publishing.save_traces(papers, traces)
+        results, changes = publishing.publish(papers, results, traces, publishing.earlier_results(papers))
+    return Graded(results, changes, (), course.reports(sheet) / "index.html", frozenset(by_id))
+
+
+def _write_reports(papers: Papers, owner: str, results: Mapping[str, StudentResult]) -> None:
+    students = [results[member.id] for member in papers.owners[owner].members]
+    bare = students[0].status == "failed" or papers.needs_drawing(owner)
+    paper = Paper(papers.course, papers.sheet, papers.owners[owner], ()) if bare else papers.paper(owner)
+    for student in students:
+        write_report(paper, student)
+
+
+def _find(places: Sequence[Path], sheet: Sheet) -> list[_Shard]:
+    paths = [
+        path for place in places for path in ([place] if place.is_file() else sorted(place.rglob(_NAMES)))
+    ]
+    shards = [_load(path) for path in dict.fromkeys(paths)]
+    shards = [shard for shard in shards if shard.results.sheet == sheet.id]
+    if not shards:
+        cause = (
+            f"there is no shard of '{sheet.id}' here; `grader grade {sheet.id} PATH --shard I/N` writes them"
+        )
+        raise GraderError(cause, Place(places[0]))
+    return shards
+
+
+def _load(path: Path) -> _Shard:
+    results, data = load_with_extras(path)
+    try:
+        about, traces = data["shard"], [Trace.from_json(item) for item in data["traces"]]
+        sources = Sources.from_json(about["sources"])
+        made_from = about["made_from"] | {"set of Python packages": about["packages"]}
+        return _Shard(path, int(about["index"]), int(about["count"]), made_from, results, traces, sources)
+    except (KeyError, TypeError, ValueError, AttributeError):
+        raise GraderError("this is not a file that `grader grade --shard` wrote", Place(path)) from None
+
+
+def _refuse_mismatch(shards: Sequence[_Shard], papers: Papers) -> None:
+    first, here = shards[0], _course_state(papers)
+    seen: dict[int, Path] = {}
+    for shard in shards:
+        place = Place(shard.path)
+        if shard.count != first.count:
+            raise GraderError(
+                f"this is one of {shard.count} shards, but {first.path.name} is one of {first.count}", place
+            )
+        if shard.index in seen:
+            raise GraderError(
+                f"shard {shard.index} is here twice; the other is {Place(seen[shard.index])}", place
+            )
+        seen[shard.index] = shard.path
+        for what, value in shard.made_from.items():
+            if value != first.made_from.get(what):
+                raise GraderError(f"this shard was graded with another {what} than {first.path.name}", place)
+            if value != here.get(what, value):
+                raise GraderError(f"this shard was graded with another {what} than this course has", place)
+    if missing := [str(index) for index in range(1, first.count + 1) if index not in seen]:
+        raise GraderError(f"missing shards: {', '.join(missing)} of {first.count}", Place(first.path.parent))
+    students = sorted(student.id for shard in shards for student in shard.results.students)
+    if students != sorted(papers.course.roster):
+        raise GraderError("the shards do not hold each student of the roster once", Place(first.path.parent))
