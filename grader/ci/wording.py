@@ -10,6 +10,8 @@ def points(number: float) -> str:
 
 
 def why_ungraded(student: StudentResult) -> str:
+    if student.fault:
+        return f"The grader failed, so this is no mark: {student.fault}"
     if student.cause:
         return language_for("en").note(student.cause)
     return "Nothing was handed in." if student.status == "absent" else ""

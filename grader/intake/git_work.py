@@ -14,6 +14,7 @@ from grader.intake.git_files import GitFile, read_together
 from grader.intake.model import HandedFile
 
 _PACKED = (".zip", ".ipynb.zip", ".py.zip", ".rar", ".7z", *TAR_SUFFIXES)
+_READ_ME = (".md", ".rst", ".txt")
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:import|from|%run)[ \t].*")
 
 
@@ -53,7 +54,8 @@ class Work:
     @cached_property
     def exists(self) -> bool:
         """A README is no hand-in, and nor is the helper module of an earlier sheet."""
-        if any(self._wanted.is_named(file.path) and file.size for file in self._own):
+        named = [file for file in self._own if self._wanted.is_named(file.path)]
+        if any(names.split(file.path)[1] not in _READ_ME for file in named):
             return True
         if self._others:
             return self.is_begun or self._is_opaque

@@ -39,7 +39,7 @@ class Recorder:
         self._items = list(items)
 
     def pytest_runtest_logstart(self) -> None:
-        self._conversation.asked = self._conversation.got = ""
+        self._conversation.next_test()
 
     def pytest_exception_interact(self, node: object, call: pytest.CallInfo[object]) -> None:
         if isinstance(node, pytest.Collector) and call.excinfo:

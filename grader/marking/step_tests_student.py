@@ -14,6 +14,8 @@ from grader.sandbox.replies import Decoder
 from grader.sandbox.worker.values import Encoder, rebuilt
 
 _SHOWN = 300
+MAX_QUESTIONS = 20_000
+"""Of one test. A loop that waits for a student's function to converge may never end."""
 
 
 class Loaded(Protocol):
@@ -45,8 +47,13 @@ class Conversation:
         self.asked = ""
         self.got = ""
         self.begun = False
+        self._questions = 0
         self.fault: Exception | None = None
         """Set if the outcome is not the student's doing."""
+
+    def next_test(self) -> None:
+        self.asked = self.got = ""
+        self._questions = 0
 
     def look_up(self, name: str) -> Any:
         __tracebackhide__ = True
@@ -72,6 +79,9 @@ class Conversation:
         return function
 
     def _ask(self, question: str, send: Callable[[], Given | CodeError]) -> Given | CodeError:
+        self._questions += 1
+        if self._questions > MAX_QUESTIONS:
+            pytest.fail(f"the test asked more than {MAX_QUESTIONS} times and did not end", pytrace=False)
         try:
             reply = send()
         except (SandboxError, TypeError) as fault:

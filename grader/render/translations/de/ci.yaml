@@ -23,3 +23,4 @@ provisional: "Die Summe ist vorläufig. Diese Schritte haben noch keine Punkte: 
 late: "{count} Tage zu spät abgegeben: Von {before} Punkten werden {percent} % abgezogen."
 late_one: "Einen Tag zu spät abgegeben: Von {before} Punkten werden {percent} % abgezogen."
 answers: "Antworten"
+unconfined: "Dieser Rechner kann Ihren Code nicht sicher ausführen, daher wurde er nicht ausgeführt."

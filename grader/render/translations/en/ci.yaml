@@ -23,3 +23,4 @@ provisional: "This total is provisional. These steps have no points yet: {steps}
 late: "Handed in {count} days late: {percent} % of {before} points are taken off."
 late_one: "Handed in one day late: {percent} % of {before} points are taken off."
 answers: "Answers"
+unconfined: "This machine cannot run your code safely, so it was not run."
