@@ -81,13 +81,14 @@ class Attempts:
             "process_seconds": 2 * (job.limits.budget + job.limits.cell_seconds) + 60,
             "memory_mb": job.limits.memory_mb,
             "disk_mb": job.limits.disk_mb,
-            "compare_orders": False,
+            "moved": (),
             "stay": False,
         }
 
-    def run(self, order: Order, compare_orders: bool = False) -> Report:
+    def run(self, order: Order, moved: Sequence[int] = ()) -> Report:
+        """The report says whether it matters where the `moved` cells are run."""
         while True:
-            result = self._attempt({**self.request(order), "compare_orders": compare_orders})
+            result = self._attempt({**self.request(order), "moved": moved})
             if isinstance(result, Report):
                 return result
             if not self._learn(result):

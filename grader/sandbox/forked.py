@@ -22,15 +22,13 @@ class Template:
     def __init__(self, surroundings: Surroundings, packages: Sequence[str]) -> None:
         self.forks = 0
         """How many are alive."""
-        libraries = [
-            path for path in os.environ.get("LD_LIBRARY_PATH", "").split(":") if path.startswith("/")
-        ]
-        confinement = (
-            surroundings.unreadable(),
-            libraries,
-            [str(surroundings.shared)],
-            *protections.kernel(),
-        )
+        libraries = list(filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(":")))
+        paths = {
+            "hidden": surroundings.unreadable(),
+            "libraries": libraries,
+            "shared": [str(surroundings.shared)],
+        }
+        confinement = (paths, *protections.kernel(), bool(packages))
         self._control, theirs = socket.socketpair()
         with theirs:
             # In a session of its own, it outlives a kill of the grader's group and can clear up.

@@ -105,9 +105,9 @@ class Sandbox:
                     **scratch.fill(folder, job.program),
                     "filtered": self.protections["processes"],
                 }
-                handed_in = folders.size(str(folder), 2**40)
+                surroundings["disk_bytes"] = folders.size(str(folder), 2**40) + (job.limits.disk_mb << 20)
                 process = self._process(packages.to_preload(job.program), folder)
-                watchdog = Watchdog(process, folder, job.limits, handed_in)
+                watchdog = Watchdog(process, folder, job.limits, surroundings["disk_bytes"])
                 try:
                     yield watchdog, surroundings
                 finally:

@@ -46,9 +46,8 @@ class Surroundings:
 
     def unreadable(self) -> list[str]:
         """A checkout holds the bundled solutions beside the package."""
-        ours = [_PACKAGE_PARENT / name for name in ("grader", "solutions", "exercises")]
         is_installed = str(_PACKAGE_PARENT.resolve()) in self.import_path
-        return [str(path) for path in (*self.hidden, *(ours[:1] if is_installed else ours))]
+        return [str(path) for path in (*self.hidden, _PACKAGE_PARENT / ("grader" if is_installed else ""))]
 
     def environment(self) -> dict[str, str]:
         inherited = {name: os.environ[name] for name in (*_TO_START, "SYSTEMROOT") if name in os.environ}
@@ -56,6 +55,7 @@ class Surroundings:
             **inherited,
             **{f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD},
             "USERPROFILE" if os.name == "nt" else "HOME": str(self.shared),
+            "USER": "student",
             "PATH": os.defpath,
             "LANG": "C.UTF-8",
             "TZ": "UTC",

@@ -29,20 +29,27 @@ def as_executed(program: Program) -> Order | None:
 def best_run(attempts: Attempts) -> Run:
     program = attempts.job.program
     downwards, executed = Order(tuple(range(len(program.cells)))), as_executed(program)
-    report = attempts.run(downwards, compare_orders=executed is not None)
+    report = attempts.run(downwards, _moved(executed) if executed else ())
     first = _repaired(attempts, downwards, report)
-    if executed is None or attempts.over_budget or not (report.order_matters or _has_errors(report.outcome)):
+    if executed is None or attempts.over_budget:
+        return first
+    if not report.order_matters and (executed.cells == downwards.cells or not _has_errors(report.outcome)):
         return first
     second = _repaired(attempts, executed, attempts.run(executed))
     if _answers(first.outcome) == _answers(second.outcome):
         return first
-    if second.order == executed:
-        second = _noted(second, "sandbox.order_executed")
-    # A count that occurs twice is left over from an earlier session, and so may the others be.
     counts = [cell.execution_count for cell in program.cells if cell.execution_count]
-    runs = [second, first] if len(set(counts)) == len(counts) else [first, second]
+    # A count that occurs twice is left from an earlier session. An order that fails is not the whole story.
+    is_credible = len(set(counts)) == len(counts) and second.order == executed
+    second = _noted(second, "sandbox.order_executed")
+    runs = [second, first] if is_credible else [first, second]
     best, other = sorted(runs, key=lambda run: _gaps(attempts, run.outcome))
     return Run(best.order, replace(best.outcome, alternative=other.outcome))
+
+
+def _moved(executed: Order) -> tuple[int, ...]:
+    ran = [index for index in executed.cells if index not in executed.never_run]
+    return executed.never_run if ran == sorted(ran) else executed.cells
 
 
 def _repaired(attempts: Attempts, order: Order, report: Report) -> Run:

@@ -85,6 +85,6 @@ def to_preload(program: Program) -> tuple[str, ...]:
     wanted = {
         name for package in imported.intersection(PACKAGES) for name in (package, *_NEEDS.get(package, ()))
     }
-    if wanted or imported.intersection(STANDARD):
+    if imported.intersection(STANDARD) or not imported <= sys.stdlib_module_names:
         wanted.add("standard")
     return tuple(package for package in PACKAGES if package in wanted)

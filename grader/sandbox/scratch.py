@@ -52,6 +52,8 @@ class Scratch:
         if home.parts and not _make(folder / home):
             home = PurePosixPath()
         written = [path for path, content in program.files.items() if _write(folder, path, content)]
+        if program.kind == "module" and program.cells:
+            _write(folder, str(home / main.name), program.cells[0].source.encode(errors="replace"))
         for path, content in self._data.items():
             if str(home / path) not in program.files:
                 link = self.shared / "data" / path if path in self._linked else None

@@ -1,6 +1,7 @@
 """Waits for a reply, and ends the wait if the student's process passes a limit."""
 
 import json
+import os
 import signal
 import time
 from dataclasses import dataclass
@@ -25,6 +26,8 @@ _TIMER_SLACK = 0.5
 _WALL_FACTOR = 3
 """Where CPU time cannot be seen from outside."""
 _STARVED_FACTOR = 200
+_MAX_CONTAINERS = 2_500_000
+"""Each takes the grader some 70 bytes once it is parsed."""
 _TIMER_SIGNALS = {-getattr(signal, name, 0) for name in ("SIGPROF", "SIGXCPU")} - {0}
 
 
@@ -39,27 +42,25 @@ class Halt:
 class Watchdog:
     """Owns one student process until `end`."""
 
-    def __init__(self, process: Process, scratch: Path, limits: Limits, handed_in_bytes: int) -> None:
+    def __init__(self, process: Process, scratch: Path, limits: Limits, disk_bytes: int) -> None:
         self.seconds = 0.0
         """Used so far, on the processor or asleep."""
         self._process, self._scratch, self._limits = process, scratch, limits
-        self._disk = (limits.disk_mb << 20) + handed_in_bytes
+        self._disk = disk_bytes
         self._buffer = bytearray()
+        self._mark = os.urandom(8).hex().encode()
         self._ready = False
         self._exit_code: int | None = None
         self._cpu = 0.0
 
     def ask(self, request: dict[str, Any], allowance: float) -> dict[str, Any] | Halt:
-        self._process.send(wire.framed(request))
+        self._process.send(wire.framed({**request, "mark": self._mark}))
         if not self._ready:
             self._await_ready()
         line = self._await_line(self.seconds + allowance)
         if isinstance(line, Halt):
             return line
-        try:
-            reply = json.loads(line)
-        except (ValueError, RecursionError):
-            reply = None
+        reply = _parsed(line)
         if not isinstance(reply, dict):
             return self.halt("crash")
         if "fault" in reply:
@@ -100,20 +101,26 @@ class Watchdog:
         self._ready = True
 
     def _await_line(self, deadline: float) -> bytes | Halt:
-        complete = b"\n" in self._buffer
         stopwatch = _Stopwatch()
-        while not complete:
+        line = self._take_reply()
+        while line is None:
             data = self._process.receive(_TICK)
             if data == b"":
                 return self._ended()
             if data:
                 self._buffer += data
-                complete = b"\n" in data
                 if len(self._buffer) > wire.MAX_REPLY_BYTES:
                     return self.halt("crash")
-            if not complete and stopwatch.is_due() and (limit := self._passed(stopwatch, deadline)):
+                line = self._take_reply() if b"\n" in data else None
+            if line is None and stopwatch.is_due() and (limit := self._passed(stopwatch, deadline)):
                 return self.halt(limit)
-        return self._take_line()
+        return line
+
+    def _take_reply(self) -> bytes | None:
+        """Lines without the mark are dropped."""
+        start = self._buffer.find(self._mark)
+        del self._buffer[: start if start >= 0 else self._buffer.rfind(b"\n") + 1]
+        return self._take_line().removeprefix(self._mark) if b"\n" in self._buffer else None
 
     def _ended(self) -> Halt:
         positions, now = self._positions(), usage(self._process.pid)
@@ -149,6 +156,15 @@ class Watchdog:
 
     def _over_disk(self, limit: int) -> bool:
         return folders.size(str(self._scratch), limit) + unlinked_bytes(self._process.pid) > limit
+
+
+def _parsed(line: bytes) -> object:
+    if len(line) > _MAX_CONTAINERS and line.count(b"[") + line.count(b"{") > _MAX_CONTAINERS:
+        return None
+    try:
+        return json.loads(line)
+    except (ValueError, RecursionError):
+        return None
 
 
 class _Stopwatch:

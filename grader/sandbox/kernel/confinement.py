@@ -3,7 +3,8 @@
 import os
 import struct
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from grader.sandbox.kernel import landlock, readable, seccomp
 from grader.sandbox.kernel.libc import capset, prctl
@@ -11,16 +12,23 @@ from grader.sandbox.kernel.libc import capset, prctl
 _PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS, _SIGKILL = 1, 38, 9
 _CAPABILITIES_V3 = struct.pack("Ii", 0x20080522, 0)
 _CAP_DAC_READ_SEARCH = 1 << 2
+_MAX_DESCRIPTOR = 1024
+_OWN_STATE = ("/proc/self/maps", "/proc/self/stat", "/proc/self/statm", "/proc/self/status")
+"""Packages read these: scikit-learn looks in the first for its BLAS library."""
 
 
 class Confinement:
     def __init__(
-        self, hidden: Sequence[str], libraries: Sequence[str], shared: Sequence[str], abi: int, filtered: bool
+        self, paths: Mapping[str, Sequence[str]], abi: int, filtered: bool, sees_itself: bool
     ) -> None:
-        """`shared` are folders of the sandbox's own that every submission may read."""
+        """`paths` has the `hidden` folders, those of `libraries`, and `shared` ones that all may read.
+
+        `sees_itself` opens `_OWN_STATE`, at the cost of building the rules anew in each fork.
+        """
+        self._sees_itself = sees_itself
         self._abi = abi
-        self._rules = readable.rules(sys.path, libraries, hidden) if abi else []
-        self._rules += [(folder, landlock.READ) for folder in shared]
+        self._rules = readable.rules(sys.path, paths["libraries"], paths["hidden"]) if abi else []
+        self._rules += [(folder, landlock.READ) for folder in paths["shared"]]
         self._rulesets: dict[str, int] = {}
         self._filter = seccomp.program(os.uname().machine) if filtered else None
         # Root without capabilities could not import from a Python in another user's private folder.
@@ -31,16 +39,28 @@ class Confinement:
 
     def prepare(self, scratch: str) -> None:
         """Scratch folders are emptied and used again, so that this is done once for each."""
-        if self._abi and scratch not in self._rulesets:
-            self._rulesets[scratch] = landlock.ruleset([*self._rules, (scratch, landlock.WORK)], self._abi)
+        if self._abi and not self._sees_itself and scratch not in self._rulesets:
+            self._rulesets[scratch] = self._ruleset(scratch, ())
 
-    def enter(self, scratch: str) -> None:
+    def _ruleset(self, scratch: str, files: Sequence[str]) -> int:
+        rules = [*self._rules, (scratch, landlock.WORK), *((file, landlock.READ_FILE) for file in files)]
+        return landlock.ruleset(rules, self._abi)
+
+    def enter(self, scratch: str, descriptors: Sequence[int]) -> None:
+        """Of the open files, only these and the standard streams stay."""
+        kept = list(descriptors)
         capset(_CAPABILITIES_V3, self._capabilities)
         prctl(_PR_SET_PDEATHSIG, _SIGKILL)
         if os.getppid() != self._template:
             os._exit(1)
-        if self._abi:
+        if self._abi and self._sees_itself:
+            # A rule holds for an inode, and /proc makes new ones for files that nobody has open.
+            kept += [os.open(file, os.O_PATH) for file in _OWN_STATE if os.path.exists(file)]
+            landlock.restrict(self._ruleset(scratch, _OWN_STATE))
+        elif self._abi:
             landlock.restrict(self._rulesets[scratch])
+        for below, above in pairwise([2, *sorted(kept), _MAX_DESCRIPTOR]):
+            os.closerange(below + 1, above)
         if self._filter:
             seccomp.install(self._filter)
 

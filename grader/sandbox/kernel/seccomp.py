@@ -23,6 +23,7 @@ _OWN_PID = 0x7A7B7C7D
 _PR_SET_SECCOMP, _MODE_FILTER = 22, 2
 _CLONE_THREAD, _SIGKILL = 0x10000, 9
 _O_ACCMODE, _O_TRUNC = 0o3, 0o1000
+_OWNER = 0o700
 _MAP_SHARED_ANONYMOUS = 0x21
 _DUPLICATE_FLAGS_AND_LOCKS = (0, 1, 2, 3, 4, 5, 6, 7, 1030)
 _TERMINAL_QUERIES_AND_FLAGS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)
@@ -65,6 +66,10 @@ def _conditions() -> dict[str, Code]:
     return {
         "open": opening(1),
         "openat": opening(2),
+        # The watchdog must be able to look into every folder.
+        "mkdir": _when(1, (_OWNER,), _ALLOW, _REFUSE, _OWNER),
+        "mkdirat": _when(2, (_OWNER,), _ALLOW, _REFUSE, _OWNER),
+        "umask": _when(0, (0,), _ALLOW, _REFUSE, _OWNER),
         "kill": signalling(1),
         "tgkill": signalling(2),
         "clone": _when(0, (_CLONE_THREAD,), _ALLOW, _REFUSE, _CLONE_THREAD),

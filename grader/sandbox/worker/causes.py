@@ -1,6 +1,8 @@
 """Follows a failure to the names that it spoils, so that each can be traced to its root cause."""
 
+import builtins
 from collections.abc import Iterable
+from types import ModuleType
 from typing import Any
 
 from grader.sandbox.worker.faults import Fault
@@ -32,7 +34,7 @@ class Causes:
         names = Names(statement)
         changed = names.changes
         for name in self.reads(names) & self._callables.keys():
-            changed |= self._callables[name].binds_when_called
+            changed |= self._callables[name].changes_when_called
         for name in changed:
             if name not in names.mutates or name not in self.spoilt:
                 self.spoilt[name] = cause
@@ -44,6 +46,12 @@ class Causes:
         if isinstance(error, NameError):
             return self.spoilt.get(error.name or "") or self.spoilt.get("*")
         return self._among(self._closure(reads))
+
+    def of(self, name: str) -> Fault | None:
+        """A function is spoilt by a half-built value that it reads."""
+        if not self.spoilt:
+            return None
+        return self.spoilt.get(name) or self._among(self._closure([name]))
 
     def reads(self, names: Names) -> set[str]:
         return self._closure(names.reads)
@@ -63,17 +71,18 @@ class Causes:
 
     def _remember(self, names: Names) -> None:
         for name in names.binds:
-            if names.reads_when_called or names.binds_when_called:
+            if names.reads_when_called or names.changes_when_called:
                 self._callables[name] = names
             else:
                 self._callables.pop(name, None)
 
     def _among(self, names: set[str]) -> Fault | None:
         return next(
-            (cause for name, cause in self.spoilt.items() if name in names and not self._is_module(name)),
-            None,
+            (cause for name, cause in self.spoilt.items() if name in names and self._misleads(name)), None
         )
 
-    def _is_module(self, name: str) -> bool:
-        """A failed `plt.rcParams[...] = ...` does not spoil everything that uses `plt`."""
-        return type(self._namespace.get(name)).__name__ == "module"
+    def _misleads(self, name: str) -> bool:
+        """An undefined name would have raised NameError. A failed `plt.rcParams[k] = v` spoils nothing."""
+        if name not in self._namespace:
+            return hasattr(builtins, name)
+        return type(self._namespace[name]) is not ModuleType

@@ -1,5 +1,6 @@
 """What the cells of a notebook need from each other, for when they were not run from top to bottom."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from grader.sandbox.worker.names import Names
@@ -21,17 +22,19 @@ class _Cell:
             self.gives |= names.binds - self.needs
             self.changes |= names.changes
             self.later.update(dict.fromkeys(names.binds, names.reads_when_called))
-            self.has_side_effects |= bool(names.binds_when_called)
+            self.has_side_effects |= bool(names.changes_when_called)
 
 
-def order_matters(cells: Sequence[Sequence[Statement]]) -> bool:
-    """False if each name is set by one cell only: any order that runs then gives the same values."""
-    seen: set[str] = set()
-    for cell in map(_Cell, cells):
-        if cell.has_side_effects or seen & cell.changes or cell.needs & {"_", "__", "___", "random"}:
-            return True
-        seen |= cell.changes
-    return False
+def order_matters(cells: Sequence[Sequence[Statement]], moved: Sequence[int]) -> bool:
+    """False if no other cell sets what a moved one sets: any order that runs then gives the same values."""
+    if not moved:
+        return False
+    facts = [_Cell(cell) for cell in cells]
+    setters = Counter(name for cell in facts for name in cell.changes)
+    return any(
+        cell.has_side_effects or cell.needs & {"_", "__", "___"} or any(setters[n] > 1 for n in cell.changes)
+        for cell in map(facts.__getitem__, moved)
+    )
 
 
 def working_order(cells: Sequence[Sequence[Statement]], order: Sequence[int]) -> list[int]:

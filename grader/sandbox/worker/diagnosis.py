@@ -16,7 +16,7 @@ NOT_AS_AT_HOME = frozenset({
 
 _PYTHON_2_SYNTAX = (
     r"^\s*(?:.*:\s*)?(?:print|exec)(?:\s+[\w\"']|[\"']|\s*>>)|^\s*except\s+[\w.]+\s*,\s*\w+\s*:"
-    r"|^\s*raise\s+\w+\s*,|\w\s*<>\s*\w|=\s*`[^`]+`|\b\d+L\b|\bur[\"']"
+    r"|^\s*raise\s+\w+\s*,|[\w)\]]\s*<>\s*\S|=\s*`[^`]+`|\b\d+L\b|\bur[\"']"
 )
 _PYTHON_2_NAMES = ("xrange", "raw_input", "unicode", "basestring", "unichr", "execfile", "long", "cmp")
 _PYTHON_2_METHODS = ("has_key", "iteritems", "iterkeys", "itervalues", "maxint")

@@ -28,10 +28,10 @@ def prepare(settings: dict[str, Any]) -> None:
     gc.enable()
 
 
-def silence() -> None:
+def silence(*descriptors: int) -> None:
     """Nothing to read, and all output is dropped."""
     nothing = os.open(os.devnull, os.O_RDWR)
-    for descriptor in (0, 1, 2):
+    for descriptor in descriptors:
         os.dup2(nothing, descriptor)
     os.close(nothing)
 

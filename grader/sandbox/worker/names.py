@@ -10,7 +10,7 @@ _MUTATORS = frozenset({
     "setdefault", "subtract", "fit", "fill", "intersection_update", "difference_update",
 })  # fmt: skip
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _BINDING = (
     r"(?m)^(?:(?:async +)?(?:def|class) +(\w+)|(\w+(?: *, *\w+)*) *(?:\[.*?\]|:[^=\n]*)? *[-+*/|&]?=(?!=))"
 )
@@ -22,7 +22,7 @@ class Names:
         self.mutates: set[str] = set()
         self.reads: set[str] = set()
         self.reads_when_called: set[str] = set()
-        self.binds_when_called: set[str] = set()
+        self.changes_when_called: set[str] = set()
         if isinstance(statement, Broken):
             self._guess(statement.text)
             return
@@ -47,10 +47,10 @@ class Names:
             if isinstance(node, _DEFINITIONS):
                 self.binds.add(node.name)
                 self.reads_when_called |= self._free(node)
-            elif isinstance(node, _SCOPES):
-                (self.reads_when_called if isinstance(node, ast.Lambda) else self.reads).update(
-                    self._free(node)
-                )
+            elif isinstance(node, ast.Lambda):
+                self.reads_when_called |= self._free(node)
+            elif isinstance(node, _COMPREHENSIONS):
+                self.reads |= self._free(node)
             else:
                 self._note(node)
                 pending.extend(ast.iter_child_nodes(node))
@@ -63,22 +63,31 @@ class Names:
         elif isinstance(node, ast.AugAssign):
             self.mutates |= _base(node.target)
             self.reads |= _base(node.target)
-        elif isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load):
-            self.mutates |= _base(node)
-        elif isinstance(node, ast.Call) and _changes_its_object(node):
-            self.mutates |= _base(node.func)
+        else:
+            self.mutates |= _mutated(node)
 
     def _free(self, scope: ast.AST) -> set[str]:
         read: set[str] = set()
         local: set[str] = set()
+        declared: set[str] = set()
+        mutated: set[str] = set()
         for node in ast.walk(scope):
             if isinstance(node, ast.Name):
                 (read if isinstance(node.ctx, ast.Load) else local).add(node.id)
             elif isinstance(node, ast.arg):
                 local.add(node.arg)
             elif isinstance(node, ast.Global):
-                self.binds_when_called.update(node.names)
-        return read - (local - self.binds_when_called)
+                declared.update(node.names)
+            else:
+                mutated |= _mutated(node)
+        self.changes_when_called |= declared | (mutated - local)
+        return read - (local - declared)
+
+
+def _mutated(node: ast.AST) -> set[str]:
+    if isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load):
+        return _base(node)
+    return _base(node.func) if isinstance(node, ast.Call) and _changes_its_object(node) else set()
 
 
 def _changes_its_object(call: ast.Call) -> bool:

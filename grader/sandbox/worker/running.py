@@ -9,9 +9,11 @@ import sys
 from _thread import _count as running_threads
 from collections.abc import Callable
 from sys import getrecursionlimit, setrecursionlimit
+from time import perf_counter
 from types import CodeType
 from typing import Any
 
+from grader.sandbox import folders
 from grader.sandbox.worker import wire
 from grader.sandbox.worker.causes import Causes
 from grader.sandbox.worker.diagnosis import NOT_AS_AT_HOME
@@ -23,6 +25,7 @@ from grader.sandbox.worker.statements import Broken, Statement, is_blank, split
 
 RECURSION_LIMIT = 3000  # As in Jupyter.
 MAX_ERRORS = 100
+_DISK_CHECK_SECONDS = 0.005
 _FUTURES = __future__.annotations.compiler_flag
 _IS_COROUTINE = 0x80
 _BUILTINS = vars(builtins)
@@ -40,6 +43,7 @@ class Runner:
         self._notebook = job["kind"] == "notebook"
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self._loop: Any = None
+        self._disk_checked = perf_counter()
         self._builtins = dict(_BUILTINS)
         self._students_builtins: dict[str, Any] | None = None
         self._filenames = [self._register(source, number) for source, number, _ in job["cells"]]
@@ -80,7 +84,15 @@ class Runner:
             setrecursionlimit(RECURSION_LIMIT)
         if error is not None and (limit := exhausted(error)):
             self._line.give_up(wire.OUT_OF_MEMORY if limit == "memory" else wire.OUT_OF_DISK)
+        self._check_disk()
         return result, error
+
+    def _check_disk(self) -> None:
+        """The watchdog looks only now and then, and might blame the next statement."""
+        if perf_counter() - self._disk_checked > _DISK_CHECK_SECONDS:
+            if folders.size(self._job["scratch"], self._job["disk_bytes"]) > self._job["disk_bytes"]:
+                self._line.give_up(wire.OUT_OF_DISK)
+            self._disk_checked = perf_counter()
 
     def run(self) -> None:
         stop = self._job["stop"]
@@ -107,7 +119,7 @@ class Runner:
                 fault = self._hit(index, statement, limit)
                 self.causes.failed(statement, fault)
                 lost = fault if self._notebook else None
-            elif kept and Names(statement).changes & kept:
+            elif kept and _would_change(statement, kept):
                 if kept_because:
                     self.causes.failed(statement, kept_because)
             elif (failure := self._run_statement(position, statement)) is not None:
@@ -212,6 +224,10 @@ class Runner:
         self._record(fault)
         self.causes.failed(statement, root or fault)
         return root or fault
+
+
+def _would_change(statement: Statement, names: set[str]) -> bool:
+    return not isinstance(statement, ast.Import | ast.ImportFrom) and bool(Names(statement).changes & names)
 
 
 def _close_figures(pyplot: Any) -> None:

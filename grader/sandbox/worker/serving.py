@@ -2,14 +2,13 @@
 
 import builtins
 import os
-import random
 import sys
 from collections.abc import Callable
 from os import _exit
 from types import ModuleType
 from typing import Any, NoReturn
 
-from grader.sandbox.worker import dependencies, limits, stand_ins, wire
+from grader.sandbox.worker import chance, dependencies, limits, stand_ins, wire
 from grader.sandbox.worker.faults import Fault
 from grader.sandbox.worker.running import RECURSION_LIMIT, Runner
 from grader.sandbox.worker.shell import ZMQInteractiveShell
@@ -25,6 +24,7 @@ def serve(line: wire.Line, next_request: Callable[[], dict[str, Any]], address_s
         limits.restrict(address_space, job["memory_mb"], job["disk_mb"], job["process_seconds"])
         shell = _settle(job, line)
         line.send(wire.READY)
+        line.mark = b"\n" + job["mark"]
         runner = Runner(job, shell, line)
         runner.run()
         reporter = _Reporter(job, runner, line)
@@ -52,9 +52,7 @@ def _settle(job: dict[str, Any], line: wire.Line) -> ZMQInteractiveShell:
             sys.modules.pop(name, None)
     sys.argv = [job["file"]]
     sys.setrecursionlimit(RECURSION_LIMIT)
-    random.seed(job["seed"])
-    if numpy_random := sys.modules.get("numpy.random"):
-        stand_ins.seed_numpy(numpy_random, job["seed"])
+    chance.seed(job["seed"])
     stand_ins.remove_keyboard(lambda: line.give_up(wire.NO_INPUT))
     if job["filtered"]:
         stand_ins.refuse_shell()
@@ -67,13 +65,15 @@ def _settle(job: dict[str, Any], line: wire.Line) -> ZMQInteractiveShell:
 def _main_module(job: dict[str, Any]) -> ZMQInteractiveShell:
     main = sys.modules["__main__"] = ModuleType("__main__")
     namespace = vars(main)
-    namespace["__builtins__"] = builtins
+    shell = ZMQInteractiveShell(namespace)
+    vars(builtins)["get_ipython"] = get_ipython = lambda: shell
+    # The self-check in a sheet skips itself when it finds `__grading__`.
+    namespace.update(__builtins__=builtins, __grading__=True, get_ipython=get_ipython)
     if job["kind"] == "notebook":
         namespace.update({"In": [""], "Out": {}, "_": "", "__": "", "___": ""})
     else:
         namespace["__file__"] = job["file"]
-    shell = ZMQInteractiveShell(namespace)
-    vars(builtins)["get_ipython"] = lambda: shell
+    shell.initial_names = set(namespace)
     return shell
 
 
@@ -84,8 +84,8 @@ class _Reporter:
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:
         """Values are read before any call can change them."""
         encoder = Encoder()
-        namespace, spoilt = self._runner.namespace, self._runner.causes.spoilt
-        values, failures = {}, {name: spoilt[name] for name in request["names"] if name in spoilt}
+        namespace, causes = self._runner.namespace, self._runner.causes
+        values, failures = {}, {name: cause for name in request["names"] if (cause := causes.of(name))}
         for index, name in enumerate(request["names"]):
             if limit := request["skips"].get((wire.VALUE, index, 0)):
                 failures[name] = {"limit": limit}
@@ -104,9 +104,9 @@ class _Reporter:
         )
         return {
             "errors": runner.errors,
-            "defined": [name[:200] for name in names if not shell.is_initial(name)][:MAX_NAMES],
+            "defined": [name[:200] for name in names if name not in shell.initial_names][:MAX_NAMES],
             "commands": [str(command)[:200] for command in shell.skipped_commands[:5]],
-            "order_matters": job["compare_orders"] and dependencies.order_matters(runner.cells),
+            "order_matters": dependencies.order_matters(runner.cells, job["moved"]),
             "working_order": dependencies.working_order(runner.cells, job["order"]) if undefined else None,
         }
 

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 from typing import Any
 
@@ -30,7 +30,8 @@ class Ignored:
     def __call__(self, *args: object, **kwargs: object) -> None:
         return None
 
-    __iter__ = None
+    def __iter__(self) -> Iterator[Any]:
+        return iter(())
 
 
 class ZMQInteractiveShell(Ignored):
@@ -40,11 +41,14 @@ class ZMQInteractiveShell(Ignored):
         self.user_ns = self.user_global_ns = namespace
         self.config: dict[str, Any] = {}
         self.skipped_commands: list[str] = []
-        self._initial = set(namespace)
+        self.initial_names: set[str] = set()
+        self._registered: dict[str, Callable[..., Any]] = {}
         self._shown: list[Any] = ["", "", ""]
 
-    def is_initial(self, name: str) -> bool:
-        return name in self._initial
+    def register_magic_function(
+        self, function: Callable[..., Any], magic_kind: str = "line", magic_name: str | None = None
+    ) -> None:
+        self._registered[magic_name or function.__name__] = function
 
     def show(self, value: object, count: int) -> None:
         """Record the result of a cell as `_`, `_7` and `Out[7]`."""
@@ -77,13 +81,15 @@ class ZMQInteractiveShell(Ignored):
         return self.run_line_magic(name, argument)
 
     def run_line_magic(self, name: str, line: str) -> Any:
-        magic: Callable[[str], Any] | None = vars(type(self)).get(f"_line_{name}") and getattr(
-            self, f"_line_{name}"
-        )
-        return magic(line.strip()) if magic else None
+        if name in self._registered:
+            return self._registered[name](line)
+        magic = getattr(type(self), f"_line_{name}", None)
+        return magic(self, line.strip()) if magic else None
 
     def run_cell_magic(self, name: str, line: str, cell: str) -> None:
-        if name in ("time", "prun", "capture"):
+        if name in self._registered:
+            self._registered[name](line, cell)
+        elif name in ("time", "prun", "capture"):
             self.run_cell(cell)
         elif name in ("writefile", "file"):
             options, path = self._options(line)
@@ -155,7 +161,7 @@ class ZMQInteractiveShell(Ignored):
     def _line_reset(self, line: str) -> None:
         """Without `-f` it asks first, and the answer is not known."""
         if re.fullmatch(r"(-s?fs?|-f -s|-s -f)", line):
-            for name in self.user_ns.keys() - self._initial:
+            for name in self.user_ns.keys() - self.initial_names:
                 del self.user_ns[name]
 
     def _line_pylab(self, line: str) -> None:

@@ -6,8 +6,8 @@ import os
 import site
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from importlib.machinery import ModuleSpec
-from random import Random
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -68,6 +68,7 @@ def ignore_attributes(scratch: str) -> None:
         return change
 
     os.chmod, os.utime = lenient(os.chmod), lenient(os.utime)
+    os.listxattr = lambda *args, **kwargs: []
 
 
 def redirect_paths(files: Mapping[str, str], scratch: str) -> None:
@@ -99,6 +100,8 @@ def redirect_paths(files: Mapping[str, str], scratch: str) -> None:
 
     builtins.open = io.open = open_
     os.stat = stat
+    with suppress(KeyError, AttributeError):  # `loadtxt` has kept the `open` that it found on import.
+        sys.modules["numpy.lib._datasource"]._file_openers._file_openers[None] = open_
 
 
 class _Colab:
@@ -136,9 +139,3 @@ def _upload(*args: object, **kwargs: object) -> dict[str, bytes]:
 
 def _secret(name: str) -> NoReturn:
     raise RefusedError("colab", "Colab's secrets are not available")
-
-
-def seed_numpy(numpy_random: Any, seed: int) -> None:
-    """Also the generators that would take their seed from the system, so that grading again repeats."""
-    numpy_random.seed(seed % 2**32)
-    numpy_random.bit_generator.randbits = Random(seed).getrandbits

@@ -20,7 +20,7 @@ def main() -> None:
         msvcrt.setmode(replies, os.O_BINARY)
     settings = wire.read_request(requests)
     line = wire.Line(replies, os.open(settings["progress"], os.O_WRONLY | getattr(os, "O_BINARY", 0)))
-    interpreter.silence()
+    interpreter.silence(0, 1, 2)
     interpreter.prepare(settings)
     queue: SimpleQueue[dict[str, Any]] = SimpleQueue()
     start_new_thread(_listen, (requests, queue, settings["root"]))

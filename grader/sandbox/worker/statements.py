@@ -9,6 +9,7 @@ from grader.sandbox.worker.magics import as_python
 
 _CONTINUES = r"\s|$|#|[)\]}]|(?:else|elif|except|finally)\b"
 _UNFINISHED = ("was never closed", "unterminated triple-quoted", "unexpected EOF")
+_OWN_STATEMENT = r"\s*(?:\w+\s*=|def |print\b|import |from )"
 _MAX_JOINED = 300
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -74,24 +75,35 @@ def _salvage(lines: list[str], filename: str) -> list[Statement]:
 
 def _next_statements(lines: list[str], starts: list[int], filename: str) -> tuple[list[Statement], int]:
     """What begins at `starts[0]`, and how many pieces it takes: brackets and strings span several."""
-    first: Broken | None = None
+    errors: list[SyntaxError] = []
     for used, end in enumerate(starts[1:], 1):
-        text = "\n".join(lines[starts[0] : end])
-        try:
-            return _parse(
-                as_python("\n" * starts[0] + text, filename)
-                if _may_be_magic(text)
-                else "\n" * starts[0] + text,
-                filename,
-            ), used
-        except _UNPARSABLE as error:
-            if not isinstance(error, SyntaxError):
-                error = SyntaxError(str(error) or "too deeply nested", (filename, starts[0] + 1, 1, ""))
-            first = first or Broken(text, starts[0] + 1, error)
-            if not any(sign in error.msg for sign in _UNFINISHED):
-                break
-    assert first is not None
-    return [first], 1
+        parsed = _parse_lines(lines, starts[0], end, filename)
+        if isinstance(parsed, list):
+            return parsed, used
+        errors.append(parsed)
+        if not any(sign in parsed.msg for sign in _UNFINISHED):
+            break
+    return _broken(lines, starts[0], starts[1], errors[0], filename), 1
+
+
+def _parse_lines(lines: list[str], start: int, end: int, filename: str) -> list[Statement] | SyntaxError:
+    text = "\n" * start + "\n".join(lines[start:end])
+    try:
+        return _parse(as_python(text, filename) if _may_be_magic(text) else text, filename)
+    except SyntaxError as error:
+        return error
+    except _UNPARSABLE as error:
+        return SyntaxError(str(error) or "too deeply nested", (filename, start + 1, 1, ""))
+
+
+def _broken(lines: list[str], start: int, end: int, error: SyntaxError, filename: str) -> list[Statement]:
+    """A statement that is indented by mistake does not take the assignment above it along."""
+    index = (error.lineno or 0) - 1
+    if error.msg == "unexpected indent" and start < index < end and re.match(_OWN_STATEMENT, lines[index]):
+        before = _parse_lines(lines, start, index, filename)
+        if isinstance(before, list) and not any(hasattr(statement, "body") for statement in before):
+            return [*before, Broken("\n".join(lines[index:end]), index + 1, error)]
+    return [Broken("\n".join(lines[start:end]), start + 1, error)]
 
 
 def _may_be_magic(text: str) -> bool:

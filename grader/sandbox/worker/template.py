@@ -22,7 +22,7 @@ def main() -> None:
     children: set[int] = set()
     interpreter.prepare(settings)
     confinement = Confinement(*settings["confinement"])
-    interpreter.silence()
+    interpreter.silence(0, 1)
     with suppress(ConnectionError):
         _obey(control, confinement, children)
     for pid in children:
@@ -63,10 +63,8 @@ def _become_student(
 ) -> NoReturn:
     line = wire.Line(channel, progress)
     try:
-        confinement.enter(scratch)
-        low, high = sorted((channel, progress))
-        for first, beyond in ((3, low), (low + 1, high), (high + 1, 1024)):
-            os.closerange(first, beyond)
+        os.dup2(1, 2)
+        confinement.enter(scratch, (channel, progress))
         serve(line, lambda: wire.read_request(channel), size)
     except Exception as fault:
         line.send({"fault": f"it could not be confined: {fault}"})

@@ -16,7 +16,7 @@ MAX_BITS = 14_000
 """Of an integer. Python refuses to print much longer ones."""
 ITEM_WEIGHT = 4
 MAX_WEIGHT = 400_000
-"""Of one value: each item weighs `ITEM_WEIGHT`, each character 1."""
+"""Of one value: each item weighs `ITEM_WEIGHT`, each character 1, or 2 in text that is not ASCII."""
 MAX_REPLY_WEIGHT = 2_000_000
 
 
@@ -59,7 +59,7 @@ class Encoder:
         if kind is float or kind is bool or value is None:
             return value
         if issubclass(kind, str):
-            self._spend(str.__len__(value))
+            self._spend(str.__len__(value) * (1 if str.isascii(value) else 2))
             return str.__str__(value)
         if issubclass(kind, int):
             return self._integer(int.__int__(value))

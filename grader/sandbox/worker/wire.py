@@ -20,7 +20,7 @@ FORK, END = b"f", b"e"
 NUMBER = struct.Struct("i")
 
 READY = b"ready"
-MAX_REPLY_BYTES = 32 * 2**20
+MAX_REPLY_BYTES = 16 * 2**20
 
 _LENGTH = struct.Struct("Q")
 _to_json = JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -55,6 +55,8 @@ class Line:
     def __init__(self, replies: int, progress: int) -> None:
         self._replies, self._progress = replies, progress
         self.own_threads = 0
+        self.mark = b""
+        """Starts each reply, to tell it from stray output on the same descriptor. It is no secret."""
         self.thread_starter = NOWHERE
 
     def at(self, position: Position) -> None:
@@ -65,7 +67,7 @@ class Line:
             _exit(1)
 
     def send(self, reply: dict[str, Any] | bytes) -> None:
-        data = (reply if isinstance(reply, bytes) else _to_json(reply).encode()) + b"\n"
+        data = self.mark + (reply if isinstance(reply, bytes) else _to_json(reply).encode()) + b"\n"
         try:
             while data:
                 data = data[write(self._replies, data) :]
@@ -75,6 +77,7 @@ class Line:
     def give_up(self, limit: bytes) -> NoReturn:
         """Ask for a new run without the current statement. This must work with no memory left."""
         try:
+            write(self._replies, self.mark)
             write(self._replies, limit)
         finally:
             _exit(1)

@@ -1,0 +1,72 @@
+from fractions import Fraction
+
+import pytest
+
+from grader.sandbox import host, packages
+from grader.sandbox.host import Sandbox
+from tests.sandbox.submissions import notebook, why
+
+SOURCE = """
+seen = []
+def f(a, times=1):
+    while a is None: pass
+    seen.append(a)
+    return a * times
+broken = 1 / 0
+"""
+
+
+def test_values_and_calls_share_one_process(sandbox):
+    with sandbox.open(notebook(SOURCE)) as session:
+        assert session.call("f", [Fraction(1, 3)], {"times": 2}) == Fraction(2, 3)
+        assert session.value("seen") == [Fraction(1, 3)]
+        assert session.value("broken").type == "ZeroDivisionError"
+        assert session.value("unknown").type == session.call("unknown").type == "NameError"
+        assert session.outcome.errors[0].line == 7
+
+
+def test_a_limit_costs_one_call_until_the_budget_is_used_up(sandbox):
+    with sandbox.open(notebook(SOURCE, cell_seconds=0.1, submission_seconds=0.15)) as session:
+        assert session.call("f", [None]).type == "Timeout"
+        assert session.call("f", [2]) == 2
+        session.call("f", [None])
+        assert why(session.call("f", [2])) == "limit_budget"
+
+
+def test_an_argument_that_cannot_cross_is_the_callers_fault(sandbox):
+    with (
+        sandbox.open(notebook(SOURCE)) as session,
+        pytest.raises(TypeError, match="object is no plain value"),
+    ):
+        session.call("f", [[object()]])
+
+
+@pytest.mark.parametrize(
+    ("source", "preloaded"),
+    [
+        ("import math\n# import pandas", ()),
+        ("import os, numpy as np", ("standard", "numpy")),
+        ("try: from pandas.io import x", ("standard", "numpy", "pandas")),
+        ("import pandas\nframe.plot()", ("standard", "numpy", "pandas", "matplotlib")),
+    ],
+)
+def test_what_is_preloaded_depends_on_the_submission_alone(source, preloaded):
+    assert packages.to_preload(notebook(source).program) == preloaded
+
+
+def test_a_template_in_use_is_not_displaced(monkeypatch):
+    monkeypatch.setattr(host, "MAX_TEMPLATES", 1)
+    with Sandbox(unconfined=True) as sandbox, sandbox.open(notebook("x = 1")) as session:
+        assert session.value("x") == 1
+        assert sandbox.run(notebook("import csv\nx = 2")).values == {"x": 2}
+        assert session.value("x") == 1
+
+
+def test_the_fingerprint_notices_a_new_version(tmp_path, monkeypatch):
+    metadata = tmp_path / "site-packages/sample-1.0.dist-info"
+    metadata.mkdir(parents=True)
+    monkeypatch.syspath_prepend(metadata.parent)
+    before = packages.fingerprint()
+    metadata.rename(metadata.with_name("sample-1.1.dist-info"))
+    assert packages.fingerprint() != before
+    assert packages.installed()["sample"] == "1.1"
