@@ -126,7 +126,7 @@ def test_one_repository_serves_a_term(repo):
     assert not intake.hand_ins
     assert "named after another sheet" in intake.warnings[0]
     commit(repo, "02 10:00", BLANK)
-    assert read(own(repo)).program.file == "sheet1.py"
+    assert [file.path for file in own(repo).files] == ["helper.py", "sheet1.py"]
     commit(repo, "03 10:00", {"sheet1.py": "from sheet2 import x\n"})
     commit(repo, "09 10:00", {"sheet2/notes.py": "z = 1\n"})
     intake = collect(repo.parent)
