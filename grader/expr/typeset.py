@@ -160,6 +160,8 @@ class _Formula:
     def call(self, name: str, node: ast.Call, whole: bool) -> Term:
         if name in _FOLDS and len(node.args) == 1 and not node.keywords:
             return self.fold(name, node.args[0])
+        if name == "table":
+            raise _UntypesettableError
         template = self.expression.functions[name].tex
         if template and not node.keywords and _fits(template, len(node.args)):
             return self._templated(template, node.args)

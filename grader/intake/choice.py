@@ -10,10 +10,13 @@ from grader.intake.code import Code
 
 _BINDING = re.compile(
     r"\n[ \t]*+(?:def[ \t]++(\w++)"
-    r"|(\(?\w++(?:[ \t]*+,[ \t]*+\w++)*+\)?)[ \t]*+(?::[^=\n]{1,100}+)?=(?!=)"
+    r"|(\(?\w++(?:[ \t]*+,[ \t]*+\w++)*+\)?)(?:\[[^\]\n]{1,100}+\])*+[ \t]*+(?::[^=\n]{1,100}+)?=(?!=)"
     r"|from[ \t]++[\w.]++[ \t]++import[ \t]*+(\([\w\s,]{1,2000}+|[^\n#]++))"
 )
 _BLANK_VALUE = re.compile(r"""[ \t]*(\.\.\.|None|r?("{3}|'{3}|"|')\s*(\.\.\.|…)?\s*\2)?[ \t]*(#.*)?(\n|$)""")
+_KEY = r"""(?:"[^"\n]*+"|'[^'\n]*+'|\([^()\n]*+\)|-?\w[\w.]*+) *+:"""
+# A table or list as the sheet lays it out: keys, brackets and `...`.
+_SKELETON = re.compile(rf"[ \t]*+[\[{{](?:[\s\[\]{{}},]|\.\.\.|{_KEY})*+")
 _BLANK_LINE = re.compile(r"(#.*|\.\.\.|pass|return( \.\.\.| None)?|raise NotImplementedError.*)?\s*(#.*)?")
 _DOCSTRING = re.compile(r"""r?("{3}|'{3}).*?\1""", re.DOTALL)
 _SIGNATURE_END = re.compile(r"\)[^:()\n]{0,200}:")
@@ -22,7 +25,7 @@ _TAKES_ALL = re.compile(
     r"\n[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import[ \t]+\*|%run[ \t]+(?:-i[ \t]+)?([\w./-]+))"
 )
 # How much is looked at, so that no file can make the choice slow.
-_MAX_BINDINGS, _MAX_FUNCTIONS, _WINDOW = 20_000, 100, 4_000
+_MAX_BINDINGS, _MAX_LOOKS, _WINDOW = 20_000, 300, 8_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +34,8 @@ class Candidate:
     answers: int
     named: bool
     """After the sheet."""
+    untouched: bool
+    """It loses even to a file in which no answer was recognised."""
 
 
 def rank(codes: Sequence[Code], sheet_id: str, steps: Sequence[str]) -> list[Candidate]:
@@ -43,7 +48,8 @@ def rank(codes: Sequence[Code], sheet_id: str, steps: Sequence[str]) -> list[Can
         if "import *" in text or "%run" in text:
             for module, file in _TAKES_ALL.findall(text):
                 answers = answers | by_stem.get(module.rpartition(".")[2] or names.split(file)[0], set())
-        candidates.append(Candidate(code, len(answers), _is_named(code.path, sheet_id)))
+        untouched = not answers and "= ..." in text
+        candidates.append(Candidate(code, len(answers), _is_named(code.path, sheet_id), untouched))
     return sorted(candidates, key=_order)
 
 
@@ -51,7 +57,7 @@ def _order(candidate: Candidate) -> tuple[int, bool, int, bool, int, str]:
     code = candidate.code
     _, upload = names.upload(names.split(code.path)[0])
     return (
-        -candidate.answers,
+        1 if candidate.untouched else -candidate.answers,
         not candidate.named,
         -upload,
         code.kind != "notebook",
@@ -68,22 +74,21 @@ def _is_named(path: str, sheet_id: str) -> bool:
 def _answered(text: str, steps: tuple[str, ...]) -> set[str]:
     """The steps that the text gives more than a placeholder. It is only looked at, since it may not parse."""
     found: set[str] = set()
-    looks = _MAX_FUNCTIONS
+    looks = 0
     for line in islice(_BINDING.finditer(text), _MAX_BINDINGS):
         function, targets, imported = line.groups()
-        if function in steps and function not in found and (looks := looks - 1) >= 0:
-            if _has_body(text[line.end() : line.end() + _WINDOW]):
-                found.add(function)
-        elif imported:
-            found.update(word for word in re.findall(r"\w+", imported) if word in steps)
-        elif targets:
-            bound = [name for target in targets.split(",") if (name := target.strip("() \t")) in steps]
-            if bound and not _is_blank(text[line.end() : line.end() + 200]):
-                found.update(bound)
+        bound = {word for word in re.findall(r"\w+", line[line.lastindex or 0]) if word in steps} - found
+        if bound and (looks := looks + 1) <= _MAX_LOOKS:
+            rest = text[line.end() : line.end() + _WINDOW]
+            if imported or (function and _has_body(rest)) or (targets and not _is_blank(rest)):
+                found |= bound
     return found
 
 
 def _is_blank(value: str) -> bool:
+    if skeleton := _SKELETON.match(value):
+        shape = re.sub(_KEY, "", skeleton[0])
+        return "..." in shape and sum(map(shape.count, "[{")) == sum(map(shape.count, "]}"))
     return _BLANK_VALUE.match(value) is not None
 
 

@@ -12,10 +12,10 @@ from grader.intake.folders import Folder, files_in, on_disk
 from grader.intake.model import HandIn, Intake, Stray
 from grader.lms import bundling
 from grader.lms.bundling import Claimed
-from grader.lms.ilias_remarks import ilias_remarks
 from grader.lms.matching import Claim, Matcher
 from grader.lms.memory import Memory, load_memory, remembered_table, save_memory
 from grader.lms.model import TABLES, TITLES, Table, listed
+from grader.lms.remarks import remarks
 from grader.lms.survey import Parcel, Survey, open_download
 from grader.lms.tables import read_table
 from grader.lms.timing import Clock
@@ -57,7 +57,7 @@ def collect(
     hand_ins = _hand_ins(by_owner, clock, memory, fresh=table is given)
     save_memory(course, sheet, memory, given)
     matcher.assignments.offer({part.claim.key: _comment(part) for part in strays})
-    warnings = [*clock.warnings(), *ilias_remarks(by_owner, hand_ins, owners, matcher)]
+    warnings = [*clock.warnings(), *remarks(by_owner, hand_ins, owners, matcher)]
     warnings += _closing_remark(len(strays), bool(hand_ins), matcher.assignments.path)
     outside = [Stray(name, note("lms.escaping")) for name in escaping]
     return Intake(hand_ins, (*map(_stray, strays), *outside), tuple(warnings), single)

@@ -99,9 +99,13 @@ class Search:
         if any(suspect.given[step] != source.given[step] for step in slips):
             return False
         # Slips were copied along. Two who merely go wrong alike have not used each other's numbers.
+        explained = [step for step in suspect.steps_with(FOREIGN) if step not in slips]
         weight, weights = self._odds.weight, self._odds.weights
-        explained = sum(weights[step] for step in suspect.steps_with(FOREIGN) if step not in slips)
-        return 4 * explained >= weight(suspect, FOREIGN) and weight(source, OWN) > weight(suspect, OWN)
+        return (
+            len({suspect.given[step] for step in explained}) > 1
+            and 4 * sum(weights[step] for step in explained) >= weight(suspect, FOREIGN)
+            and weight(source, OWN) > weight(suspect, OWN)
+        )
 
     def _rarity(self, suspect: Trace, source: Trace, parts: Sequence[Sequence[int]]) -> Chance:
         chance = Chance(1)

@@ -1,20 +1,28 @@
 import json
+import shutil
 
 import nbformat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.course.loader import load_course
+from grader.course.papers import Papers
 from grader.intake import limits
+from grader.intake.choice import rank
+from grader.intake.code import read_code
 from grader.intake.folders import MemoryFile
 from grader.intake.model import HandIn, Submission, Unreadable
 from grader.intake.reading import read_file, read_submission
+from grader.render.sheets import sheet_files, solution_files
+from grader.spec.library import EXERCISES, SOLUTIONS
 from tests.sample_hand_ins import notebook, put, zipped
 
 STEPS = ("p", "q", "f1")
 BLANK = (
     'p = ...  # here\nq = """\n"""\n\ndef f1(a,\n       b) -> float:\n    """Doc.\n\n    More."""\n    ...\n'
 )
+TABLE = 'q = 1\np = {\n    "a": {1: ..., "b]": ...},\n    (1, 2): [..., ...],\n}\n\n# next\n'
 FILLED = 'p = 0.5\nq = """\nBecause.\n"""\n\ndef f1(a, b):\n    return a * b\n'
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
@@ -110,6 +118,9 @@ def test_unreadable(name, data, cause):
         ({"sheet1.ipynb": notebook(BLANK), "b.py": "p, q = 1, 2"}, "b.py"),
         ({"sheet1.ipynb": notebook(BLANK), "b.py": "p: float = (\n1)\nprint 'syntax'"}, "b.py"),
         ({"sheet1.ipynb": notebook(FILLED), "sheet1.py": FILLED + "#"}, "sheet1.ipynb"),
+        ({"sheet1.py": TABLE, "x.py": TABLE.replace("...", "1", 1)}, "x.py"),
+        ({"sheet1.py": TABLE, "x.py": TABLE + 'p["a"][1] = 2'}, "x.py"),
+        ({"sheet1.py": BLANK, "x.py": "if True: p = 1"}, "x.py"),
         ({"a.ipynb": notebook(FILLED), "sheet1.py": FILLED + "#"}, "sheet1.py"),
         ({"a.ipynb": notebook(FILLED), "sheet1-2.ipynb": notebook(FILLED, "")}, "sheet1-2.ipynb"),
         (
@@ -199,3 +210,16 @@ def test_no_json_crashes_the_reader(value):
 def test_no_bytes_crash_the_reader(start, noise, end, name):
     data = notebook(FILLED, BLANK).encode()
     assert isinstance(read({name: data[:start] + noise + data[end:], "b.py": BLANK}), Submission | Unreadable)
+
+
+@pytest.mark.parametrize("exercise", ["contingency_table", "confusion_counts", "node_entropy"])
+def test_real_sheets_count_as_blank_and_solved_ones_as_answered(course_dir, exercise):
+    shutil.copy(EXERCISES / f"{exercise}.yaml", course_dir / "exercises")
+    shutil.copytree(SOLUTIONS, course_dir / "solutions", dirs_exist_ok=True)
+    (course_dir / "course.yaml").write_text(f"sheets: {{s: {{exercises: [{exercise}]}}}}")
+    course = load_course(course_dir)
+    papers = Papers(course, course.sheets["s"])
+    paper = papers.issue("12345", "a secret for tests")
+    for files, expected in ((sheet_files(paper), 0), (solution_files(paper), len(papers.names))):
+        codes = [read_code("s" + suffix, files[suffix].encode()) for suffix in (".ipynb", ".py")]
+        assert [candidate.answers for candidate in rank(codes, "s", papers.names)] == [expected] * 2

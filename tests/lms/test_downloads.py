@@ -92,6 +92,13 @@ def test_a_moodle_group_that_is_no_team_here_is_listed(room):
     )
 
 
+def test_a_folder_with_another_name_than_its_row_is_pointed_out(room):
+    intake = room.download({"Team Birke_41_assignsubmission_file/a.py": ""}, MOODLE)
+    assert (
+        "another name for their number: Team Birke_41_assignsubmission_file as 0012345" in intake.warnings[0]
+    )
+
+
 def test_the_table_and_assignments_are_remembered(room):
     entries = {f"Student_{n}_assignsubmission_file/a.py": str(n) for n in (41, 44)}
     first = room.download(entries, MOODLE)

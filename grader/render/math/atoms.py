@@ -94,7 +94,7 @@ def _unescaped(text: str) -> str:
 
 def portable(tex: str) -> str:
     """Ordinary LaTeX on one line, for the notebook's own renderer."""
-    tex = re.sub(r"\\(argm..)\b", r"\\operatorname*{\1}", " ".join(tex.split("\n")))
+    tex = re.sub(r"\\(argmax|argmin)(?![a-zA-Z])", r"\\operatorname*{\1}", " ".join(tex.split("\n")))
     # A bare `<` or `|` would be taken for HTML or for the edge of a table cell.
     tex = _ATOM.sub(lambda found: _portable_atom(found[1], found[2]), tex)
     return tex.replace("<", r"\lt ").replace(r"\|", r"\Vert ").replace("|", r"\vert ").strip()

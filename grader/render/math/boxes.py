@@ -209,6 +209,8 @@ def needs_space(left: Box, right: Box) -> bool:
     def named(box: Box) -> bool:
         return (box.children[0] if box.kind in ("scripts", "limits") else box).kind == "function"
 
+    while right.kind == "row" and right.children:
+        right = right.children[0]
     if named(left):
         return right.kind not in ("operator", "space", "fenced")
     return named(right) and (left.kind not in ("operator", "sign", "space") or left.text in CLOSING)

@@ -10,6 +10,7 @@ from grader.render.math.boxes import EMPTY, Box
 _RAISED = dict(zip("0123456789−+⊤T′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵀᵀ′", strict=True))
 _LOWERED = dict(zip("0123456789", "₀₁₂₃₄₅₆₇₈₉", strict=True))
 _COMBINING = {"hat": "\u0302", "tilde": "\u0303", "overline": "\u0304", "arrow": "\u20d7", "dot": "\u0307"}
+_TIGHT = ("operator", "fenced", "space")
 _SPACED = boxes.RELATIONS | boxes.BINARY | {"∣"}
 # The marks around atoms, which no text holds: between a matrix's entries, and for a wide space.
 _COMMA, _GAP = "\ue000", "\ue001"
@@ -66,11 +67,17 @@ def _is_aligned(line: Box) -> bool:
 
 
 def _row(row: Box, parts: list[str]) -> str:
-    for index, (left, right) in enumerate(zip(row.children, row.children[1:], strict=False)):
-        # `1/2 x` could be read as one over 2x.
-        if left.kind == "fraction" and right.kind not in ("operator", "space", "word"):
+    padded = (EMPTY, *row.children, EMPTY)
+    for index, box in enumerate(row.children):
+        # Beside a factor, `2 1/2` and `1/2 x` would be misread.
+        apart = all(
+            n == EMPTY or n.kind in ("operator", "sign", "space") for n in padded[index : index + 3 : 2]
+        )
+        if box.kind == "fraction" and not apart:
             parts[index] = f"({parts[index]})"
-        if boxes.needs_space(left, right) or (left.kind == "scripts" and right.kind != "operator"):
+    for index, (left, right) in enumerate(zip(row.children, row.children[1:], strict=False)):
+        indexed = left.kind == "scripts" and right.kind not in _TIGHT and not parts[index + 1].startswith("(")
+        if indexed or boxes.needs_space(left, right):
             parts[index] += " "
     return "".join(parts)
 

@@ -30,6 +30,7 @@ def _block(node: Node, width: int | None) -> str:
         case "chain":
             links = [linear(link.text) for link in node.children]
             joint = "\n      " if width and sum(map(len, links)) > width - 10 else " "
+            links[:2] = [" ".join(links[:2])]
             return _wrapped("    " + joint.join(links), width, "        ")
         case "table":
             return _table(node)

@@ -8,7 +8,7 @@ no_table: "Der Name stammt von einer Lernplattform, deren Tabelle nicht angegebe
 not_in_table: "Die Nummer steht nicht in der Tabelle der Lernplattform."
 not_in_roster: "Die Tabelle der Lernplattform nennt dazu keine ID, E-Mail-Adresse oder Kennung aus der Teilnahmeliste."
 not_issued: "Diese Person hat das Blatt nicht erhalten."
-unknown_login: "Die Kennung steht nicht in der Teilnahmeliste."
+unknown_login: "Die Kennung steht nicht in der Teilnahmeliste, weder als ID noch in einer Spalte „login“."
 unknown_group: "Die Gruppe steht nicht in der Tabelle der Lernplattform."
 anonymous: "Der Eintrag wurde für die anonyme Bewertung heruntergeladen und lässt sich niemandem zuordnen."
 comment: "Siehe den angehängten Bericht."

@@ -1,4 +1,4 @@
-"""What an ILIAS download leaves open, for the instructor to check."""
+"""What a download leaves open, for the instructor to check."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -12,14 +12,20 @@ from grader.lms.matching import Matcher
 from grader.lms.model import listed
 
 
-def ilias_remarks(
+def remarks(
     parts: Mapping[str, Sequence[Claimed]],
     hand_ins: Mapping[str, HandIn],
     owners: Mapping[str, Owner],
     matcher: Matcher,
 ) -> list[str]:
     ids = [id for id, hand_in in hand_ins.items() if hand_in.time_source == "ilias"]
-    remarks = {
+    points = {
+        "check these, as Moodle's worksheet has another name for their number": [
+            f"{part.parcel.name} as {id}"
+            for id in hand_ins
+            for part in parts[id]
+            if _has_other_name(part, matcher)
+        ],
         "these handed in for an ILIAS team but have no team in course.yaml": [
             id for id in ids if not owners[id].team and any(part.parcel.team for part in parts[id])
         ],
@@ -30,7 +36,19 @@ def ilias_remarks(
             f"{part.parcel.name} as {id}" for id in ids for part in parts[id] if _may_be_longer(part, matcher)
         ],
     }
-    return [f"{remark}: {listed(found)}" for remark, found in remarks.items() if found]
+    return [f"{remark}: {listed(found)}" for remark, found in points.items() if found]
+
+
+def _has_other_name(part: Claimed, matcher: Matcher) -> bool:
+    """A team's folder carries the group's id. Without the column Group, that passes for a participant's."""
+    label, person = part.label, part.claim.person
+    if not label or label.system != "moodle" or not person or person.group:
+        return False
+    if part.claim.key in matcher.assignments.decided or label.name.startswith(("Participant", "Teilnehmer")):
+        return False
+    # Only ASCII letters survive every spreadsheet.
+    folder, row = (re.sub("[^a-z ]", "", name.lower()).split() for name in (label.name, person.details.name))
+    return bool(folder and row) and set(folder).isdisjoint(row)
 
 
 def _may_be_longer(part: Claimed, matcher: Matcher) -> bool:

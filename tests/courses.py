@@ -1,0 +1,66 @@
+"""Small courses and hand-ins for tests."""
+
+import json
+import textwrap
+
+from grader.course.loader import load_course
+from grader.course.papers import Papers
+from grader.pipeline.grading import GradeOptions, grade
+from grader.pipeline.issuing import generate, solve
+from grader.spec.loader import load_exercise
+
+
+def exercise_from(folder, text, **modules):
+    for name, source in modules.items():
+        (folder / f"{name}.py").write_text(textwrap.dedent(source))
+    (folder / "spec.yaml").write_text(textwrap.dedent(text).lstrip("\n"))
+    return load_exercise(folder / "spec.yaml", folder)
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
+
+
+def set_roster(root, ids):
+    (root / "roster.csv").write_text("id,name\n" + "".join(f"{id},Sample {id}\n" for id in ids))
+
+
+def opened(root, sheet="sheet1"):
+    course = load_course(root)
+    return course, course.sheets[sheet]
+
+
+def papers_of(root, sheet="sheet1"):
+    return Papers(*opened(root, sheet))
+
+
+def issue(root, sheet="sheet1"):
+    generate(*opened(root, sheet))
+    solve(*opened(root, sheet))
+    return root / "solutions" / sheet
+
+
+def graded(root, path, sheet="sheet1", **options):
+    return grade(*opened(root, sheet), GradeOptions(path, **options))
+
+
+def results(root, sheet="sheet1"):
+    data = json.loads((root / "reports" / sheet / "results.json").read_text())
+    return {student["id"]: student for student in data["students"]}
+
+
+def notebook(*cells):
+    code = [
+        {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None, "source": c}
+        for c in cells
+    ]
+    return json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": code})
+
+
+def hand_in(folder, name, content):
+    path = folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path

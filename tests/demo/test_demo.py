@@ -1,0 +1,29 @@
+from tests.courses import results
+
+
+def test_the_demo_shows_every_kind_of_outcome(tmp_path, run):
+    done = run("demo", cwd=tmp_path)
+    assert done.returncode == 0
+    assert (tmp_path / done.stdout.splitlines()[-1].removeprefix("Open ")).is_file()
+    students = results(tmp_path / "reports/demo")
+    assert {student["status"] for student in students.values()} == {"graded", "absent", "unreadable"}
+    verdicts = {step["verdict"] for student in students.values() for step in student["steps"].values()}
+    assert verdicts >= {
+        "correct",
+        "follow_through",
+        "mistake",
+        "imprecise",
+        "error",
+        "missing",
+        "wrong",
+        "manual",
+    }
+    assert [student["name"] for student in students.values() if student["flags"]] == [
+        "Sample Student 9 (copied from a classmate)"
+    ]
+
+
+def test_the_demo_replaces_only_its_own_folder(tmp_path, run):
+    (tmp_path / "thesis.txt").write_text("mine")
+    done = run("demo", ".", cwd=tmp_path)
+    assert (done.returncode, [path.name for path in tmp_path.iterdir()]) == (2, ["thesis.txt"])

@@ -1,0 +1,101 @@
+import json
+import zipfile
+
+import pytest
+
+from grader.errors import GraderError
+from grader.pipeline.selfchecking import selfcheck
+from grader.render.sheets import filled, sheet_files, solution_files
+from grader.sandbox import protections
+from tests.sample_papers import EVERY_KIND, exercise_from, paper_of
+
+
+@pytest.fixture(scope="module")
+def paper(tmp_path_factory):
+    return paper_of([exercise_from(tmp_path_factory.mktemp("spec"), EVERY_KIND)])
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(name, text, encoding="utf-8"):
+        (tmp_path / name).write_text(text, encoding=encoding)
+        return tmp_path / name
+
+    return save
+
+
+def test_the_command_needs_no_course_and_sets_its_exit_code(paper, save, run, tmp_path):
+    solved = run("selfcheck", save("done.ipynb", solution_files(paper)[".ipynb"]), cwd=tmp_path)
+    assert (solved.returncode, solved.stdout.count("[ok]")) == (0, 13)
+    blank = run("selfcheck", save("blank.py", sheet_files(paper)[".py"]), cwd=tmp_path)
+    assert (blank.returncode, blank.stdout.count("[!!]")) == (1, 13)
+    broken = run("selfcheck", save("cut.ipynb", sheet_files(paper)[".ipynb"][:500]), cwd=tmp_path)
+    assert broken.returncode == 1
+    assert broken.stderr.startswith("error: cut.ipynb: ")
+
+
+def test_a_notebook_that_lost_its_metadata(paper, save):
+    cells = json.loads(solution_files(paper)[".ipynb"])["cells"]
+    bare = {"cells": [{"cell_type": cell["cell_type"], "source": "".join(cell["source"])} for cell in cells]}
+    assert selfcheck(save("Copy of sheet1.ipynb", json.dumps(bare), "utf-8-sig")).passed
+
+
+def test_it_finds_what_only_worked_in_the_old_kernel(paper, save):
+    answers = {
+        "a_share": "a_share = deleted_cell / 2",
+        "a_log": "%time a_log = 1.5",
+        "a_count": "",
+        "a_table": "a_table = object()",
+        "halve": "def halve(x):\n    return x // 2",
+    }
+    summary = selfcheck(save("sheet1.ipynb", filled(paper, answers)[".ipynb"])).summary
+    assert "a_share: fails with NameError: name 'deleted_cell' is not defined (cell 5, line 1)" in summary
+    assert "[ok] a_log" in summary
+    assert "a_count: not defined" in summary
+    assert "a_table: this should be a table of numbers" in summary
+    assert "halve(3) gives 1, but should give 1.5" in summary
+
+
+def test_an_error_that_costs_nothing_is_only_remarked_on(paper, save):
+    checked = selfcheck(save("sheet1.py", solution_files(paper)[".py"] + "1 / 0\n"))
+    assert checked.passed
+    assert "ZeroDivisionError" in checked.remarks[0]
+
+
+def test_only_the_files_that_the_code_names_come_along(paper, save, tmp_path):
+    save("helper.py", "SHARE = float(open('share.txt').read())")
+    save("share.txt", "0.5")
+    save("diary.txt", "private")
+    path = save("sheet1.py", solution_files(paper)[".py"] + "from helper import SHARE as a_share\n")
+    checked = selfcheck(path)
+    assert checked.passed
+    assert checked.remarks[-1].endswith(": helper.py, share.txt")
+    with zipfile.ZipFile(tmp_path / "hand-in.zip", "w") as archive:
+        archive.write(path, path.name)
+    assert not selfcheck(tmp_path / "hand-in.zip").passed
+
+
+def test_it_runs_where_nothing_can_be_confined(paper, save, monkeypatch):
+    monkeypatch.setattr(protections, "can_fork", lambda: False)
+    monkeypatch.setattr(protections, "kernel", lambda: (0, False))
+    assert selfcheck(save("sheet1.py", solution_files(paper)[".py"])).passed
+
+
+def test_the_questions_can_come_from_the_sheet_as_issued(paper, save):
+    own = save("own.py", solution_files(paper)[".py"].partition("_SELF_CHECK")[0])
+    with pytest.raises(GraderError, match=r"is gone.*--sheet"):
+        selfcheck(own)
+    assert selfcheck(own, save("sheet1.ipynb", sheet_files(paper)[".ipynb"])).passed
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"format": 1', '"format": 2', "newer grader"),
+        ('"steps"', "steps", "was changed"),
+        ('"(3,)"', '"f()"', "was changed"),
+    ],
+)
+def test_damaged_questions_are_named(paper, save, old, new, cause):
+    with pytest.raises(GraderError, match=cause):
+        selfcheck(save("sheet1.py", sheet_files(paper)[".py"].replace(old, new)))

@@ -1,0 +1,90 @@
+import importlib.util
+import io
+import re
+import unicodedata
+from dataclasses import replace
+
+import pytest
+import typst
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pypdf import PdfReader
+
+from grader.errors import GraderError, Place
+from grader.render import pdf
+from grader.spec.text import Text
+from tests.sample_papers import EVERY_KIND, MARKUP, exercise_from, library, paper_of
+
+
+@pytest.fixture(scope="module")
+def every_kind(tmp_path_factory):
+    return [exercise_from(tmp_path_factory.mktemp("spec"), EVERY_KIND)]
+
+
+def pages(data):
+    return [unicodedata.normalize("NFKC", page.extract_text()) for page in PdfReader(io.BytesIO(data)).pages]
+
+
+@pytest.mark.parametrize(("language", "solved"), [("en", False), ("de", True)])
+def test_the_library_needs_no_font_of_this_machine(language, solved):
+    source = pdf.source([paper_of(library(), language)], solved)
+    # This standard needs a date, and makes Typst refuse a character that no font has.
+    source = source.replace("date: none", "date: auto").encode()
+    data, warnings = typst.compile_with_warnings(
+        source, ignore_system_fonts=True, pdf_standards=["a-2b"], timestamp=0, pdf_tags=False
+    )
+    assert warnings == []
+    assert len(PdfReader(io.BytesIO(data)).pages) > len(library()) / 2
+
+
+def test_a_sheet_asks_and_a_solution_answers(every_kind):
+    paper = paper_of(every_kind, "de")
+    values = paper.variants[0].values
+    sheet, solution = ("".join(pages(pdf.pdf([paper], solved))) for solved in (False, True))
+    assert all(str(values["b"]) in text and "früh" in text for text in (sheet, solution))
+    for answer in (str(values["a_count"]), "Q♦", "return x / 2", "Because of"):
+        assert answer in solution
+        assert answer not in sheet
+    assert "\\" not in solution
+
+
+def test_users_text_stays_text(every_kind):
+    first = pages(pdf.pdf([paper_of(every_kind, name=MARKUP, title='"); #panic() \\')], False))[0]
+    assert "".join(MARKUP.split()) in "".join(first.split())
+    assert '"); #panic() \\' in first
+
+
+@pytest.mark.parametrize("at_once", [13, 1000])
+def test_each_student_starts_on_a_new_page(every_kind, monkeypatch, at_once):
+    monkeypatch.setattr(pdf, "STEPS_AT_ONCE", at_once)
+    papers = [paper_of(every_kind, number=number) for number in (1, 2, 3)]
+    assert pages(pdf.pdf(papers, False)) == [
+        page for paper in papers for page in pages(pdf.pdf([paper], False))
+    ]
+
+
+def test_the_same_paper_gives_the_same_file(every_kind):
+    assert pdf.pdf([paper_of(every_kind)], True) == pdf.pdf([paper_of(every_kind)], True)
+
+
+LATEX = re.findall(
+    r"\S+",
+    r"""\frac{a}{b} \sqrt x \sqrt[3]{x} \hat \overline{AB} \underbrace{a}_b \binom{1}{2} \left( \right)
+    \left. \right| \begin{pmatrix} \end{pmatrix} \begin{cases}a&b\end{cases} \\ & ^ _ ' { } x ä 1 , ; " # \#
+    / * @ \, \! \quad \sum \max \mathbf{w} \mathbb{R} \text{a"b} \nosuch - | < \{ \prime \not
+    \overset{a}{b} \color{red}""",
+)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=10)
+@given(st.lists(st.lists(st.sampled_from(LATEX), min_size=1, max_size=7), min_size=40, max_size=40))
+def test_any_formula_can_be_set(every_kind, formulas):
+    source = "\n\n".join(f"${' '.join(parts)} $ and $${' '.join(parts)} $$" for parts in formulas)
+    exercise = replace(every_kind[0], text=Text({"": source}, Place("sample.yaml"), {}))
+    assert pdf.pdf([paper_of([exercise])], False).startswith(b"%PDF")
+
+
+def test_without_typst_it_says_what_to_install(monkeypatch):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    with pytest.raises(GraderError, match=r"exercise-grader\[pdf\]"):
+        pdf.require_typst()

@@ -1,0 +1,158 @@
+"""The check inside a sheet, as a student runs it."""
+
+import ast
+import contextlib
+import io
+import json
+import os
+import subprocess
+import sys
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from grader.marking.reading import read
+from grader.render.sheet import checker
+from grader.render.sheets import filled, sheet_files, solution_files
+from grader.variants.agreement import agrees
+from tests.sample_papers import EVERY_KIND, exercise_from, library, paper_of
+
+SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+
+
+@pytest.fixture(scope="module")
+def paper(tmp_path_factory):
+    return paper_of([exercise_from(tmp_path_factory.mktemp("spec"), EVERY_KIND)])
+
+
+@pytest.fixture(scope="module")
+def problem(paper):
+    questions = json.loads(ran(sheet_files(paper)[".py"])[0]["_SELF_CHECK_QUESTIONS"])
+    steps = {step["name"]: step for step in questions["steps"]}
+    return lambda name, value: checker.problem(steps[name], value, questions["say"])
+
+
+def ran(source):
+    names = {"__name__": "__main__"}
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        exec(source, names)
+    return names, output.getvalue()
+
+
+def test_it_needs_nothing_installed_and_survives_any_console(paper, tmp_path):
+    answers = {"a_share": "a_share = 0,5", "halve": "list = len = 3\ndef halve(x):\n    return '♥'"}
+    (tmp_path / "sheet1.py").write_text(filled(paper, answers)[".py"], encoding="utf-8")
+    command, env = [sys.executable, "-S", "sheet1.py"], os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True, check=True)
+    assert "a_share: a comma makes a pair" in done.stdout
+    assert "halve(3) gives '?', but should give 1.5" in done.stdout
+    assert done.stdout.endswith("Still to look at: 13 of 13.\n")
+
+
+def test_its_source_fits_into_a_sheet_and_an_old_python():
+    source = Path(checker.__file__).read_text("utf-8")
+    tree = ast.parse(source, feature_version=(3, 8))
+    imported = {alias.name for node in tree.body if isinstance(node, ast.Import) for alias in node.names}
+    assert imported <= sys.stdlib_module_names
+    assert "'''" not in source
+
+
+def test_every_solved_bundled_exercise_passes_and_no_blank_one():
+    paper = paper_of(library(), "de")
+    names, output = ran(solution_files(paper)[".py"])
+    assert names["_self_check_passed"], output
+    names, output = ran(sheet_files(paper)[".py"])
+    assert not names["_self_check_passed"]
+    assert "[ok]" not in output
+
+
+def test_errors_and_missing_names_do_not_stop_it(paper):
+    _, output = ran(
+        filled(paper, {"halve": "def halve(x):\n    return 1 / 0", "a_log": "", "why": "why = 'So.'"})[".py"]
+    )
+    assert "halve: fails with ZeroDivisionError" in output
+    assert "a_log: not defined" in output
+    assert "[ok] why" in output
+
+
+CELLS = [[1, 2], [3, "1/4"]]
+FINE = {
+    "a_share": [
+        0.9,
+        "3/5",
+        "0,6",
+        "60 %",
+        "6e-1",
+        Fraction(3, 5),
+        Decimal("0.6"),
+        np.float32(1),
+        np.array([0.5]),
+    ],
+    "a_count": [3, 3.0, np.int64(3), "12"],
+    "a_truth": [False, np.True_, "ja"],
+    "a_label": ["early", " Late ", "spät"],
+    "a_card": ["8♥", "♥8", "8H", "8 of hearts", "Herz 8", ("8", "hearts")],
+    "some_cards": [set(), {}, {"8♥", "QS"}, ["10 of clubs"]],
+    "a_list": [[1], (1, "1/2", 3), np.ones(2), pd.Series([1, 2])],
+    "a_mapping": [{"braun": 1, "Red": 0.5}, pd.Series({"brown": 1, "red": 2})],
+    "a_table": [
+        CELLS,
+        np.ones((2, 2)),
+        pd.DataFrame(CELLS),
+        pd.DataFrame(CELLS, ["früh", "late"], ["red", "brown"]),
+    ],
+    "halve": [lambda x: x / 2, lambda x: round(x / 2, 3), lambda x: np.float64(x) / 2],
+}
+AMISS = {
+    "a_share": [..., None, True, (0, 6), "half", "1/0", float("nan"), [1, 2], len],
+    "a_count": [2.5],
+    "a_truth": [1, "perhaps"],
+    "a_label": ["noon", ["early", "late"]],
+    "a_card": ["hearts", "1♥", 8],
+    "some_cards": [{"Q"}, {...}, {"8♥": 1}, 4],
+    "a_list": [{1, 2}, 3, [1, ...], [[1, 2], [3, 4]]],
+    "a_mapping": [{"brown": 1}, {"brown": 1, "blond": 2}, {"brown": 1, "red": ...}, [1, 2]],
+    "a_table": [[1, 2, 3, 4], [[1, 2]], [[1, 2], [3, "x"]]],
+    "halve": [3, lambda x: None, lambda x: x, lambda x: round(x / 2, 2)],
+    "why": ["\n\n", 3],
+}
+
+
+@pytest.mark.parametrize("name", FINE)
+def test_any_answer_of_the_right_kind_passes(problem, name):
+    assert [value for value in FINE[name] if problem(name, value)] == []
+
+
+@pytest.mark.parametrize("name", AMISS)
+def test_an_answer_of_another_kind_does_not(problem, name):
+    assert [value for value in AMISS[name] if not problem(name, value)] == []
+
+
+TEXTS = st.lists(st.sampled_from([*"018,./e-% ♥HQ", "10", " of ", "herz", "ja", "late"]), max_size=5).map(
+    "".join
+)
+ANSWERS = st.recursive(
+    TEXTS | st.integers() | st.floats() | st.booleans(), lambda inner: st.lists(inner, max_size=2)
+)
+
+
+@SEEDED
+@given(ANSWERS)
+def test_what_it_accepts_the_grader_can_read(paper, problem, answer):
+    variant = paper.variants[0]
+    for name in FINE.keys() - {"halve"}:
+        if not problem(name, answer):
+            assert read(answer, variant.values[name], variant.exercise.words) is not None
+
+
+@SEEDED
+@given(st.integers(-(10**6), 10**6), st.integers(-3000, 3000), st.integers(-9, 3), st.integers(2, 5))
+def test_examples_pass_as_they_would_in_grading(mantissa, error, exponent, digits):
+    wanted, got = float(f"{mantissa}e{exponent}"), float(f"{mantissa + error}e{exponent}")
+    assert checker.same(got, wanted, digits) == agrees(got, wanted, digits)

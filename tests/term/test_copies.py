@@ -1,0 +1,159 @@
+import json
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from grader.errors import UnfinishedError
+from grader.spec.loader import load_exercise
+from grader.term.copies import Trace, find_copies
+from grader.term.copies_odds import Odds
+from grader.term.copies_trace import BLANK, CARRIED, FOREIGN, OWN, codes
+from grader.topics.values import Card, Table
+from grader.variants.solving import solve
+from tests.benchmarks.copies_simulation import (
+    bundled,
+    draw_papers,
+    guessed,
+    key,
+    score,
+    simulate,
+    traced,
+    written,
+)
+
+COURSE = Path(__file__).parents[1] / "fixtures" / "course"
+
+
+def fixtures(*names):
+    return [
+        ("", load_exercise(COURSE / "exercises" / f"{name}.yaml", COURSE / "solutions")) for name in names
+    ]
+
+
+@pytest.fixture(scope="module")
+def papers():
+    return draw_papers(fixtures("smoothing", "f1"), 200, seed=1)
+
+
+def flagged(papers, answers):
+    """Everybody is right, but for `answers` by position."""
+    traces = [traced(paper, answers.get(at, key(paper))) for at, paper in enumerate(papers)]
+    return {int(copy.owner): int(copy.source) for copy in find_copies(traces, papers[0])}
+
+
+def with_numbers(paper, **drawn):
+    smoothing, f1 = paper.variants
+    return replace(paper, variants=(smoothing, replace(f1, drawn=drawn, values=solve(f1.exercise, drawn))))
+
+
+@pytest.mark.parametrize("sheet", ["two small exercises", "bundled"])
+def test_a_thousand_students(sheet):
+    exercises = (
+        bundled(["precision_recall", "class_averages"]) if sheet == "bundled" else fixtures("smoothing", "f1")
+    )
+    outcome = score(simulate(exercises, 1000, seed=1))
+    assert outcome["found"] >= 0.95 * outcome["whole"] > 0
+    assert outcome["accused"] == outcome["other_source"] == 0
+
+
+@pytest.mark.parametrize("size", [2, 5, 30, 200])
+@pytest.mark.parametrize("style", ["exact", "3", "cut"])
+def test_a_copy_is_found_in_a_class_of_any_size_though_its_source_is_absent(papers, size, style):
+    assert flagged(papers[:size], {0: written(key(papers[1]), style), 1: None}) == {0: 1}
+
+
+def test_the_evidence(papers):
+    as_text = {name: str(value) for name, value in key(papers[1]).items()}
+    traces = [traced(papers[0], as_text), *(traced(paper, key(paper)) for paper in papers[1:])]
+    (copy,) = find_copies(traces)
+    assert copy.steps == ("e0_n_without", "e0_p_absent", "e1_precision", "e1_recall", "e1_f1")
+    assert 0 < copy.chance < 0.001
+    shipped = [Trace.from_json(json.loads(json.dumps(each.to_json()))) for each in reversed(traces)]
+    assert find_copies(shipped) == (copy,)
+
+
+def test_a_solution_passed_round_with_a_slip_points_to_its_author(papers):
+    slipped = key(papers[0]) | {"e1_recall": 0.987}
+    assert flagged(papers, dict.fromkeys(range(12), slipped)) == dict.fromkeys(range(1, 12), 0)
+
+
+def test_twins_who_go_wrong_alike_are_no_evidence(papers):
+    twin = replace(papers[0], owner=papers[1].owner)
+    wrong = key(twin) | {"e0_p_absent": 0.123, "e1_precision": 0.456, "e1_recall": 0.789}
+    assert flagged([papers[0], twin, *papers[2:]], {0: wrong, 1: wrong}) == {}
+
+
+def test_guessers_are_not_flagged_when_one_of_them_is_lucky(papers):
+    lucky = with_numbers(papers[0], tp=20, fp=20, fn=20)
+    assert flagged([lucky, *papers[1:]], {0: guessed(lucky), 1: guessed(lucky)}) == {}
+
+
+def test_two_who_use_the_lectures_numbers_are_not_flagged(papers):
+    lecture = written(key(papers[-1]), "2")
+    assert (
+        flagged(papers[:-1], {0: lecture, 1: lecture | {"e0_n_without": key(papers[1])["e0_n_without"]}})
+        == {}
+    )
+
+
+def test_a_sheet_without_variety_flags_nobody():
+    papers = draw_papers(fixtures("survey"), 10, seed=1)
+    assert flagged(papers, {0: guessed(papers[0]), 1: guessed(papers[0]), 2: {}}) == {}
+    assert find_copies([]) == ()
+
+
+def test_one_exercise_in_three_done_alone_does_not_hide_a_copy():
+    papers = draw_papers(bundled(["contingency_table", "class_averages", "precision_recall"]), 60, seed=1)
+    own = {name: value for name, value in key(papers[0]).items() if name.startswith("e2_")}
+    assert flagged(papers, {0: written(key(papers[1]) | own | {"e1_f1_micro": 0.111}, "3")}) == {0: 1}
+
+
+def test_what_follows_from_a_foreign_answer_is_not_ones_own(papers):
+    paper = with_numbers(papers[0], tp=10, fp=7, fn=3)
+    answers = {"e0_n_without": key(paper)["e0_n_without"], "e1_precision": 0.2, "e1_recall": 0.9}
+    for f1 in (0.327, 0.33, 0.55):
+        assert list(traced(paper, answers | {"e1_f1": f1}).origins) == [OWN, BLANK, FOREIGN, FOREIGN, CARRIED]
+
+
+def test_estimated_chances_are_about_right():
+    """Against precision and recall counted over all 87,360 variants."""
+    exact = {}
+    for tp in range(5, 61):
+        for fp in range(1, 41):
+            for fn in set(range(1, 41)) - {fp}:
+                pair = (round(1000 * tp / (tp + fp) + 1e-9), round(1000 * tp / (tp + fn) + 1e-9))
+                exact[pair] = exact.get(pair, 0) + 1
+    papers = draw_papers(fixtures("f1"), 1000, seed=2)
+    traces = [traced(paper, key(paper)) for paper in papers]
+    odds, total, ratios = Odds(traces), sum(exact.values()), []
+    for at in Random(1).sample(range(1000), 300):
+        pair = tuple(round(1000 * key(papers[at])[name] + 1e-9) for name in ("e0_precision", "e0_recall"))
+        ratios.append(exact[pair] / total / odds.together(traces[at], [0, 1], [traces[at].owner]).value)
+    assert 0.25 < sum(ratios) / len(ratios) < 1.25
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (Fraction(5, 16), 0.313),
+        (0.99996, 1),
+        (-0.0, 0),
+        (Fraction(81, 268912), 3.01e-4),
+        (frozenset({Card("8", "♥"), Card("K", "♠")}), frozenset({"k♠", "8♥"})),
+        (Table(("a",), ("x", "y"), ((Fraction(2, 3), 1),)), {"A": {"y": 1.0, "x": 0.6667}}),
+    ],
+)
+def test_answers_that_are_alike(one, other):
+    assert codes(one, 3)[0] == codes(other, 3)[0]
+    assert len({codes(value, 3)[0] for value in (one, 0.312, -0.313, 3.13, 10**400, float("nan"))}) == 6
+
+
+def test_traces_that_do_not_belong_together_are_refused(papers):
+    one = traced(papers[0], None)
+    with pytest.raises(UnfinishedError):
+        find_copies([one, replace(one, layout="a b|c d e")])
+    with pytest.raises(ValueError, match="does not fit"):
+        Trace.from_json([*one.to_json()[:-1], [0]])
