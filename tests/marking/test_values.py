@@ -142,7 +142,6 @@ CASES = {
 @pytest.mark.parametrize(
     ("name", "answer", "verdict"),
     [(n, a, verdict) for verdict, steps in CASES.items() for n, answers in steps.items() for a in answers],
-    ids=repr,
 )
 def test_verdict(kinds, name, answer, verdict):
     assert mark_values(kinds, {name: answer})[name].verdict == verdict

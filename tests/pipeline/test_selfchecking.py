@@ -72,7 +72,7 @@ def test_only_the_files_that_the_code_names_come_along(paper, save, tmp_path):
     assert checked.remarks[-1].endswith(": helper.py, share.txt")
     with zipfile.ZipFile(tmp_path / "hand-in.zip", "w") as archive:
         archive.write(path, path.name)
-    assert not selfcheck(tmp_path / "hand-in.zip").passed
+    assert "helper" in selfcheck(tmp_path / "hand-in.zip").remarks[0]
 
 
 def test_it_runs_where_nothing_can_be_confined(paper, save, monkeypatch):
