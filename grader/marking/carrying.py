@@ -122,13 +122,17 @@ def _is_trivial(value: Value, true: Value) -> bool:
 
 
 def _is_free(target: Value, step: ValueStep, values: Mapping[str, Value], true: Mapping[str, Value]) -> bool:
-    """Whether no work is left: the result is 0 or 1, a copy of an input, or made from an empty collection."""
+    """Whether no work is left.
+
+    The result is 0 or 1, a copy of an input, made from nothing, or a decision that a 0 or 1 settles.
+    """
     if _is_extreme(target):
         return True
+    decision = isinstance(target, str | bool)
     for name in step.value.names & true.keys():
         value = values[name]
         if is_number(value) and value == target and true[name] != true[step.name]:
             return True
-        if not is_number(value) and _is_extreme(value) and not _is_extreme(true[name]):
+        if (decision or not is_number(value)) and _is_extreme(value) and not _is_extreme(true[name]):
             return True
     return False

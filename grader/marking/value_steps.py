@@ -51,11 +51,12 @@ def judge(value: Value, variant: Variant, step: ValueStep, own: Mapping[str, Own
     )
     if share == 1:
         return Judgement("follow_through", share, (_carried(variant, best, "follow_through"),))
-    if any(roughly_agrees(value, way.target, digits) for way in solved):
-        # A cell that is only too short must not cost more than a wrong one.
-        return Judgement(
-            "imprecise", max(IMPRECISE_CREDIT, share), (note("marking.imprecise", digits=digits),)
-        )
+    for way in sorted(solved, key=lambda way: len(way.carried)):
+        if roughly_agrees(value, way.target, digits):
+            carried = (_carried(variant, way, "carried"),) if way.carried else ()
+            # A cell that is only too short must not cost more than a wrong one.
+            credit = max(IMPRECISE_CREDIT, share)
+            return Judgement("imprecise", credit, (note("marking.imprecise", digits=digits), *carried))
     if share:
         return Judgement("partial", share, tuple(_cell_reasons(value, variant, best, share, digits)))
     return Judgement("wrong", Fraction(0), tuple(_hints(value, true, digits)))

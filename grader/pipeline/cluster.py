@@ -105,12 +105,14 @@ def _outcomes(future: Any, count: int) -> list[Any]:
 def connect(address: str, unconfined: bool) -> Iterator[Cluster]:
     try:
         from distributed import Client
+        from distributed.comm import resolve_address
     except ImportError:
         raise GraderError(
             "--cluster needs dask: install grader with the extra, as exercise-grader[cluster]"
         ) from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
+        resolve_address(address)  # A client that is given a malformed address hangs when it is closed.
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise GraderError(f"there is no dask scheduler at {address}: {error}") from None

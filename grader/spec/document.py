@@ -146,6 +146,8 @@ class _Reader:
             mark = fault.context_mark
         number = min(mark.line if mark else 0, len(self.lines) - 1)
         text, problem = self.lines[number], fault.problem or ""
+        if "nesting depth" in problem:
+            return self.fail(f"more than {_MAX_DEPTH} levels", number + 1)
         if re.match(r" *\t", text):
             hint = "indent with spaces, not tabs"
         elif "\xa0" in text:

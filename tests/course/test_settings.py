@@ -35,7 +35,8 @@ def test_a_fault_names_its_line(course_dir, lines, line, cause):
 
 
 def test_times_and_ids(course_dir):
-    more = "    deadline: 2027-07-01\n    extensions: {0012345: 2027-07-03 9:30 +00:00}\ntimezone: Europe/Berlin\n"
+    more = "    deadline: 2027-07-01\n    extensions: {0012345: 2027-07-03 9:30 +00:00}\n"
+    more += "timezone: Europe/Berlin\n"
     edit(course_dir / "course.yaml", SHEET, SHEET + more)
     sheet = load_course(course_dir).sheets["sheet1"]
     assert sheet.deadline == datetime(2027, 7, 1, 21, 59, 59, tzinfo=UTC)

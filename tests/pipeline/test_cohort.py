@@ -36,7 +36,7 @@ def bad_cells(root, folder, port):
         "thread": "import threading, time\nthreading.Thread(target=time.sleep, args=(10**6,)).start()",
         "syntax": "def broken(:",
         "python2": "print 'hello'",
-        "magics": "%matplotlib inline\n!pip install nothing\nfrom google.colab import drive\ndrive.mount('/content/drive')",
+        "magics": "%matplotlib inline\n!pip install x\nfrom google.colab import drive\ndrive.mount('/a')",
         "secret": f"print(open({str(root / '.secret')!r}).read())",
         "solver": "import grader.topics",
         "vandal": f"open({victim!r}, 'w').write('')",
@@ -64,7 +64,8 @@ def test_nobody_harms_anybody(course_dir, tmp_path):
         "helper/mine.py": "def share(n):\n    return n / 65",
         "cut.ipynb": good[:80],
         "page.ipynb": "<html>Sign in</html>",
-        "equal.py": "class All:\n    __eq__ = lambda *_: True\np_brown = p_late_and_brown = p_late_given_brown = All()",
+        "equal.py": "class All:\n    __eq__ = lambda *_: True\n"
+        "p_brown = p_late_and_brown = p_late_given_brown = All()",
     }
     with socket.create_server(("127.0.0.1", 0)) as listener:
         cells = bad_cells(course_dir, folder, listener.getsockname()[1])

@@ -44,7 +44,8 @@ def test_the_lectures_verdicts(course_dir, tmp_path, suffix):
 def test_functions_hints_and_missing_packages(course_dir, tmp_path):
     code = {
         "right": "def f1_score(tp, fp, fn):\n    return 2 * tp / (2 * tp + fp + fn)",
-        "half": "def f1_score(tp, fp, fn):\n    p, r = tp / (tp + fp), tp / (tp + fn)\n    return 2 * p * r / (p + r)",
+        "half": "def f1_score(tp, fp, fn):\n    p, r = tp / (tp + fp), tp / (tp + fn)\n"
+        "    return 2 * p * r / (p + r)",
         "wrong": "def f1_score(tp, fp, fn):\n    return -1",
         "raises": "def f1_score(tp, fp, fn):\n    return oops",
         "prints": "def f1_score(tp, fp, fn):\n    print(0.5)",
