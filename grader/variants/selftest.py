@@ -20,6 +20,8 @@ from grader.variants.storing import encode, readable
 
 ENOUGH_VARIANTS = 500
 _FULL_TRIALS = 12
+_TELLING_REPEATS = 3
+"""Fewer may be luck."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def selftest(exercise: Exercise, digits: int = 3, draws: int = 200) -> Report:
     rate = 1 - count / drawer.attempts
     warnings = [*_undiagnosed(variants), *_guessable(variants)]
     first_draw = next((expression.place for expression in exercise.draws.values()), None)
-    if exercise.draws and estimate is not None and estimate < ENOUGH_VARIANTS:
+    if count - len(seen) >= _TELLING_REPEATS and estimate is not None and estimate < ENOUGH_VARIANTS:
         warnings.append(
             Flaw(f"only about {estimate} distinct variants, so students will share numbers", first_draw)
         )
