@@ -18,6 +18,13 @@ from grader.term.statistics import suspicious_steps
 
 _LISTED = 10
 
+
+def _percent(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not 0 <= value <= 100:  # click's own range lets NaN through
+        raise click.BadParameter("it must be from 0 to 100")
+    return value
+
+
 junit_option = click.option(
     "--junit",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -25,7 +32,8 @@ junit_option = click.option(
 )
 fail_under_option = click.option(
     "--fail-under",
-    type=click.FloatRange(0, 100),
+    type=float,
+    callback=_percent,
     metavar="PERCENT",
     help="Exit 1 if a graded submission is below this.",
 )
@@ -121,6 +129,11 @@ def _warn(graded: Graded, students: Sequence[StudentResult]) -> None:
         "Steps that need it have no mark yet: install it and grade again, or mark them in `grader review`"
         for package, ids in sorted(packages.items())
     )
+    if differing := [student.id for student in students if "worked_at_home" in student.flags]:
+        lines.append(
+            f"a cell that ran for the student fails here, and points are lost: {_some(differing)}. "
+            "See in their reports whether this machine is the cause"
+        )
     if results.copies:
         lines.append(f"answers fit a classmate's numbers: {_some([copy.owner for copy in results.copies])}")
     for line in (*lines, *suspicious_steps(results)):

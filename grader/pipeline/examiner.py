@@ -11,7 +11,7 @@ from grader.errors import GraderError, UnfinishedError
 from grader.intake.model import HandIn, Submission, Unreadable
 from grader.intake.reading import read_submission
 from grader.marking.marks import Hidden, hidden_cases, job_for, mark_paper
-from grader.marking.results import Status, StudentResult
+from grader.marking.results import Status, StepMark, StudentResult
 from grader.notes import Note, note
 from grader.pipeline.outcome_cache import OutcomeCache, Run
 from grader.pipeline.patience import patience
@@ -19,7 +19,7 @@ from grader.render.feedback import with_feedback
 from grader.render.language import language_for
 from grader.render.report import student_report
 from grader.sandbox.host import Sandbox
-from grader.sandbox.protocol import Job, SandboxError
+from grader.sandbox.protocol import Job, Outcome, SandboxError
 from grader.spec.model import CodeStep
 from grader.storage import write
 from grader.term.copies import Trace, trace
@@ -159,7 +159,7 @@ def _graded(paper: Paper, hand_in: HandIn, submission: Submission, run: Run, hid
         status="graded",
         points=sum(mark.points or 0 for mark in steps.values()),
         max_points=0,
-        flags=("missing_package",) * bool(packages),
+        flags=("missing_package",) * bool(packages) + ("worked_at_home",) * _failed_only_here(outcome, steps),
         steps=steps,
         file=submission.program.file,
         digest=submission.digest,
@@ -168,6 +168,13 @@ def _graded(paper: Paper, hand_in: HandIn, submission: Submission, run: Run, hid
         missing_packages=packages,
         commit=hand_in.commit,
     )
+
+
+def _failed_only_here(outcome: Outcome, steps: Mapping[str, StepMark]) -> bool:
+    """Points are lost, and this machine may be why."""
+    return any(
+        e.explanation and e.explanation.key == "sandbox.worked_at_home" for e in outcome.errors
+    ) and any(mark.points is not None and mark.points < mark.max_points for mark in steps.values())
 
 
 def _standing(result: StudentResult) -> tuple[float, int]:
@@ -184,5 +191,6 @@ def _ungraded(status: Status) -> StudentResult:
 
 def _failure(error: Exception) -> StudentResult:
     cause = note("marking.not_issued" if isinstance(error, NotIssuedError) else "marking.failed")
-    fault = str(error) if isinstance(error, GraderError) else f"{type(error).__name__}: {error}"
+    worded = isinstance(error, GraderError) or (isinstance(error, OSError) and error.errno is None)
+    fault = str(error) if worded and str(error) else f"{type(error).__name__}: {error}"
     return replace(_ungraded("failed"), cause=cause, fault=fault[:2000])

@@ -10,6 +10,7 @@ _KINDS = {
     for kind, pattern in {
         "copied": r"copied",
         "missing_package": r"missing_package",
+        "worked_at_home": r"worked_at_home",
         "late": r"late: (?P<days>\d+) days?",
         "late_in_lms": r"late in the LMS, .*",
         "time_replaced": r"recorded time replaces \w+'s (?P<detail>.*)",

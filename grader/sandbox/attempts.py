@@ -72,6 +72,7 @@ class Attempts:
             "cells": [(_unix_lines(c.source), c.number, c.execution_count) for c in job.program.cells],
             "order": order.cells,
             "never_run": order.never_run,
+            "ran_through": [at for at, cell in enumerate(job.program.cells) if cell.ran_through],
             "names": job.names,
             "calls": self._calls,
             "skips": self._skips,

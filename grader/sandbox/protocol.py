@@ -27,6 +27,8 @@ class Cell:
     number: int
     """Position among all cells of the notebook, from 1. A module is one cell."""
     execution_count: int | None = None
+    ran_through: bool = False
+    """The saved notebook shows that it was run, and no error."""
 
 
 @dataclass(frozen=True)
