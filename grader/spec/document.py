@@ -150,7 +150,10 @@ class _Reader:
             return self.fail(f"more than {_MAX_DEPTH} levels", number + 1)
         if re.match(r" *\t", text):
             hint = "indent with spaces, not tabs"
-        elif "\xa0" in text:
+        elif text.startswith("```"):
+            hint = "remove the lines with ```, which belong to Markdown"
+        elif spaced := [n for n in (number, number - 1) if n >= 0 and "\xa0" in self.lines[n]]:
+            number = spaced[0]
             hint = "the line holds a no-break space; type an ordinary one"
         elif "escape" in problem:
             hint = "use single quotes around text with a backslash"

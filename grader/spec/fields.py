@@ -75,6 +75,7 @@ _PLAIN = {
     "string_type": "expected text; quote it if it starts with a bracket",
     "int_parsing": "expected a whole number",
     "int_type": "expected a whole number",
+    "string_pattern_mismatch": "expected a language code in small letters, such as en or de",
     "too_short": "it must not be empty",
 }
 

@@ -35,6 +35,8 @@ STEP = "steps:\n  x:\n    ask: Q\n    value: 1\n"
         ("text: {{ n }} cards\n" + STEP, 1, "quote"),
         ("text: Note: this\n" + STEP, 1, "quote a text that holds ': '"),
         ("steps:\n\tx: 1\n", 2, "not tabs"),
+        ("```yaml\n" + STEP + "```\n", 1, "Markdown"),
+        ("title:\xa0T\n" + STEP, 1, "no-break space"),
         ("format: 2\n" + STEP, 1, "format 1, not 2"),
         ("title: !!python/object/apply:os.getcwd []\n", 1, "tags are not allowed"),
         ("title: " + "[" * 5000, 1, "levels"),
