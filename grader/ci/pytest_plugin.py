@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+_SUBMISSION = "grader-submission"
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("grader")
@@ -20,6 +22,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("--grader-submission") is not None:
+        from grader.ci.pytest_submission import SubmissionPlugin
+
+        config.pluginmanager.register(SubmissionPlugin(config), _SUBMISSION)
+
+
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if file_path.suffix.lower() not in (".yaml", ".yml") or file_path.parent.name != "exercises":
         return None
@@ -31,12 +40,15 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 @pytest.fixture(scope="session")
 def student(request: pytest.FixtureRequest) -> Iterator[object]:
     """The values and functions of the --grader-submission. Its code runs in the sandbox."""
-    named = request.config.getoption("--grader-submission")
-    if named is None:
-        pytest.skip("the `student` fixture needs --grader-submission=PATH")
-    from grader.ci.pytest_submission import opened
-
-    here = request.config.invocation_params.dir
     tests = {item.path.parent for item in request.session.items}
-    with opened(here / named, here, tests, request.config.getoption("--grader-unconfined")) as submission:
-        yield submission
+    submission = request.config.pluginmanager.get_plugin(_SUBMISSION)
+    if submission is None:
+        from grader.ci.pytest_specs import course_around
+
+        cause = "the `student` fixture needs --grader-submission=PATH"
+        if course_around(tests):
+            pytest.skip(cause)
+        # Another project's test that has lost its own `student` must not turn into a skip.
+        pytest.fail(f"fixture 'student' not found (if exercise-grader's is meant: {cause})", pytrace=False)
+    with submission.opened(tests) as loaded:
+        yield loaded

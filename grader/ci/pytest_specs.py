@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +33,11 @@ def is_course(folder: Path) -> bool:
         text = ""
     has_roster = any(folder.glob("roster.*")) and (folder / "solutions").is_dir()
     return has_roster or re.search(r"""(?m)(^|[{,])\s*["']?sheets["']?\s*:""", text) is not None
+
+
+def course_around(folders: Iterable[Path]) -> Path | None:
+    above = (parent for folder in folders for parent in (folder, *folder.parents))
+    return next(filter(is_course, above), None)
 
 
 class SpecFile(pytest.File):

@@ -134,7 +134,7 @@ def _exception(error: CodeError) -> Exception:
         return StudentError(f"{error.type}: {error.message}")
     # The kinds of UnicodeError cannot be made from a message.
     bases = (StudentError, UnicodeError if issubclass(base, UnicodeError) else base)
-    exception: Exception = type(error.type, bases, {})(error.message)
+    exception: Exception = type(error.type, bases, {"__module__": "student"})(error.message)
     return exception
 
 

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -40,6 +41,13 @@ def test_an_unrelated_project_notices_nothing(tmp_path):
     assert "grader" not in done.stdout + done.stderr
 
 
+def test_an_unrelated_test_that_lacks_its_own_student_fixture_is_not_skipped(tmp_path):
+    (tmp_path / "test_own.py").write_text("def test_own(student): pass\n")
+    done = pytest_in(tmp_path, "-q")
+    assert done.returncode == 1
+    assert "fixture 'student' not found" in done.stdout
+
+
 @pytest.fixture
 def with_tests(course_dir):
     (course_dir / "test_work.py").write_text(
@@ -62,6 +70,22 @@ def test_the_student_fixture_stands_for_a_submission(with_tests, tmp_path):
     assert "2 failed, 2 passed" in done.stdout
     assert "assert 7 == 0.5" in done.stdout
     assert "recall has no value" in done.stdout
+    assert "fixture ran work.py" in done.stdout
+
+
+def test_a_students_text_is_no_command_in_the_log_of_pytest(tmp_path, monkeypatch):
+    monkeypatch.setenv("CI", "true")
+    (tmp_path / "work.py").write_text(
+        "def fail(text): raise ValueError('mine\\n' + text)\nnoise = '::error::a\\x1b[2J ##[error]b'\n"
+    )
+    (tmp_path / "test_work.py").write_text(
+        "def test_noise(student): print(student.noise); student.fail(student.noise)\n"
+        "def test_colons(student): student.fail(':' * 2 + 'error' + ':' * 2)\n"
+    )
+    done = pytest_in(tmp_path, "--grader-submission=work.py", "--grader-unconfined", "--color=no")
+    assert "2 failed" in done.stdout
+    assert "student.ValueError: mine" in done.stdout
+    assert not re.search(r"(?m)^\s*::|\x1b|##\[", done.stdout + done.stderr)
 
 
 def test_without_a_readable_submission_the_cause_is_named(with_tests):
