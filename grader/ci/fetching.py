@@ -13,10 +13,14 @@ from pathlib import Path
 
 from grader import storage
 from grader.errors import GraderError, Place
+from grader.intake.git import BRANCHES
 from grader.intake.git_store import NOT_FETCHED, find_git
 
 LIST = "repositories.txt"
 FOLDER = "repositories"
+EVERYONE = "*"
+"""In place of an id: the repository has a branch for each student."""
+_HEADING = re.compile(r"(?i)(git|clone|repo(sitory)?)?[-_]?(address|adresse|url|link|repo(sitory)?)")
 _LINE = re.compile(r"""["']?(?P<name>[^"',;\t]+?)["']?[\s,;]+["']?(?P<address>[^\s"',;]+)["']?[\s,;]*""")
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|^\.')
 _CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
@@ -55,7 +59,9 @@ def read_list(path: Path) -> dict[str, str]:
         if not line.strip(",;"):
             continue
         found = _LINE.fullmatch(line)
-        if not found or _UNSAFE.search(found["name"]) or not re.match(r"(?!-).*[/\\:]", found["address"]):
+        if found and not addresses and _HEADING.fullmatch(found["address"]):
+            continue
+        if not found or not _is_name(found["name"]) or not re.match(r"(?!-).*[/\\:]", found["address"]):
             raise GraderError(
                 "expected a student's id and then the repository's address", Place(path, number)
             )
@@ -63,17 +69,36 @@ def read_list(path: Path) -> dict[str, str]:
         if (first := seen.setdefault(name.casefold(), number)) != number:
             raise GraderError(f"{name} has a repository in line {first} already", Place(path, number))
         addresses[name] = found["address"]
+        if EVERYONE in addresses and len(addresses) > 1:
+            cause = f"`{EVERYONE} ADDRESS` stands for all students, so it must be the only repository"
+            raise GraderError(cause, Place(path, number))
     return addresses
 
 
+def _is_name(text: str) -> bool:
+    return text == EVERYONE or not _UNSAFE.search(text)
+
+
+def _clone_name(name: str) -> str:
+    return BRANCHES if name == EVERYONE else f"{name}.git"
+
+
 def _unlisted(folder: Path, addresses: Mapping[str, str]) -> tuple[str, ...]:
-    names = sorted(path.name for path in folder.glob("[!.]*"))
-    return tuple(name for name in names if name.removesuffix(".git") not in addresses)
+    """What is only the mark of a failed first fetch, as after a mistyped id, is removed."""
+    listed, left = set(map(_clone_name, addresses)), []
+    for path in sorted(folder.glob("[!.]*")):
+        if path.name in listed:
+            continue
+        if not path.is_symlink() and list(path.glob("*")) == [path / NOT_FETCHED]:
+            shutil.rmtree(path)
+        else:
+            left.append(path.name)
+    return tuple(left)
 
 
 def _clone(git: str, root: Path, name: str, address: str) -> str | None:
     """Returns why it failed. The clone from before is then kept, but marked, so that it is not graded."""
-    target = root / FOLDER / f"{name}.git"
+    target = root / FOLDER / _clone_name(name)
     storage.write(target / NOT_FETCHED, "")
     with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as scratch:
         fresh = Path(scratch).absolute() / "new"

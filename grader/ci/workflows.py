@@ -64,6 +64,9 @@ def _place(root: Path, name: str, content: bytes) -> str:
         return f"Wrote {name}"
     if storage.read_bytes(path).replace(b"\r\n", b"\n") == content.replace(b"\r\n", b"\n"):
         return f"{name} is up to date"
+    if path.suffix == ".whl":  # Nobody edits a wheel, and the pipeline should mark as this grader does.
+        storage.write(path, content)
+        return f"Replaced {name} with the grader that is installed here"
     storage.write(path.with_name(f"{path.name}.new"), content)
     return (
         f"Kept {name}, which differs. The new version is {name}.new: merge it, or rename it over the old one"
@@ -96,8 +99,9 @@ def _next_steps(system: str) -> list[str]:
     return [
         "",
         "Next:",
-        "  1. Commit the course, with records/, to a private repository that no student can read.",
+        "  1. After `grader generate`, push the course to a private repository that no student can read.",
         f"  2. Store the content of .secret as {where} named GRADER_SECRET.",
         "  3. Push hand-ins to submissions/SHEET/, or list the students' repositories in repositories.txt.",
+        "     Private repositories need a token that can read them, stored likewise as STUDENTS_TOKEN.",
         f"Only what is in {_FOR_STUDENTS}/ may go into a student's repository.",
     ]

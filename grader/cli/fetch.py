@@ -10,13 +10,17 @@ from grader.errors import UnfinishedError
 def command() -> None:
     """Clone the students' repositories into repositories/.
 
-    repositories.txt has a line `ID ADDRESS` for each. Then: grader grade SHEET repositories.
+    repositories.txt has a line `ID ADDRESS` for each, or the one line `* ADDRESS` for a repository
+    with a branch for each student. Then: grader grade SHEET repositories.
     """
     fetched = fetch(load_course().root)
     for name, cause in fetched.failures.items():
         terminal.warn(f"{name}: {cause}")
     if fetched.unlisted:
-        terminal.warn(f"these are in {FOLDER}/ but not in {LIST}: {', '.join(fetched.unlisted)}")
+        names = ", ".join(fetched.unlisted)
+        terminal.warn(
+            f"these are not in {LIST}, but are graded until you delete them from {FOLDER}/: {names}"
+        )
     terminal.say(f"Repositories fetched: {fetched.count}")
     if fetched.failures:
         names = ", ".join(fetched.failures)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from grader.course.model import Owner, Sheet
 from grader.course.times import deadline_for
-from grader.errors import GraderError, Place
+from grader.errors import GraderError, Place, UnfinishedError
 from grader.intake import names as file_names
 from grader.intake.code import SUFFIXES
 from grader.intake.folders import DiskFolder, Unlisted, files_in, on_disk
@@ -23,6 +23,8 @@ from grader.intake.git_work import Wanted, Work
 from grader.intake.model import HandedFile, HandIn, Intake, Stray
 from grader.notes import note
 
+BRANCHES = "all.branches.git"
+"""Where `grader fetch` puts a repository that has a branch for each student."""
 _HANDED_SUFFIXES = (*SUFFIXES, ".zip")
 _THREADS = 4
 _LISTED = 10
@@ -45,14 +47,33 @@ class _Found:
     """Keys of `_WARNINGS`."""
 
 
-def holds_repositories(path: Path) -> bool:
-    """Whether most of what lies in the folder are repositories, so that one stray `.git` does not decide."""
+def holds_repositories(path: Path, owners: Mapping[str, Owner] | None = None) -> bool:
+    """Whether most of what lies in the folder are repositories, so that one stray `.git` does not decide.
+
+    The folder itself counts if it is a repository whose checked-out files are not the class's hand-ins.
+    """
     if not path.is_dir():
         return False
+    if _is_students(path.resolve(), Names(owners or {})):
+        return True
     entries = _entries(path).values()
     if any("_assignsubmission_" in entry.name for entry in entries):
         return False
     return 2 * sum(map(_is_repository, entries)) > len(entries)
+
+
+def _is_students(path: Path, names: Names) -> bool:
+    """An instructor may keep plain hand-ins under git too. That repository is named after no student."""
+    folder = git_folder(path)
+    if folder is None:
+        return False
+    if folder == path or names.exactly(path.name):
+        return True
+    try:
+        with viewed(checked_store(find_git(), folder), branches=True) as view:
+            return any(names.ends_in_one(branch.name) for branch in branches_of(view))
+    except (RepositoryError, UnfinishedError):
+        return False
 
 
 def _entries(path: Path) -> dict[str, Path]:
@@ -94,10 +115,18 @@ class _Collector:
 
     def repositories(self, path: Path) -> Intake:
         entries = _entries(path)
+        if BRANCHES in entries:
+            if len(entries) > 1:
+                cause = f"this holds both {BRANCHES} and students' own repositories; delete one or the other"
+                raise GraderError(cause, Place(path))
+            return self.branches(entries[BRANCHES])
         if _is_repository(path) and not any(map(_is_repository, entries.values())):
             entries = {file_names.clean(path.name): path}
             if not any(self.names.match([_stem(min(entries), path)], self.wanted).values()):
-                cause = "this is one repository, and no student's; if each has a branch, use --git branches"
+                cause = (
+                    "this is one repository, and no student's; if each has a branch, use --git branches. "
+                    "--git no grades the files that are checked out"
+                )
                 raise GraderError(cause, Place(path))
         stems = {name: _stem(name, entry) for name, entry in entries.items()}
         matched = self.names.match(list(stems.values()), self.wanted)

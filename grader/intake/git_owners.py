@@ -22,6 +22,9 @@ class Names:
     def exactly(self, name: str) -> set[str]:
         return self._ids.get(name.casefold()) or self._logins.get(name.casefold()) or set()
 
+    def ends_in_one(self, name: str) -> bool:
+        return bool(self.exactly(name)) or any(self._prefixed(name))
+
     def match(self, names: Sequence[str], wanted: Wanted) -> dict[str, set[str]]:
         """The owners that each name fits. A name for another sheet is left out.
 

@@ -12,14 +12,16 @@ from tests.ci.repositories import commit, git
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_list_as_people_save_it(tmp_path, encoding):
-    text = "# Class\r\n\r\n0012345\thttps://x.example/a.git \r\n"
+    text = "# Class\r\nID;URL\r\n\r\n0012345\thttps://x.example/a.git \r\n"
     text += '"Team Birch";"git@x.example:b.git";\r\nc, ../c # late\r\n;;'
     (tmp_path / "list").write_bytes(text.encode(encoding))
     expected = {"0012345": "https://x.example/a.git", "Team Birch": "git@x.example:b.git", "c": "../c"}
     assert read_list(tmp_path / "list") == expected
 
 
-@pytest.mark.parametrize("line", ["b", "./b", "../b ./x", "b --upload-pack=./x", "A ./again", "id,address"])
+@pytest.mark.parametrize(
+    "line", ["b", "./b", "../b ./x", "b --upload-pack=./x", "A ./again", "id,address", "* ./all"]
+)
 def test_a_wrong_line_is_named(tmp_path, line):
     (tmp_path / "list").write_text(f"a ./a\n{line}\n")
     with pytest.raises(GraderError, match=r"list:2: "):
@@ -37,6 +39,15 @@ def test_a_clone_that_cannot_be_renewed_is_kept_but_marked(tmp_path):
     second = commit((tmp_path / "away").rename(tmp_path / "origin"), "02 10:00")
     assert not fetch(tmp_path).failures
     assert (git(clone, "rev-parse", "HEAD"), (clone / NOT_FETCHED).exists()) == (second, False)
+
+
+def test_a_mistyped_id_leaves_nothing_behind_but_a_clone_is_never_deleted(tmp_path):
+    commit(tmp_path / "origin", "01 10:00")
+    (tmp_path / "repositories.txt").write_text("a ./origin\ntypo ./gone\n")
+    assert list(fetch(tmp_path).failures) == ["typo"]
+    (tmp_path / "repositories.txt").write_text("b ./origin\n")
+    assert fetch(tmp_path).unlisted == ("a.git",)
+    assert sorted(path.name for path in (tmp_path / "repositories").iterdir()) == ["a.git", "b.git"]
 
 
 @pytest.fixture

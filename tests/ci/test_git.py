@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import pytest
 
+from grader.ci.fetching import fetch
 from grader.course.model import LatePolicy, Owner, Sheet, Student
 from grader.errors import GraderError, Place
 from grader.intake import limits
@@ -219,6 +220,32 @@ def test_a_folder_of_repositories_is_told_from_a_plain_one(tmp_path):
     git(tmp_path, "init", "-q", "--bare", "in/c.git")
     assert holds_repositories(tmp_path / "in")
     assert not holds_repositories(tmp_path / "in" / "README.md")
+
+
+def test_a_checkout_of_students_branches_is_not_taken_for_a_plain_folder(tmp_path):
+    commit(kept := tmp_path / "kept", "01 10:00", {"ab12cd/sheet1.py": ""})
+    git(kept, "branch", "regrade")
+    assert not holds_repositories(kept, OWNERS)
+    git(kept, "branch", "student/ann")
+    assert holds_repositories(kept, OWNERS)
+    with pytest.raises(GraderError, match="--git branches"):
+        collect(kept)
+    commit(tmp_path / "ab12cd", "01 10:00", work(1))
+    assert holds_repositories(tmp_path / "ab12cd", OWNERS)
+
+
+def test_a_fetched_repository_with_a_branch_for_each_student(tmp_path):
+    commit(origin := tmp_path / "origin", "01 10:00", BLANK)
+    git(origin, "checkout", "-q", "-b", "ab12cd")
+    on_time = commit(origin, "02 10:00", work(1))
+    (tmp_path / "repositories.txt").write_text("* ./origin\n")
+    assert not fetch(tmp_path).failures
+    folder = tmp_path / "repositories"
+    assert holds_repositories(folder)
+    assert {owner: one.commit for owner, one in collect(folder).hand_ins.items()} == {"ab12cd": on_time}
+    commit(folder / "12345", "02 10:00", work(2))
+    with pytest.raises(GraderError, match="holds both"):
+        collect(folder)
 
 
 def test_nothing_that_a_repository_configures_is_run_or_believed(repo, tmp_path):

@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
+from grader.ci.scripts import script
 from grader.ci.workflows import write_pipeline
 from grader.course.loader import load_course
 from grader.course.papers import Papers
@@ -43,6 +44,28 @@ def test_the_github_workflows_pass_actionlint(tmp_path):
     ]
     done = subprocess.run(["actionlint", *files], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_the_scripts_that_actionlint_does_not_see_pass_shellcheck(tmp_path):
+    if not shutil.which("shellcheck"):
+        pytest.skip("shellcheck is not installed")
+    write_pipeline(tmp_path, "gitlab", SOURCE)
+    scripts = [script("setup.sh", wheel="grader.whl"), script("run_autograder")]
+    for file in (PIPELINES["gitlab"], SELFCHECKS["gitlab"]):
+        for job in yaml.safe_load((tmp_path / file).read_text()).values():
+            scripts.append("\n".join([*job.get("before_script", []), *job.get("script", [])]))
+    for text in filter(None, scripts):
+        done = subprocess.run(["shellcheck", "--shell=bash", "-"], input=text, capture_output=True, text=True)
+        assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_a_newer_grader_replaces_the_wheel(tmp_path):
+    write_pipeline(tmp_path, "github")
+    (wheel,) = tmp_path.glob("ci/*.whl")
+    wheel.write_bytes(b"an older one")
+    assert write_pipeline(tmp_path, "github")[0].startswith("Replaced ci/")
+    assert zipfile.is_zipfile(wheel)
+    assert not list(tmp_path.rglob("*.new"))
 
 
 @pytest.mark.parametrize(("system", "schema"), [("github", "github-workflows"), ("gitlab", "gitlab-ci")])
@@ -244,9 +267,12 @@ def test_the_wheel_is_whole_and_an_installed_copy_makes_the_same(tmp_path):
     assert {f"grader/bundled/exercises/{path.name}" for path in PROJECT.glob("exercises/*.yaml")} <= set(
         names
     )
-    script = 'python -m pip install --no-compile "$0" && grader init again --ci gitlab'
+    commands = 'python -m pip install --no-compile "$0" && grader init again --ci gitlab'
     done = subprocess.run(
-        ["bash", "-c", script, wheel], cwd=tmp_path, env=new_python(tmp_path / "python"), capture_output=True
+        ["bash", "-c", commands, wheel],
+        cwd=tmp_path,
+        env=new_python(tmp_path / "python"),
+        capture_output=True,
     )
     assert done.returncode == 0, done.stderr
     again, first = zipfile.ZipFile(tmp_path / "again/ci" / wheel.name), zipfile.ZipFile(wheel)

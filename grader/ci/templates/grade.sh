@@ -11,7 +11,9 @@ while read -r sheet <&3; do
     echo "Nothing was handed in for $sheet yet."
     continue
   fi
-  if [ -f "submissions/$sheet.csv" ]; then set -- "$@" --lms-table "submissions/$sheet.csv"; fi
+  for table in "submissions/$sheet.csv" "submissions/$sheet.xlsx"; do
+    if [ -f "$table" ]; then set -- "$@" --lms-table "$table"; fi
+  done
   # shellcheck disable=SC2086
   grader grade "$sheet" "$@" --junit "reports/$sheet/junit.xml" ${GRADE_OPTIONS:-} || status=1
 done 3<<SHEETS
