@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import os
-import re
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,6 +19,7 @@ from grader.course.lock import locked
 from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
 from grader.errors import GraderError, Place
+from grader.marking.step_tests_files import used_by
 from grader.pipeline import inputs
 from grader.pipeline.exporting import export_folder
 from grader.pipeline.publishing import step_infos
@@ -67,24 +67,9 @@ def _course_files(papers: Papers, issued: list[str]) -> dict[str, bytes]:
         paths.append(exercise.path)
         for step in exercise.steps:
             if isinstance(step, CodeStep):
-                paths += [step.reference.path, *(_with_helpers(step.tests) if step.tests else ())]
+                paths += [step.reference.path, *(used_by(step.tests) if step.tests else ())]
     files = {_inside(course, path): storage.read_bytes(path) for path in paths}
     return {**files, **inputs.course_data(course), "roster.csv": _roster(course)}
-
-
-def _with_helpers(tests: Path) -> set[Path]:
-    """The test file and what it names of the files beside it, but not other sheets' solutions."""
-    beside = [path for path in tests.parent.iterdir() if path.is_file() and not path.name.startswith(".")]
-    found = {tests, *tests.parent.glob("conftest.py")}
-    while True:
-        text = "\n".join(storage.read_text(path) for path in found if path.suffix == ".py")
-        imported = re.findall(r"\w+", " ".join(re.findall(r"(?m)^\s*(?:from|import)\s.*", text)))
-        named = {
-            path for path in beside if path.name in text or (path.suffix == ".py" and path.stem in imported)
-        }
-        if named <= found:
-            return found
-        found |= named
 
 
 def _inside(course: Course, path: Path) -> str:

@@ -80,9 +80,14 @@ def _fresh_modules(path: Path) -> Iterator[None]:
         sys.path[:] = search
         for name in sys.modules.keys() - before:
             file = vars(sys.modules[name]).get("__file__") if inspect.ismodule(sys.modules[name]) else None
-            if file and Path(file).parent == path.parent:
+            if file and _is_beside(Path(file), name, path.parent):
                 del sys.modules[name]
         sys.modules.update(aside)
+
+
+def _is_beside(file: Path, module: str, folder: Path) -> bool:
+    """A module or package of the tests' own, and not one of a virtual environment in that folder."""
+    return file.parent == folder or file.is_relative_to(folder / module.partition(".")[0])
 
 
 @contextlib.contextmanager

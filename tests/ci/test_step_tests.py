@@ -6,6 +6,7 @@ import pytest
 
 from grader.errors import SpecError
 from grader.marking.step_tests import UncheckedError, check_tests, run_tests
+from grader.marking.step_tests_files import used_by
 from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import Cell, Job, Limits, Program, SandboxError
 from grader.spec.loader import load_exercise
@@ -170,6 +171,34 @@ def test_nothing_carries_over_between_students_or_comes_from_outside(tested, tmp
     assert passed(first) == [True, False]
     assert passed(tested("", tests)) == [False, False]
     assert random.getstate() == state
+
+
+def test_a_package_of_helpers_is_imported_anew_too(tested, tmp_path):
+    (tmp_path / "own_helpers").mkdir()
+    (tmp_path / "own_helpers" / "__init__.py").write_text("")
+    (tmp_path / "own_helpers" / "state.py").write_text("seen = []\n")
+    tests = """
+        from own_helpers.state import seen
+        def test_first(student):
+            seen.append(student.x)
+            assert seen == [1]
+    """
+    assert passed(tested("x = 1", tests)) == passed(tested("x = 1", tests)) == [True]
+
+
+def test_the_files_that_tests_use_are_found(tmp_path):
+    used = {
+        "test_a.py": "from helpers.load import cases  # for sheet1\nopen('words.txt')\n",
+        "helpers/load.py": "cases = Path('gold') / 'a.bin'\n",
+        "gold/a.bin": "",
+        "words.txt": "",
+        "conftest.py": "",
+    }
+    unused = ("other.py", "sheet1/12345/answers.json", "helpers/__pycache__/load.pyc")
+    for name, text in (used | dict.fromkeys(unused, "")).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert set(used_by(tmp_path / "test_a.py")) == {tmp_path / name for name in used}
 
 
 @pytest.fixture
