@@ -63,9 +63,9 @@ def read_list(path: Path) -> dict[str, str]:
             continue
         if not found or not _is_name(found["name"]) or not re.match(r"(?!-).*[/\\:]", found["address"]):
             raise GraderError(
-                "expected a student's id and then the repository's address", Place(path, number)
+                "expected two columns: a student's id, then the repository's address", Place(path, number)
             )
-        name = found["name"].strip()
+        name = " ".join(found["name"].split())
         if (first := seen.setdefault(name.casefold(), number)) != number:
             raise GraderError(f"{name} has a repository in line {first} already", Place(path, number))
         addresses[name] = found["address"]

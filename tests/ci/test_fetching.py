@@ -13,7 +13,7 @@ from tests.ci.repositories import commit, git
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_list_as_people_save_it(tmp_path, encoding):
     text = "# Class\r\nID;URL\r\n\r\n0012345\thttps://x.example/a.git \r\n"
-    text += '"Team Birch";"git@x.example:b.git";\r\nc, ../c # late\r\n;;'
+    text += '"Team\xa0Birch";"git@x.example:b.git";\r\nc, ../c # late\r\n;;'
     (tmp_path / "list").write_bytes(text.encode(encoding))
     expected = {"0012345": "https://x.example/a.git", "Team Birch": "git@x.example:b.git", "c": "../c"}
     assert read_list(tmp_path / "list") == expected
