@@ -1,11 +1,12 @@
 """For each owner, the classmate whose numbers explain their answers best, and the chance of that."""
 
 from bisect import bisect_right
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 from itertools import accumulate, pairwise
-from math import comb
+from math import comb, log
 from typing import Literal
 
 from grader.term.copies_odds import Chance, Odds
@@ -59,10 +60,14 @@ class Search:
         return {code: owners for code, owners in having.items() if len(owners) <= _COMMONEST}
 
     def _candidates(self, suspect: Trace) -> list[Trace]:
-        hits: Counter[int] = Counter()
+        """One rare answer points to its source better than several that many variants share."""
+        hits: dict[int, float] = defaultdict(float)
         for step in suspect.steps_with(FOREIGN, CARRIED):
-            hits.update(self._explaining[step].get(suspect.given[step], ()))
-        return [self._owners[at] for at, _ in hits.most_common(_CANDIDATES)]
+            having = self._explaining[step].get(suspect.given[step], ())
+            rarity = log((len(self._owners) + 1) / max(1, len(having)))
+            for at in having:
+                hits[at] += rarity
+        return [self._owners[at] for at in nlargest(_CANDIDATES, hits, key=hits.__getitem__)]
 
     def _whole_copies(self) -> Iterator[Lead]:
         """Mostly foreign answers that all fit one classmate.
@@ -118,17 +123,27 @@ class Search:
 
     def _rarity_of_fit(self, suspect: Trace, source: Trace, parts: Sequence[Sequence[int]]) -> Chance:
         explained = [[step for step in part if _explains(source, suspect, step)] for part in parts]
-        slips = [[step for step in part if not _explains(source, suspect, step)] for part in parts]
         # One habit, such as guessing 0.5 or using the lecture's numbers, gives alike answers in every
-        # exercise. So all slips together count only as much as the commonest exercise's.
-        shared = max((self._share_alike(suspect, source, steps) for steps in slips if steps), default=1)
-        return self._rarity(suspect, source, explained) * Chance(shared)
+        # exercise. So all slips together count only as much as one exercise's.
+        slips = min((self._same_slips(suspect, source, part) for part in parts), default=1)
+        return self._rarity(suspect, source, explained) * Chance(slips)
 
-    def _share_alike(self, suspect: Trace, source: Trace, steps: Sequence[int]) -> float:
-        among = alike = self._owners[:_MOST_HAND_INS]
-        for step in steps:
+    def _same_slips(self, suspect: Trace, source: Trace, part: Sequence[int]) -> float:
+        """That the source's slips in one exercise are made too, by one who has its other answers."""
+        explained = [step for step in part if _explains(source, suspect, step)]
+        # What merely follows from earlier answers is bound to be alike.
+        slips = [step for step in part if step not in explained and source.origins[step] == FOREIGN]
+        if not slips:
+            return 1
+        among = self._owners[:_MOST_HAND_INS]
+        alike = others = [each for each in among if each is not suspect and each is not source]
+        for step in part:
             alike = [each for each in alike if each.given[step] == suspect.given[step]]
-        return (1 + sum(each is not suspect and each is not source for each in alike)) / len(among)
+        # A slip that is rare in the class can be the obvious one for these numbers. At worst, all who
+        # have them and slip there do so alike.
+        slipping = sum(all(each.origins[step] == FOREIGN for step in slips) for each in others)
+        given_the_rest = (1 + len(alike)) / self._rarity(suspect, source, [explained]).value
+        return min(1 + slipping, given_the_rest) / len(among)
 
     def _partial_copies(self) -> Iterator[Lead]:
         """Some foreign answers that fit one classmate. The chance is bounded by Markov's inequality."""

@@ -1,6 +1,6 @@
 """Simulated classes for the search for copies: how many copiers are found, and is anybody honest flagged?
 
-    python tests/benchmarks/copies_simulation.py                      sheets of bundled exercises
+    python tests/benchmarks/copies_simulation.py                      the starter course, and small sheets
     python tests/benchmarks/copies_simulation.py --course DIR SHEET   a sheet of your own
     python tests/benchmarks/copies_simulation.py --speed              time and memory of the search
 
@@ -18,6 +18,9 @@ from fractions import Fraction
 from pathlib import Path
 from random import Random
 
+import yaml
+
+import grader
 from grader.course.loader import find_sheet, load_course
 from grader.course.model import Owner, Paper
 from grader.course.papers import Papers
@@ -32,14 +35,12 @@ from grader.topics.values import Card, Table, is_number, listed
 from grader.variants.drawing import Drawer, seed_for
 from grader.variants.solving import mistaken
 
+STARTER = Path(grader.__file__).parent / "authoring" / "templates" / "course.yaml"
 SHEETS = {
-    "probability": ["card_events", "contingency_table", "bayes_rule"],
-    "naive_bayes": ["nb_count_tables", "nb_prediction", "add_k"],
-    "trees": ["node_entropy", "information_gain"],
-    "evaluation": ["precision_recall", "class_averages"],
-    "networks": ["relu_layer", "softmax_layer"],
+    **{id: sheet["exercises"] for id, sheet in yaml.safe_load(STARTER.read_bytes())["sheets"].items()},
+    "two_exercises": ["precision_recall", "class_averages"],
     "one_exercise": ["contingency_table"],
-    "cards_only": ["dependent_draws"],
+    "few_variants": ["dependent_draws"],
 }
 STYLES = {"exact": 25, "float": 20, "3": 30, "cut": 8, "4": 14, "2": 3}
 GUESSES = [Fraction(1, 2), Fraction(1, 4), Fraction(1, 3), Fraction(2, 3), Fraction(3, 4), 0, 1]
@@ -256,8 +257,8 @@ def main():
     parser.add_argument("sheets", nargs="*", metavar="SHEET")
     parser.add_argument("--course", type=Path)
     parser.add_argument("--students", type=int, default=1000, help="at least 20")
-    parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--first-seed", type=int, default=101)
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--first-seed", type=int, default=201)
     parser.add_argument("--speed", type=int, nargs="*", metavar="OWNERS")
     options = parser.parse_args()
     if options.course:

@@ -12,7 +12,7 @@ from grader.term.copies import Trace, find_copies
 from grader.term.copies_odds import Odds
 from grader.term.copies_trace import BLANK, CARRIED, FOREIGN, OWN, codes
 from grader.topics.values import Card, Table
-from grader.variants.solving import solve
+from grader.variants.solving import mistaken, solve
 from tests.benchmarks.copies_simulation import (
     bundled,
     draw_papers,
@@ -49,14 +49,36 @@ def with_numbers(paper, **drawn):
     return replace(paper, variants=(smoothing, replace(f1, drawn=drawn, values=solve(f1.exercise, drawn))))
 
 
-@pytest.mark.parametrize("sheet", ["two small exercises", "bundled"])
-def test_a_thousand_students(sheet):
-    exercises = (
-        bundled(["precision_recall", "class_averages"]) if sheet == "bundled" else fixtures("smoothing", "f1")
-    )
-    outcome = score(simulate(exercises, 1000, seed=1))
+def test_a_thousand_students():
+    outcome = score(simulate(bundled(["precision_recall", "class_averages"]), 1000, seed=1))
     assert outcome["found"] >= 0.95 * outcome["whole"] > 0
     assert outcome["accused"] == outcome["other_source"] == 0
+
+
+def test_five_answers_show_fewer_copies_among_a_thousand_and_accuse_nobody():
+    """Below the 95 % of a full sheet: once the source has slipped, the rest could be chance."""
+    outcome = score(simulate(fixtures("smoothing", "f1"), 1000, seed=1))
+    assert outcome["found"] >= 0.75 * outcome["whole"] > 0
+    assert outcome["accused"] == outcome["other_source"] == 0
+
+
+def test_misreading_ones_numbers_as_a_classmates_and_slipping_alike_is_no_evidence():
+    """With few variants, somebody has the misread numbers, and the same slip on them is no rarity."""
+    papers = draw_papers(bundled(["dependent_draws"]), 300, seed=1)
+    # One in ten slips in the last step.
+    traces = [
+        traced(paper, key(paper) | ({"e0_p_suits_any_order": 0.5 + at / 1000} if at % 10 == 9 else {}))
+        for at, paper in enumerate(papers)
+    ]
+    for source, paper in enumerate(papers[:8]):
+        (variant,), right = paper.variants, key(paper)
+        step = next(step for step in variant.exercise.steps if step.name == "p_suits_in_order")
+        mistake = list(mistaken(variant, step, variant.values).values())[-1]
+        carried = right | {"e0_p_suits_in_order": mistake, "e0_p_suits_any_order": 2 * mistake}
+        other = next(at for at, one in enumerate(papers) if set(key(one).values()).isdisjoint(right.values()))
+        for answers in (carried, right | {"e0_p_suits_any_order": 1 - right["e0_p_suits_any_order"]}):
+            alike = {at: traced(papers[at], answers) for at in (source, other)}
+            assert find_copies([alike.get(at, each) for at, each in enumerate(traces)]) == ()
 
 
 @pytest.mark.parametrize("size", [2, 5, 30, 200])
