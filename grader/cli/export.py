@@ -1,5 +1,6 @@
 """`grader export`"""
 
+import textwrap
 from pathlib import Path
 from typing import Literal
 
@@ -87,4 +88,6 @@ def show(upload: Upload, folder: Path, what: str) -> None:
         terminal.warn(warning)
     terminal.say(f"{what} are in {Place(folder)}" + (f": {', '.join(upload.files)}" if upload.files else ""))
     for number, step in enumerate(upload.steps, 1):
-        terminal.say(click.wrap_text(step, 100, initial_indent=f"  {number}. ", subsequent_indent="     "))
+        # A file's name stays on one line.
+        lines = textwrap.wrap(step, 95, break_on_hyphens=False, break_long_words=False)
+        terminal.say(f"  {number}. " + "\n     ".join(lines))

@@ -49,7 +49,7 @@ def collect(
     single = not _holds_class(claimed, path)
     if only and single:
         claimed = [_given_to(part, owners[only]) for part in claimed]
-    _check_table(claimed, table, given, path)
+    _check_table(claimed, matcher, given, path)
     by_owner, strays = _sort_out(claimed, matcher)
     if only:
         by_owner = {only: by_owner[only]} if only in by_owner else {}
@@ -58,6 +58,7 @@ def collect(
     save_memory(course, sheet, memory, given)
     matcher.assignments.offer({part.claim.key: _comment(part) for part in strays})
     warnings = [*clock.warnings(), *remarks(by_owner, hand_ins, owners, matcher)]
+    warnings += clock.disagreements(hand_ins, owners)
     warnings += _closing_remark(len(strays), bool(hand_ins), matcher.assignments.path)
     outside = [Stray(name, note("lms.escaping")) for name in escaping]
     return Intake(hand_ins, (*map(_stray, strays), *outside), tuple(warnings), single)
@@ -124,8 +125,10 @@ def _note_names(parcels: Sequence[Parcel], given: Table | None, memory: Memory) 
         memory.ilias_top_folder = given.top_folder or memory.ilias_top_folder
 
 
-def _check_table(claimed: Sequence[Claimed], table: Table | None, given: Table | None, path: Path) -> None:
+def _check_table(claimed: Sequence[Claimed], matcher: Matcher, given: Table | None, path: Path) -> None:
     """A missing or wrong table would make the whole class absent."""
+    table, matches = matcher.table, matcher.matches
+    claimed = [part for part in claimed if not part.claim.ignored]
     labelled = [part for part in claimed if part.label]
     if not labelled or labelled[0].label is None or any(part.claim.doubt is None for part in claimed):
         return
@@ -146,6 +149,17 @@ def _check_table(claimed: Sequence[Claimed], table: Table | None, given: Table |
             f"nobody in the download is in this table; give --lms-table {TABLES[system]} that belongs to it"
         )
         raise GraderError(cause, Place(table.path))
+    if table and doubts == {"not_in_roster"} and not any(match.candidates for match in matches):
+        raise GraderError(_why_nobody(table), Place(table.path))
+
+
+def _why_nobody(table: Table) -> str:
+    if any(person.details.id or person.details.email or person.details.login for person in table.people):
+        return "nobody in this table is in the roster; `grader roster FILE` adds them"
+    return (
+        "this table has no student numbers, e-mail addresses or logins. If marking is anonymous, reveal "
+        "the identities and download it again; `grader review --hide-names` keeps them from tutors"
+    )
 
 
 def _sort_out(claimed: Sequence[Claimed], matcher: Matcher) -> tuple[dict[str, list[Claimed]], list[Claimed]]:

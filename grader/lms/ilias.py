@@ -1,6 +1,7 @@
 """ILIAS's download, multi-feedback template and status file."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,6 +20,13 @@ SUBMITTED = ("Last Submission", "Date of Last Submission", "Letzte Abgabe", "Dat
 
 _TEAM = re.compile(r"Team[ _]([0-9]+)")
 _STATUS_FILES = ("status.csv", "status.xlsx", "status.xls")
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue"})
+
+
+def in_ascii(name: str) -> str:
+    """About as ILIAS writes a name in a folder's."""
+    spelled = unicodedata.normalize("NFC", name).translate(_UMLAUTS)
+    return unicodedata.normalize("NFKD", spelled).encode("ascii", "ignore").decode()
 
 
 def label(folder: str) -> Label | None:

@@ -15,6 +15,10 @@ from grader.lms.people import Match
 from grader.lms.upload import Attachments, Grades, Upload, zip_of
 
 _STATUSES = ("notgraded", "passed", "failed")
+_ORDER = (
+    "update", "usr_id", "team_id", "login", "logins", "lastname", "firstname", "status", "mark", "notice",
+    "comment", "plagiarism", "plag_comment",
+)  # fmt: skip
 _UPLOAD = "In Submissions and Grades, choose the assignment, then Multi-Feedback, and upload {}."
 _CONFIRM = "Confirm the list of files that ILIAS then shows."
 _UNKNOWN = (
@@ -87,6 +91,10 @@ def _status_file(
 ) -> tuple[str, bytes]:
     """Edited in place: it is read by position, and an updated row overwrites notice and comment too."""
     update, status, mark = (_required(table, title) for title in ("update", "status", "mark"))
+    columns = [column for column in map(table.column, _ORDER) if column is not None]
+    if columns != sorted(columns) or update != 0:
+        cause = "ILIAS reads the status file's columns by position, and these were moved"
+        raise GraderError(f"{cause}; use the file as it was downloaded", table.place(table.header))
     changes: dict[int, dict[int, str]] = {row.line: {update: "0"} for row in table.rows}
     for row, points in _row_points(matches, grades, upload).items():
         state = row.text(status).lower() or "notgraded"

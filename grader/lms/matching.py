@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from grader.course.model import Course, Owner, Sheet
 from grader.course.spreadsheet import title_key
-from grader.lms import ilias, moodle
+from grader.lms import canvas, ilias, moodle
 from grader.lms.assignments import load_assignments
 from grader.lms.model import Label, Person, Table, key
 from grader.lms.people import NOBODY, Directory, Ids, Match, match_table
@@ -137,6 +137,8 @@ class Matcher:
             return Claim(team, name, None if team else "unknown_group")
         if match is None:
             return Claim(NOBODY, name, "anonymous" if label.number.startswith("anon") else "not_in_table")
+        if label.system == "canvas" and not match.candidates and canvas.is_test_student(match.person):
+            return Claim(NOBODY, name, ignored=True)
         return Claim(match.candidates, name, _doubt(match), match.person)
 
     def _is_group_folder(self, label: Label, match: Match | None) -> bool:

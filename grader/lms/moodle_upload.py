@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from grader.course.spreadsheet import Row, Spreadsheet, csv_text
+from grader.course.spreadsheet import Row, Spreadsheet, csv_text, title_key
 from grader.errors import GraderError, Place, UnfinishedError
 from grader.lms import cells, moodle
 from grader.lms.model import listed
@@ -11,6 +11,10 @@ from grader.lms.upload import Attachments, Grades, Upload, plain_name, scale_fac
 
 WORKSHEET, FEEDBACK, SHEETS = "moodle-grades.csv", "moodle-feedback.zip", "moodle-sheets.zip"
 
+# Moodle finds these columns only by their exact titles.
+_TITLES = {
+    title_key(title): title for title in ("Identifier", "ID", *moodle.GRADE, *moodle.GRADED, *moodle.COMMENT)
+}
 _UPLOAD_FILES = "'Upload multiple feedback files in a zip'"
 _NEWER = (
     "tick 'Allow updating records that have been modified more recently in Moodle than in the spreadsheet'"
@@ -22,7 +26,7 @@ def export(table: Spreadsheet, matches: Sequence[Match], grades: Grades, comment
     grade = _grade_column(table)
     points = _points(table, matches, grades, upload)
     comments = table.column(*moodle.COMMENT)
-    rows = [table.header.cells]
+    rows = [tuple(_TITLES.get(title_key(cell), cell) for cell in table.header.cells)]
     for match in matches:
         row = list(match.person.row.cells)
         row[grade] = points.get(match.student or "") or _kept_grade(table, match.person.row, grade)

@@ -1,12 +1,12 @@
 """Who is who on the way back into an LMS."""
 
-import unicodedata
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from grader.course.model import Course, Owner, Sheet
 from grader.course.spreadsheet import Spreadsheet
 from grader.errors import GraderError, Place
+from grader.lms.ilias import in_ascii
 from grader.lms.ilias_upload import Folders
 from grader.lms.matching import Matcher
 from grader.lms.memory import load_memory, remembered_table
@@ -14,8 +14,6 @@ from grader.lms.model import TABLES, TITLES, System
 from grader.lms.people import Match
 from grader.lms.tables import read_table
 from grader.lms.upload import plain_name
-
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue"})
 
 
 class Recipients:
@@ -80,8 +78,7 @@ def _folder_name(match: Match) -> str:
     """As ILIAS would call it. Only the number at the end counts."""
     person = match.person
     first, _, last = person.details.name.rpartition(" ")
-    name = unicodedata.normalize("NFKD", f"{last}_{first}_{person.details.login}".translate(_UMLAUTS))
-    return f"{name.encode('ascii', 'ignore').decode()}_{person.number}"
+    return in_ascii(f"{last}_{first}_{person.details.login}_{person.number}")
 
 
 def _one_part(name: str) -> str:

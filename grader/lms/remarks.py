@@ -61,4 +61,11 @@ def _may_be_longer(part: Claimed, matcher: Matcher) -> bool:
     login = next(filter(matcher.directory.by_login, logins), "")
     student = matcher.directory.students[min(part.claim.students)]
     before = part.label.name.removesuffix(login).strip("_").rpartition("_")[2]
-    return not set(re.findall(r"\w+", before.lower())) <= set(re.findall(r"\w+", student.name.lower()))
+    words = {*_words(student.name), *_words(ilias.in_ascii(student.name))}
+    # ILIAS writes an underscore for a letter that it cannot spell, which cuts a word in two.
+    words.update(re.findall("[a-z]+", student.name.lower()))
+    return not words.issuperset(_words(before))
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"\w+", name.lower())

@@ -1,10 +1,13 @@
 """When a hand-in came, as far as the LMS says."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
-from grader.course.model import Course, Sheet
+from grader.course.model import Course, Owner, Sheet
+from grader.course.times import deadline_for, load_times
+from grader.intake.model import HandIn
 from grader.lms import cells, ilias, moodle
 from grader.lms.model import Person, Table, listed
 
@@ -19,6 +22,7 @@ class Clock:
     """Reads the table's times, and gathers what the instructor should hear about them."""
 
     def __init__(self, course: Course, sheet: Sheet, table: Table | None) -> None:
+        self._course, self._sheet = course, sheet
         self._zone = course.timezone
         self._matters = sheet.deadline is not None
         spreadsheet = table.spreadsheet if table else None
@@ -47,4 +51,28 @@ class Clock:
         return "the table's date is not one as the LMS writes it; use the file as it was downloaded"
 
     def warnings(self) -> list[str]:
-        return [f"{remark}: {listed(owners)}" for remark, owners in self._remarks.items()]
+        return [f"{remark}: {listed(sorted(owners))}" for remark, owners in self._remarks.items()]
+
+    def disagreements(self, hand_ins: Mapping[str, HandIn], owners: Mapping[str, Owner]) -> list[str]:
+        """An extension that only Moodle knows of, or a wrong time zone, would cost points in silence."""
+        sheet = self._sheet
+        if self._status is None or sheet.deadline is None:
+            return []
+        grace = timedelta(minutes=sheet.late.grace_minutes if sheet.late else 0)
+        recorded = load_times(self._course, sheet, owners)
+        only_here, only_there = [], []
+        for id, hand_in in hand_ins.items():
+            deadline = deadline_for(sheet, owners[id])
+            if hand_in.time is None or deadline is None or id in recorded:
+                continue
+            overdue = hand_in.time.astimezone(UTC) - deadline
+            if overdue > grace and not hand_in.marked_late:
+                only_here.append(id)
+            # Moodle shows no seconds, so within the deadline's own minute both can be right.
+            elif overdue < timedelta(0) and hand_in.marked_late and deadline == sheet.deadline:
+                only_there.append(id)
+        found = {
+            "late by course.yaml but not in Moodle; check `extensions`, `deadline` and `timezone`": only_here,
+            "late in Moodle but not by course.yaml; check `deadline` and `timezone`": only_there,
+        }
+        return [f"{remark}: {listed(sorted(ids))}" for remark, ids in found.items() if ids]

@@ -36,10 +36,12 @@ class Policy:
             lines.append(
                 f"Tutors' marks need another look for {_students(count)}: grader review {self.sheet.id}"
             )
-        if count := sum(student.late is not None and student.late.days is None for student in students):
+        if untimed := [s for s in students if s.status == "graded" and s.late and s.late.days is None]:
+            late = [s.id for s in untimed if any(flag.startswith("late in the LMS") for flag in s.flags)]
             lines.append(
-                f"The time of hand-in is unknown for {_students(count)}, so no late penalty applies to them. "
-                f"Times can be recorded in {Place(times_path(self.course, self.sheet))}"
+                f"The time of hand-in is unknown for {_students(len(untimed))}, so no late penalty applies "
+                + (f"to them, though the LMS marks these late: {', '.join(late)}. " if late else "to them. ")
+                + f"Times can be recorded in {Place(times_path(self.course, self.sheet))}"
             )
         return lines
 

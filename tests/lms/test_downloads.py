@@ -2,6 +2,7 @@
 
 import csv
 import io
+from dataclasses import replace
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
@@ -290,3 +291,48 @@ def test_a_newer_or_damaged_record_is_refused(room, text):
     put(room.course.records(room.sheet), {"lms/seen.json": text})
     with pytest.raises(GraderError, match="newer grader" if "2" in text else "damaged"):
         room.download({"777.py": ""})
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("Identifier,Grade\nParticipant 41,\n", "reveal the identities"),
+        ("Identifier,Email address,Grade\nParticipant 41,guest@uni.example,\n", "grader roster"),
+    ],
+)
+def test_a_table_that_leads_to_nobody_does_not_make_the_class_absent(room, table, cause):
+    entries = {"Participant_41_assignsubmission_file/a.py": "1"}
+    with pytest.raises(GraderError, match=cause):
+        room.download(entries, table)
+    put(room.assignments.parent, {"assign.yaml": 'format: 1\nassign:\n  "moodle 41": 777\n'})
+    assert list(room.download(entries, table).hand_ins) == ["777"]
+
+
+def test_the_hand_in_of_canvass_test_student_is_passed_over(room):
+    intake = room.download({"studenttest_4999_8_a.py": "1", "onestudent_4711_9_a.py": "2"}, CANVAS)
+    assert (list(intake.hand_ins), intake.strays) == (["0012345"], ())
+
+
+@pytest.mark.parametrize(
+    ("day", "extended", "remarks"),
+    [
+        (4, {}, []),
+        (3, {}, [("late by course.yaml", "0012345")]),
+        (3, {"0012345": DEADLINE}, []),
+        (8, {}, [("late in Moodle", "777")]),
+        (4, {"777": DEADLINE.replace(day=8)}, []),
+    ],
+)
+def test_where_moodle_and_the_course_disagree_on_who_is_late(room, day, extended, remarks):
+    room.sheet = replace(room.sheet, deadline=DEADLINE.replace(day=day), extensions=extended)
+    intake = room.download({f"Student One_{n}_assignsubmission_file/a.py": "1" for n in (41, 42)}, MOODLE)
+    assert [(line.partition(" but")[0], line.rpartition(" ")[2]) for line in intake.warnings] == remarks
+
+
+@pytest.mark.parametrize(
+    ("name", "folder"),
+    [("Ömer Şample", "__ample_Oemer_one_7"), ("Łucja Sample", "Sample___ucja_one_7")],
+)
+def test_a_name_that_ilias_cannot_spell_raises_no_doubt_about_the_login(tmp_path, name, folder):
+    intake = Classroom(tmp_path, [Student("1", name, login="one")]).download({f"{folder}/a.py": "1"})
+    assert (list(intake.hand_ins), intake.warnings) == (["1"], ())

@@ -129,6 +129,7 @@ def lateness_resubmission_and_override(term):
     assert [id for id in results if any("late" in flag for flag in results[id]["flags"])] == [THREE.id]
     if term.system is not Moodle:  # The others say late, but not when.
         assert "time is unknown" in term.export(lms)
+        assert "the LMS marks these late: 777." in term.grader("grade", "sheet1")
         assert lms.grades[THREE.id] == 3
         put(term.root, {"records/sheet1/times.yaml": f'format: 1\ntimes:\n  "777": {LATE:%Y-%m-%d %H:%M}\n'})
     term.mark("sheet1", NAMESAKE, "trigrams", 0.5)

@@ -7,11 +7,12 @@ import io
 import openpyxl
 import pytest
 
+from grader.cli.export import show
 from grader.course.model import Student
 from grader.errors import GraderError, UnfinishedError
 from grader.lms import canvas_upload, ilias_upload, mail, moodle_upload
 from grader.lms.recipients import Recipients
-from grader.lms.upload import Grades
+from grader.lms.upload import Grades, Upload
 from tests.sample_hand_ins import Classroom, put
 from tests.sample_lms import from_csv
 
@@ -152,3 +153,22 @@ def test_a_mail_goes_to_one_student_whatever_the_roster_holds(tmp_path):
         )
         assert next(parsed.iter_attachments()).get_content() == "p = 'ü'\n".encode()
     assert [message("", text) for text in ("", "none", "a@uni.example, b@uni.example")] == [None] * 3
+
+
+def test_moodle_gets_its_own_titles_back(recipients):
+    people = recipients(
+        "moodle", WORKSHEET.replace("Identifier", "IDENTIFIER").replace(";Grade;", ";grade ;")
+    )
+    upload = moodle_upload.export(people.spreadsheet(), people.matches, grades({}), "")
+    assert from_csv(upload.files["moodle-grades.csv"])[0] == WORKSHEET.splitlines()[0].split(";")
+
+
+def test_a_status_file_with_moved_columns_does_not_go_back(recipients):
+    people = recipients("ilias", "update,usr_id,login,mark,status\n0,90,sone,,notgraded\n")
+    with pytest.raises(GraderError, match="by position"):
+        ilias_upload.export(people.ilias_folders(), people.table, people.matches, grades({}), None)
+
+
+def test_the_steps_keep_a_files_name_on_one_line(capsys, tmp_path):
+    show(Upload(steps=["word " * 17 + "moodle-feedback.zip"]), tmp_path, "Grades")
+    assert "\n     moodle-feedback.zip" in capsys.readouterr().out
