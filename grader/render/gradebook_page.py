@@ -55,7 +55,7 @@ def rules(book: Gradebook, language: Language) -> list[str]:
     """How the totals come about."""
     course = book.course
     weights = ", ".join(
-        f"{column.sheet.id} × {language.number(column.sheet.weight)}" for column in book.columns
+        f"{column.sheet.id}\u00a0×\u00a0{language.number(column.sheet.weight)}" for column in book.columns
     )
     said = [language.say("report.rule_total", weights=weights)]
     if course.drop_lowest:
@@ -71,10 +71,10 @@ def rules(book: Gradebook, language: Language) -> list[str]:
 
 def caveats(book: Gradebook, language: Language) -> list[str]:
     """For each sheet, what may still change a total."""
-    said = []
+    said, to_come = [], []
     for column in filter(lambda column: column.counts, book.columns):
         if column.max_points is None:
-            said.append(f"{column.sheet.id}: {language.say('report.state_ungraded')}")
+            to_come.append(column.sheet.id)
             continue
         states = Counter[str](score.state for score in column.scores.values())
         counts = {f"state_{state}": states[state] for state in _OPEN_STATES} | {
@@ -87,6 +87,8 @@ def caveats(book: Gradebook, language: Language) -> list[str]:
         found += [language.say("report.caveat_outdated")] * column.outdated
         if found:
             said.append(f"{column.sheet.id}: {', '.join(found)}")
+    if to_come:
+        said.append(f"{', '.join(to_come)}: {language.say('report.state_ungraded')}")
     return said
 
 

@@ -21,6 +21,10 @@ State: TypeAlias = Literal[
 Admission: TypeAlias = Literal["admitted", "not_admitted", "open"]
 
 _NONE, _ALL = Fraction(0), Fraction(1)
+_FROM_A_PARTICIPANT = {
+    f"lms.{cause}"
+    for cause in ("anonymous", "no_table", "not_in_table", "not_in_roster", "unknown_login", "unknown_group")
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +70,7 @@ class Standing:
     """The total in percent lies between these. None if no sheet counts for the student."""
     admission: Admission | None
     so_far: Fraction | None = None
-    """The mean of the settled sheets in percent, with none dropped."""
+    """The mean of the graded and missed sheets in percent, with the points so far and none dropped."""
 
     @property
     def percent(self) -> Fraction | None:
@@ -87,7 +91,10 @@ class Gradebook:
 
 def column_for(course: Course, sheet: Sheet, results: SheetResults | None, now: datetime) -> Column:
     students = {student.id: student for student in results.students} if results else {}
-    claimed = {owner for stray in results.unmatched for owner in stray.candidates} if results else set()
+    claimed: set[str] = set()
+    for stray in results.unmatched if results else ():
+        # What came through the LMS is somebody's hand-in, and may be that of anyone who seems absent.
+        claimed.update(stray.candidates or (course.roster if stray.cause.key in _FROM_A_PARTICIPANT else ()))
     scores = {id_: _score(sheet, id_, students.get(id_), claimed, now) for id_ in course.roster}
     if results is None:
         return Column(sheet, None, scores)
@@ -160,7 +167,8 @@ def _standing(course: Course, student: Student, columns: Sequence[Column]) -> St
         most, _ = best_mean({at: scores[at].most for at in weights}, weights, course.drop_lowest)
     least, most = 100 * least, 100 * most
     admission = None if threshold is None else _admission(least, most, threshold)
-    so_far = 100 * best_mean(settled, weights, 0)[0] if settled else None
+    begun = settled | {at: scores[at].least for at in weights if scores[at].points is not None}
+    so_far = 100 * best_mean(begun, weights, 0)[0] if begun else None
     return Standing(
         student, scores, dropped if least == most else frozenset(), least, most, admission, so_far
     )

@@ -142,3 +142,14 @@ def test_a_decided_admission_stands_whatever_comes_later(sheets):
     final = standing(*(scored(points) for points, _, _ in sheets), **rules)
     assert early.least <= final.percent <= early.most
     assert early.admission in ("open", final.admission)
+
+
+@pytest.mark.parametrize(("cause", "state"), [("lms.anonymous", "unmatched"), ("lms.nobody", "absent")])
+def test_a_hand_in_from_the_lms_that_is_nobodys_may_be_anybodys(cause, state):
+    one = standing(ungraded("001", "absent"), unmatched=(Stray("a.py", note(cause)),))
+    assert one.scores[0].state == state
+
+
+def test_so_far_counts_the_points_of_a_sheet_that_awaits_a_tutor():
+    waiting = graded("001", {"a": mark("correct", 9, 9), "b": mark("manual", None, 1)})
+    assert standing(waiting, ungraded("001", "absent"), None).so_far == 45
