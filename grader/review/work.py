@@ -9,6 +9,7 @@ from grader.sandbox.protocol import Program
 
 _MOST_CHARACTERS = 200_000
 _RESERVED = 20_000
+_SELF_CHECK = re.compile(r"(_SELF_CHECK_(?:QUESTIONS|CODE) = r)'''(?:.*?'''|(.*))", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ def listings(program: Program, step: str, hide: Callable[[str], str]) -> list[Li
         rf"\s*(def\s+{name}\s*\(|([\w\s,]{{0,200}},\s*)?{name}\s*([,:][^=]{{0,200}})?=(?!=))"
     )
     sources: list[tuple[int | None, str | None, str]] = [
-        (cell.number if program.kind == "notebook" else None, None, cell.source) for cell in program.cells
+        (cell.number if program.kind == "notebook" else None, None, _folded(cell.source))
+        for cell in program.cells
     ]
     sources += [
         (None, hide(path), _text(data)) for path, data in program.files.items() if path.endswith(".py")
@@ -48,6 +50,11 @@ def listings(program: Program, step: str, hide: Callable[[str], str]) -> list[Li
             found.append(Listing(cell, file, lines, shortened=len(source) > share))
             room -= min(len(source), share)
     return found
+
+
+def _folded(source: str) -> str:
+    """The sheet's self-check is two long strings, which are not the student's work. An open one stays."""
+    return _SELF_CHECK.sub(lambda found: f"{found[1]}'''…'''" if found[2] is None else found[0], source)
 
 
 def _text(data: bytes) -> str:

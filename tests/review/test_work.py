@@ -18,3 +18,9 @@ def test_a_huge_cell_is_cut_and_does_not_hide_the_answer():
     huge, answer = listings(program, "why", str)
     assert (huge.shortened, len(huge.lines[0].text)) == (True, 200_000)
     assert (answer.cell, answer.lines[0].defines) == (2, True)
+
+
+def test_the_sheets_self_check_is_folded_away():
+    source = "_SELF_CHECK_QUESTIONS = r'''{}'''\n_SELF_CHECK_CODE = r'''\np = 2\n'''\np = 1"
+    (listing,) = listings(Program("module", "a.py", (Cell(source, 1),)), "p", str)
+    assert [line.text[-7:] for line in listing.lines] == ["'''…'''", "'''…'''", "p = 1"]
