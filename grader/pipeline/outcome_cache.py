@@ -5,6 +5,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -86,8 +87,8 @@ def _encode(value: Any) -> Any:
         parts = [_encode(getattr(value, name)) for name in _FIELDS[kind]]
     elif kind is list or kind is tuple:
         parts = list(map(_encode, value))
-    elif isinstance(value, Mapping):
-        return ["dict", *(_encode(part) for pair in value.items() for part in pair)]
+    elif kind is dict or isinstance(value, Mapping):
+        return ["dict", *map(_encode, chain.from_iterable(value.items()))]
     elif kind is frozenset or kind is set:
         parts = sorted(map(_encode, value), key=repr)
     elif kind is Fraction:

@@ -14,6 +14,7 @@ from grader.render.prose import Prose
 from grader.render.worked import worked_html
 from grader.sandbox.protocol import CodeError
 from grader.spec.model import RubricStep, Step, ValueStep
+from grader.spec.text import Text
 from grader.topics.values import Table
 from grader.variants.model import Variant
 
@@ -69,6 +70,18 @@ def student_report(paper: Paper, result: StudentResult) -> str:
     return _Report(paper, result).html()
 
 
+_fixed: dict[tuple[Text, Language, int], Markup] = {}
+
+
+def _html(prose: Prose, text: Text | None) -> Markup:
+    """A text without values is typeset once for the class."""
+    if text is None or text.names:
+        return prose.html(text)
+    if (key := (text, prose.language, prose.variant.digits)) not in _fixed:
+        _fixed[key] = prose.html(text)
+    return _fixed[key]
+
+
 class _Report:
     def __init__(self, paper: Paper, result: StudentResult) -> None:
         self.paper, self.result = paper, result
@@ -114,8 +127,8 @@ class _Report:
         return _Exercise(
             title=prose.inline(exercise.title),
             points=self._out_of(earned if known else None, sum(mark.max_points for mark in counted)),
-            text=prose.html(exercise.text),
-            conventions=prose.html(exercise.conventions),
+            text=_html(prose, exercise.text),
+            conventions=_html(prose, exercise.conventions),
             steps=[self._step(variant, prose, step, mark) for step, mark in marked],
         )
 
@@ -129,12 +142,12 @@ class _Report:
             sign=judgement.sign,
             label=language.say(judgement.key),
             points="" if mark.policy == "dropped" else self._out_of(mark.points, mark.max_points),
-            ask=prose.html(step.ask),
+            ask=_html(prose, step.ask),
             given=mark.given,
             free_text=isinstance(step, RubricStep),
             comment=mark.tutor.comment if mark.tutor else "",
             decisions=feedback.decisions(mark, language),
-            mistake=prose.html(say),
+            mistake=_html(prose, say),
             reasons=feedback.reasons(mark, language, explained=say is not None),
             groups=[
                 (prose.notation.word(g.name), g.passed, feedback.group_details(g, self.answers))

@@ -76,7 +76,9 @@ def to_preload(program: Program) -> tuple[str, ...]:
     text = "\n".join(sources)
     imported = {
         part.split()[0].partition(".")[0]
-        for module, modules in _IMPORT.findall(text)
+        for line in text.split("\n")
+        if "import" in line
+        for module, modules in _IMPORT.findall(line)
         for part in (module or modules).split(",")
         if part.strip()
     }

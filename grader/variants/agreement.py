@@ -35,7 +35,22 @@ def _shortened(target: Fraction, digits: int) -> set[Fraction]:
     return {cut, cut + unit * (1 if target > 0 else -1)} if abs(target - cut) * 2 >= unit else {cut}
 
 
+def _clearly(given: Number, target: Number, digits: int) -> bool | None:
+    """Most answers are so near or so far that floats can tell, at a tenth of the cost of fractions."""
+    try:
+        value, goal = float(given), float(target)
+    except OverflowError:
+        return None
+    if isinstance(target, int) or not 1e-290 < abs(goal) < 1e290:
+        return None
+    # A unit of the last digit is between one and ten of these.
+    distance = abs(value - goal) / abs(goal) * 10**digits
+    return True if distance < 0.4 else False if distance > 11 else None
+
+
 def number_agrees(given: Number, target: Number, digits: int) -> bool:
+    if (verdict := _clearly(given, target, digits)) is not None:
+        return verdict
     if given == target:
         return True
     if any(isinstance(number, float) and not math.isfinite(number) for number in (given, target)):

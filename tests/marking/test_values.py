@@ -1,3 +1,4 @@
+from decimal import ROUND_DOWN, Context, Decimal
 from fractions import Fraction as F
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from grader.marking.code_steps import same_result
 from grader.marking.marks import mark_values
 from grader.sandbox.protocol import Frame, Opaque
+from grader.variants.agreement import number_agrees
 from grader.variants.drawing import sample
 from tests.courses import exercise_from
 
@@ -253,3 +255,19 @@ def test_carrying_forward(tmp_path, answers, name, verdict):
 )
 def test_results_of_functions(result, expected, same):
     assert same_result(result, expected, 3) is same
+
+
+@settings(derandomize=True, max_examples=500, deadline=None)
+@given(
+    st.fractions(F(1, 1000), 1000, max_denominator=10**6),
+    st.integers(1, 12),
+    st.fractions(-13, 13, max_denominator=40),
+    st.integers(-320, 320),
+)
+def test_agreement_is_that_of_decimal_arithmetic(size, digits, offset, exponent):
+    target = size * F(10) ** exponent
+    answer = target * (1 + offset / 10**digits)
+    cut = Context(digits, ROUND_DOWN).divide(Decimal(target.numerator), Decimal(target.denominator))
+    unit = F(10) ** (cut.adjusted() - digits + 1)
+    assert number_agrees(answer, target, digits) == (abs(answer - target) <= unit / 2 or answer == F(cut))
+    assert number_agrees(F(cut), target, digits)
