@@ -15,6 +15,9 @@ words:
   victory: {de: Sieg}
   year: {de: Jahr}
   word: {de: Wort}
+  add one: {de: k = 1}
+  unseen words: {de: ungesehene Wörter}
+  other k: {de: andere k}
 symbols: {size: '|V|'}
 draw:
   k: choice([0.2, 0.5, 1, 2, 3])

@@ -29,6 +29,7 @@ let:
   events: '{name: matching[x] if verb == "is" else hand - matching[x] for name, (verb, x) in zip(names, claims)}'
   of_suit: names[claims.index(("is", suits[1]))]
   not_of_rank: names[claims.index(("not", ranks[1]))]
+  in_order: sorted([of_suit, not_of_rank])
 require:
   - len(matching[suits[1]] & matching[ranks[1]]) == 1
 text:
@@ -41,7 +42,7 @@ text:
     - {{ names[loop.index0] }}: the card is {% if verb == "not" %}anything but {% endif %}{{ x }}.
     {% endfor %}
   de: |
-    Sie ziehen aus diesem Blatt zufällig eine Karte.
+    Sie ziehen zufällig eine dieser Karten.
 
     {{ card_grid(hand) }}
 
@@ -79,7 +80,7 @@ steps:
         value: '{name: (1 / 4 if x in suits else 1 / 8) if verb == "is" else (3 / 4 if x in suits else 7 / 8) for name, (verb, x) in zip(names, claims)}'
         say:
           en: These would be the probabilities in a full deck. Count the cards of this hand.
-          de: Das wären die Wahrscheinlichkeiten in einem vollständigen Kartenspiel. Zählen Sie die Karten dieses Blattes.
+          de: Das wären die Wahrscheinlichkeiten in einem vollständigen Kartenspiel. Zählen Sie nur die gezeigten Karten.
   certain_event:
     ask:
       en: Which of the events is certain?
@@ -108,11 +109,11 @@ steps:
       de: Das unmögliche Ereignis ist die leere Menge und hat die Wahrscheinlichkeit 0.
   cards_not_in_both:
     ask:
-      en: For which cards does at least one of {{ of_suit }} and {{ not_of_rank }} fail to happen?
-      de: Bei welchen Karten tritt mindestens eines der Ereignisse {{ of_suit }} und {{ not_of_rank }} nicht ein?
+      en: For which cards does at least one of {{ in_order[0] }} and {{ in_order[1] }} fail to happen?
+      de: Bei welchen Karten tritt mindestens eines der Ereignisse {{ in_order[0] }} und {{ in_order[1] }} nicht ein?
     value: hand - (events[of_suit] & events[not_of_rank])
-    symbol: '\overline{ {{ of_suit }} \cap {{ not_of_rank }} }'
-    formula: '\overline{ {{ of_suit }} } \cup \overline{ {{ not_of_rank }} }'
+    symbol: '\overline{ {{ in_order[0] }} \cap {{ in_order[1] }} }'
+    formula: '\overline{ {{ in_order[0] }} } \cup \overline{ {{ in_order[1] }} }'
     working: ""
     explain:
       en: |
@@ -129,7 +130,7 @@ steps:
         when: len(matching[ranks[1]]) > 1
         say:
           en: For your cards both events fail. It is enough that one of them does.
-          de: Bei Ihren Karten treten beide Ereignisse nicht ein. Es genügt, dass eines ausbleibt.
+          de: Bei Ihren Karten tritt keines der beiden Ereignisse ein. Es genügt, dass eines ausbleibt.
       complement_forgotten:
         value: events[of_suit] & events[not_of_rank]
         say:

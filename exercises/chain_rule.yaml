@@ -48,8 +48,8 @@ text:
     | {{ w[0] }} {{ w[1] }} {{ w[2] }} | {{ n123 }} |
   de: |
     Ein Korpus enthält {{ n }} Sätze mit je mindestens vier Wörtern. Einer wird zufällig ausgewählt. $w_1$ ist das
-    Ereignis, dass sein erstes Wort „{{ w[0] }}“ ist; $w_2$, dass das zweite „{{ w[1] }}“ ist; $w_3$, dass das
-    dritte „{{ w[2] }}“ ist; und $w_4$, dass das vierte „{{ w[3] }}“ ist. Eine Lücke in der Tabelle steht für ein
+    Ereignis, dass sein erstes Wort „{{ w[0] }}“ lautet; $w_2$, dass das zweite „{{ w[1] }}“ lautet; $w_3$, dass das
+    dritte „{{ w[2] }}“ lautet; und $w_4$, dass das vierte „{{ w[3] }}“ lautet. Eine Lücke in der Tabelle steht für ein
     beliebiges Wort.
 
     | Satzanfang | Sätze |
@@ -69,9 +69,13 @@ steps:
       de: Die Kettenregel schreibt $p(w_1, w_2, w_3)$ als Produkt von drei Wahrscheinlichkeiten. Geben Sie diese der Reihe nach an.
     value: "[n1 / n, n12 / n1, n123 / n12]"
     points: 2
-    symbol: '\left( p(w_1);\ p(w_2 \mid w_1);\ p(w_3 \mid w_1, w_2) \right)'
+    symbol:
+      en: '\left( p(w_1),\ p(w_2 \mid w_1),\ p(w_3 \mid w_1, w_2) \right)'
+      de: '\left( p(w_1);\ p(w_2 \mid w_1);\ p(w_3 \mid w_1, w_2) \right)'
     formula: ""
-    working: '\left( \frac{ {{ n1 }} }{ {{ n }} };\ \frac{ {{ n12 }} }{ {{ n1 }} };\ \frac{ {{ n123 }} }{ {{ n12 }} } \right)'
+    working:
+      en: '\left( \frac{ {{ n1 }} }{ {{ n }} },\ \frac{ {{ n12 }} }{ {{ n1 }} },\ \frac{ {{ n123 }} }{ {{ n12 }} } \right)'
+      de: '\left( \frac{ {{ n1 }} }{ {{ n }} };\ \frac{ {{ n12 }} }{ {{ n1 }} };\ \frac{ {{ n123 }} }{ {{ n12 }} } \right)'
     explain:
       en: Each factor is a share of the sentences that match all the words before it.
       de: Jeder Faktor ist ein Anteil an den Sätzen, bei denen alle vorangehenden Wörter passen.

@@ -12,7 +12,7 @@ words:
   price: {de: Preis}
   urgent: {de: dringend}
   class: {de: Klasse}
-  mail: {de: E-Mail}
+  mail: {en: email, de: E-Mail}
   feature: {de: Merkmal}
   branches of unequal size: {de: ungleich große Zweige}
   a pure branch: {de: ein reiner Zweig}
@@ -47,7 +47,7 @@ require:
   - ranked[2] - ranked[1] >= 0.04
 text:
   en: |
-    A decision tree is to be learned from {{ n }} mails. Three features say whether a mail contains a *link*, names a
+    A decision tree is to be learned from {{ n }} emails. Three features say whether an email contains a *link*, names a
     *price*, or is marked as *urgent*. Which of them belongs at the root?
 
     {{ mails }}
@@ -66,7 +66,7 @@ conventions:
 steps:
   root_entropy:
     ask:
-      en: What is the entropy of the class over all mails?
+      en: What is the entropy of the class over all emails?
       de: Wie hoch ist die Entropie der Klasse über alle E-Mails?
     value: entropy([n_spam, n_wanted])
     probability: false
@@ -96,7 +96,7 @@ steps:
   branch_entropies:
     ask:
       en: >-
-        Each feature splits the mails into a *yes* branch and a *no* branch. Give the entropy of the class in each of
+        Each feature splits the emails into a *yes* branch and a *no* branch. Give the entropy of the class in each of
         the six branches.
       de: >-
         Jedes Merkmal teilt die E-Mails in einen Zweig *ja* und einen Zweig *nein*. Geben Sie für jeden der sechs Zweige
@@ -115,7 +115,7 @@ steps:
       {% endfor %} \end{pmatrix}
     explain:
       en: |
-        $H(a : b)$ is the entropy of a branch with $a$ spam mails and $b$ wanted ones:
+        $H(a : b)$ is the entropy of a branch with $a$ spam emails and $b$ wanted ones:
 
         $$H(a : b) = -\frac{a}{a + b} \log_2 \frac{a}{a + b} - \frac{b}{a + b} \log_2 \frac{b}{a + b}$$
       de: |
@@ -158,7 +158,7 @@ steps:
       children_not_weighted:
         value: '{f: mean(branch_entropies[f].values()) for f in features}'
         say:
-          en: You gave both branches the same weight. A branch counts by its share of the mails.
+          en: You gave both branches the same weight. A branch counts by its share of the emails.
           de: Sie haben beide Zweige gleich gewichtet. Jeder zählt aber mit seinem Anteil an den E-Mails.
   feature_gains:
     ask:

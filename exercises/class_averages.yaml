@@ -58,7 +58,7 @@ steps:
     working: |
       \begin{pmatrix}
       {% for c in classes %}
-        {{ matrix[c, c] }} / {{ chosen[c] }}{% if not loop.last %} \\ {% endif %}
+        \frac{ {{ matrix[c, c] }} }{ {{ chosen[c] }} }{% if not loop.last %} \\ {% endif %}
       {% endfor %}
       \end{pmatrix}
     explain:
@@ -84,7 +84,7 @@ steps:
     working: |
       \begin{pmatrix}
       {% for c in classes %}
-        {{ matrix[c, c] }} / {{ sizes[c] }}{% if not loop.last %} \\ {% endif %}
+        \frac{ {{ matrix[c, c] }} }{ {{ sizes[c] }} }{% if not loop.last %} \\ {% endif %}
       {% endfor %}
       \end{pmatrix}
     explain:
@@ -110,8 +110,8 @@ steps:
     working: |
       \begin{pmatrix}
       {% for c in classes %}
-        2 \cdot {{ class_precisions[c] | decimal(4) }} \cdot {{ class_recalls[c] | decimal(4) }}
-        / ({{ class_precisions[c] | decimal(4) }} + {{ class_recalls[c] | decimal(4) }})
+        \frac{2 \cdot {{ class_precisions[c] | decimal }} \cdot {{ class_recalls[c] | decimal }} }
+        { {{ class_precisions[c] | decimal }} + {{ class_recalls[c] | decimal }} }
         {% if not loop.last %} \\ {% endif %}
       {% endfor %}
       \end{pmatrix}
@@ -132,7 +132,7 @@ steps:
       en: What is the macro $F_1$?
       de: Wie hoch ist der Makro-$F_1$-Wert?
     value: mean(class_f1s.values())
-    symbol: 'F_1^{\mathrm{macro}}'
+    symbol: {en: 'F_1^{\text{macro}}', de: 'F_1^{\text{Makro}}'}
     formula: '\frac{1}{3} \sum_c F_{1,c}'
     working: |
       \frac{
@@ -163,7 +163,7 @@ steps:
       en: What is the weighted average of the $F_1$ scores?
       de: Wie hoch ist das gewichtete Mittel der $F_1$-Werte?
     value: sum(sizes[c] * class_f1s[c] for c in classes) / n
-    symbol: 'F_1^{\mathrm{w}}'
+    symbol: {en: 'F_1^{\text{weighted}}', de: 'F_1^{\text{gewichtet}}'}
     formula: '\frac{1}{N} \sum_c N_c \cdot F_{1,c}'
     working: |
       \frac{
@@ -187,7 +187,7 @@ steps:
       en: What is the micro $F_1$?
       de: Wie hoch ist der Mikro-$F_1$-Wert?
     value: micro_average(matrix, "f1")
-    symbol: 'F_1^{\mathrm{micro}}'
+    symbol: {en: 'F_1^{\text{micro}}', de: 'F_1^{\text{Mikro}}'}
     formula: '\frac{2 \cdot \mathrm{TP}}{2 \cdot \mathrm{TP} + \mathrm{FP} + \mathrm{FN}}'
     working: '\frac{2 \cdot {{ n_right }} }{2 \cdot {{ n_right }} + {{ n - n_right }} + {{ n - n_right }} }'
     explain:

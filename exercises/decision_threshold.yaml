@@ -117,8 +117,8 @@ steps:
     working: |
       \begin{pmatrix}
       {% for p, r in [pr_high, pr_low] %}
-        2 \cdot {{ p | decimal(4) }} \cdot {{ r | decimal(4) }}
-        / ({{ p | decimal(4) }} + {{ r | decimal(4) }})
+        \frac{2 \cdot {{ p | decimal }} \cdot {{ r | decimal }} }
+        { {{ p | decimal }} + {{ r | decimal }} }
         {% if not loop.last %} \\ {% endif %}
       {% endfor %}
       \end{pmatrix}

@@ -6,6 +6,10 @@ words:
   "♥": {en: a heart, de: eine Herzkarte}
   "♦": {en: a diamond, de: eine Karokarte}
   start: {de: Start}
+  different kinds: {de: verschiedene Sorten}
+  one kind repeatedly: {de: eine Sorte mehrmals}
+  mixed: {de: gemischt}
+  last card of a kind: {de: letzte Karte einer Sorte}
 draw:
   sizes: sample(range(3, 9), 4)
   pile: "{c for s, size in zip(suits, sizes) for c in sample(with_suit(deck(32), s), size)}"
@@ -27,7 +31,7 @@ text:
     {{ card_grid(pile) }}
 
     You draw two of them, one after the other. $A_1$ and $A_2$ are the events that the first and the second
-    card is {{ pair[0] }}; $B_1$ and $B_2$ are the events that it is {{ pair[1] }}.
+    card, respectively, is {{ pair[0] }}. $B_1$ and $B_2$ are the same for {{ pair[1] }}.
   de: |
     Diese {{ n }} Karten werden gemischt: {{ sizes[0] }}-mal Kreuz ♣, {{ sizes[1] }}-mal Pik ♠,
     {{ sizes[2] }}-mal Herz ♥ und {{ sizes[3] }}-mal Karo ♦.
@@ -134,7 +138,7 @@ steps:
   p_suits_any_order:
     ask:
       en: What is the probability of ending up with {{ pair[0] }} and {{ pair[1] }}, in either order?
-      de: Mit welcher Wahrscheinlichkeit haben Sie am Ende {{ pair[0] }} und {{ pair[1] }}, gleich in welcher Reihenfolge?
+      de: Mit welcher Wahrscheinlichkeit haben Sie am Ende {{ pair[0] }} und {{ pair[1] }}, egal in welcher Reihenfolge?
     value: 2 * p_suits_in_order
     symbol: p(A_1, B_2) + p(B_1, A_2)
     explain:
@@ -155,11 +159,11 @@ steps:
     ask:
       en: >-
         Write `p_without_replacement(pile, wanted)`. The dictionary `pile` says how many cards there are of
-        each kind, and `wanted` is a list of such kinds, no longer than the pile has cards. Return the
+        each kind, and `wanted` is a list of such kinds, at most as many as the pile has cards. Return the
         probability of drawing exactly these kinds in this order.
       de: >-
         Schreiben Sie `p_without_replacement(pile, wanted)`. Das Dictionary `pile` gibt an, wie viele Karten
-        es von jeder Sorte gibt; `wanted` ist eine Liste solcher Sorten und nicht länger, als der Stapel Karten
+        es von jeder Sorte gibt; `wanted` ist eine Liste solcher Sorten, höchstens so viele, wie der Stapel Karten
         hat. Geben Sie die Wahrscheinlichkeit zurück, genau diese Sorten in dieser Reihenfolge zu ziehen.
     solution: drawing_cards.py
     points: 2

@@ -5,12 +5,12 @@ words:
   weekend: {de: Wochenende}
   coffee: {de: Kaffee}
   exam: {de: Klausur}
-  train: {de: Zug}
+  bus: {de: Bus}
   holiday: {de: Urlaub}
   not A: {de: nicht A}
   not B: {de: nicht B}
 draw:
-  pair: sample(["rain", "weekend", "coffee", "exam", "train", "holiday"], 2)
+  pair: sample(["rain", "weekend", "coffee", "exam", "bus", "holiday"], 2)
   # An outer product is independent; the shift spoils that and keeps all the sums.
   down: sample(range(2, 10), 2)
   across: sample(range(2, 10), 2)
@@ -106,9 +106,13 @@ steps:
       en: As a check, compute $p(A \mid B)$ and $p(A \mid \overline{B})$, in this order.
       de: Berechnen Sie zur Kontrolle $p(A \mid B)$ und $p(A \mid \overline{B})$, in dieser Reihenfolge.
     value: '[conditional(posts, "A", "B"), conditional(posts, "A", "not B")]'
-    symbol: '\left( p(A \mid B);\ p(A \mid \overline{B}) \right)'
+    symbol:
+      en: '\left( p(A \mid B),\ p(A \mid \overline{B}) \right)'
+      de: '\left( p(A \mid B);\ p(A \mid \overline{B}) \right)'
     formula: ""
-    working: '\left( \frac{ {{ n_both }} }{ {{ n_b }} };\ \frac{ {{ n_a - n_both }} }{ {{ n - n_b }} } \right)'
+    working:
+      en: '\left( \frac{ {{ n_both }} }{ {{ n_b }} },\ \frac{ {{ n_a - n_both }} }{ {{ n - n_b }} } \right)'
+      de: '\left( \frac{ {{ n_both }} }{ {{ n_b }} };\ \frac{ {{ n_a - n_both }} }{ {{ n - n_b }} } \right)'
     explain:
       en: >-
         {% if words_independent %}Both equal $p(A)$: knowing about $B$ tells you nothing about $A$.

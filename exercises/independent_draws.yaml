@@ -28,7 +28,7 @@ text:
     - Ereignis $B$: Die Karte ist {% if ranks[1:] %}{{ ranks[:-1] }} oder {% endif %}{{ ranks[-1] }}.
 conventions:
   en: The deck has the ranks 7, 8, 9, 10, J, Q, K, A in four suits. $A_i$ means that $A$ happens in draw $i$.
-  de: Das Spiel hat die Werte 7, 8, 9, 10, J, Q, K, A in vier Farben. $A_i$ bedeutet, dass $A$ im $i$-ten Zug eintritt.
+  de: Das Spiel hat die Werte 7, 8, 9, 10, J, Q, K, A in vier Farben. $A_i$ bedeutet, dass $A$ in Zug $i$ eintritt.
 steps:
   p_named_card:
     ask:

@@ -31,7 +31,7 @@ text:
     {{ split }}
   de: |
     Ein Entscheidungsbaum soll {{ n }} Beiträge nach ihrer Stimmung einteilen. Für die Wurzel kommt die Art des Emojis im
-    Beitrag in Frage. Sie teilt die Beiträge auf drei Kindknoten auf.
+    Beitrag infrage. Sie teilt die Beiträge auf drei Kindknoten auf.
 
     {{ split }}
 conventions:

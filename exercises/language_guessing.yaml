@@ -6,6 +6,9 @@ words:
   Norwegian: {de: Norwegisch}
   Swedish: {de: Schwedisch}
   language: {de: Sprache}
+  two hypotheses: {de: zwei Hypothesen}
+  more hypotheses: {de: mehr Hypothesen}
+  keys in another order: {de: Schlüssel in anderer Reihenfolge}
 draw:
   shares: random_split(20, languages, 2)
   first_rates: dict(zip(languages, sample(range(1, 17), 3)))
@@ -145,7 +148,7 @@ steps:
         Write `bayes_update(priors, likelihoods)`. The two dictionaries give $p(H)$ and $p(E \mid H)$ for any number
         of hypotheses $H$; their keys may come in different orders. Return a dictionary of $p(H \mid E)$.
       de: >-
-        Schreiben Sie `bayes_update(priors, likelihoods)`. Die beiden Dictionaries enthalten $p(H)$ und $p(E \mid H)$
+        Schreiben Sie `bayes_update(priors, likelihoods)`. Die beiden Dictionarys enthalten $p(H)$ und $p(E \mid H)$
         für beliebig viele Hypothesen $H$, nicht unbedingt in derselben Reihenfolge. Geben Sie ein Dictionary mit
         $p(H \mid E)$ zurück.
     solution: bayes.py

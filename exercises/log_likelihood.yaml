@@ -29,17 +29,17 @@ text:
 
     {{ articles }}
   de: |
-    Ein log-lineares Modell ordnet Zeitungsartikel Ressorts zu. Die Tabelle zeigt seine Scores
+    Ein log-lineares Modell ordnet jeden Zeitungsartikel einem Ressort zu. Die Tabelle zeigt seine Scores
     $s_{i,y} = \theta^\top f(x_i, y)$ für drei Artikel aus den Trainingsdaten und jeweils das Gold-Ressort $y_i$.
 
     {{ articles }}
 conventions:
   en: >-
-    Logarithms are natural ones. Given the articles and the weights, the gold sections are independent of each other.
-    Keep five digits in values that you do not write down.
+    Use natural logarithms. Given the articles and the weights, the gold sections are independent of each other.
+    Keep at least five digits in the values between your answers.
   de: >-
-    Alle Logarithmen sind natürliche. Bei gegebenen Artikeln und Gewichten sind die Gold-Ressorts voneinander unabhängig.
-    Behalten Sie bei Werten, die Sie nicht aufschreiben, fünf Stellen.
+    Verwenden Sie den natürlichen Logarithmus. Bei gegebenen Artikeln und Gewichten sind die Gold-Ressorts voneinander unabhängig.
+    Rechnen Sie Zwischenwerte auf mindestens fünf Stellen genau.
 steps:
   article_log_sums:
     ask:

@@ -148,8 +148,8 @@ steps:
           de: Eine Wortart ohne aktives Merkmal ist nicht ausgeschlossen. Die Exponentialfunktion ist nie 0.
   tag_normaliser:
     ask:
-      en: What is the denominator $Z$?
-      de: Wie groß ist der Nenner $Z$?
+      en: What is the denominator of the formula, called $Z$?
+      de: Wie groß ist der Nenner der Formel, genannt $Z$?
     value: sum(tag_exps.values())
     probability: false
     symbol: Z
@@ -161,7 +161,7 @@ steps:
         say:
           en: You added the scores and then exponentiated, which *multiplies* the numerators. $Z$ is their sum.
           de: >-
-            Sie haben erst die Scores addiert und dann exponenziert, was die Zähler *multipliziert*. $Z$ ist aber ihre
+            Sie haben erst die Scores addiert und dann exponentiert, was die Zähler *multipliziert*. $Z$ ist aber ihre
             Summe.
       tag_left_out:
         value: sum(exp(tag_scores[y]) for y in tags if active[y] > 0)
@@ -178,7 +178,7 @@ steps:
     working: |
       \begin{pmatrix}
       {% for y in tags %}
-        {{ tag_exps[y] }} / {{ tag_normaliser }}{% if not loop.last %} \\ {% endif %}
+        \frac{ {{ tag_exps[y] }} }{ {{ tag_normaliser }} }{% if not loop.last %} \\ {% endif %}
       {% endfor %}
       \end{pmatrix}
     mistakes:

@@ -35,8 +35,8 @@ text:
     Eine so {% if highest > 0 %}große{% else %}kleine{% endif %} Zahl wie $\exp s_y$ passt weder in einen Taschenrechner noch
     in ein Float. Rechnen Sie deshalb mit Logarithmen: Es gilt $\ln p(y \mid x) = s_y - \ln Z$ mit $Z = \sum_{y'} \exp s_{y'}$.
 conventions:
-  en: Logarithms are natural ones. Keep five digits in values that you do not write down.
-  de: Alle Logarithmen sind natürliche. Behalten Sie bei Werten, die Sie nicht aufschreiben, fünf Stellen.
+  en: Use natural logarithms. Keep at least five digits in the values between your answers.
+  de: Verwenden Sie den natürlichen Logarithmus. Rechnen Sie Zwischenwerte auf mindestens fünf Stellen genau.
 steps:
   shifted_scores:
     ask:

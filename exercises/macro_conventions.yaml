@@ -55,7 +55,7 @@ steps:
     working: |
       \begin{pmatrix}
       {% for c in classes[:2] %}
-        {{ matrix[c, c] }} / {{ chosen[c] }} \\
+        \frac{ {{ matrix[c, c] }} }{ {{ chosen[c] }} } \\
       {% endfor %}
       0 \end{pmatrix}
     explain:
@@ -87,7 +87,7 @@ steps:
     working: |
       \begin{pmatrix}
       {% for c in classes %}
-        {{ matrix[c, c] }} / {{ sizes[c] }}{% if not loop.last %} \\ {% endif %}
+        \frac{ {{ matrix[c, c] }} }{ {{ sizes[c] }} }{% if not loop.last %} \\ {% endif %}
       {% endfor %}
       \end{pmatrix}
     mistakes:
@@ -146,8 +146,8 @@ steps:
     working: |
       \begin{pmatrix}
       {% for c in classes[:2] %}
-        2 \cdot {{ language_precisions[c] | decimal(4) }} \cdot {{ language_recalls[c] | decimal(4) }}
-        / ({{ language_precisions[c] | decimal(4) }} + {{ language_recalls[c] | decimal(4) }})
+        \frac{2 \cdot {{ language_precisions[c] | decimal }} \cdot {{ language_recalls[c] | decimal }} }
+        { {{ language_precisions[c] | decimal }} + {{ language_recalls[c] | decimal }} }
         \\
       {% endfor %}
       0 \end{pmatrix}

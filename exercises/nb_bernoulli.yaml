@@ -29,13 +29,13 @@ require:
   - absence_decides or may_agree
 text:
   en: |
-    A spam filter has three binary features: whether a mail contains each of three words. It was trained on
-    {{ sizes["spam"] }} spam mails and {{ sizes["ham"] }} ham (wanted) mails. The table shows how many of them
+    A spam filter has three binary features: whether an email contains each of three words. It was trained on
+    {{ sizes["spam"] }} spam emails and {{ sizes["ham"] }} ham (wanted) emails. The table shows how many of them
     contain each word.
 
     {{ seen }}
 
-    Of the three words, a new mail contains only “{{ mail[0] }}”{% if mail[1:] %} and “{{ mail[1] }}”{% endif %}.
+    Of the three words, a new email contains only “{{ mail[0] }}”{% if mail[1:] %} and “{{ mail[1] }}”{% endif %}.
   de: |
     Ein Spamfilter hat drei binäre Merkmale, die für drei Wörter angeben, ob sie in einer Mail vorkommen. Er wurde
     mit {{ sizes["spam"] }} Spam-Mails und {{ sizes["ham"] }} Ham-Mails (erwünschter Post) trainiert. Die Tabelle
@@ -63,11 +63,11 @@ steps:
       prior_from_word_counts:
         value: proportions(column_sums(seen))
         say:
-          en: You used the column sums, which count a mail once for each of the words in it. The prior is a share of the mails.
+          en: You used the column sums, which count an email once for each of the words in it. The prior is a share of the emails.
           de: Sie haben die Spaltensummen verwendet; darin zählt eine Mail für jedes ihrer Wörter einmal. $p(c)$ ist ein Anteil an den Mails.
   presence_table:
     ask:
-      en: For each word and class, estimate the probability that a mail of the class contains the word.
+      en: For each word and class, estimate the probability that an email of the class contains the word.
       de: Schätzen Sie für jedes Wort und jede Klasse die Wahrscheinlichkeit, dass eine Mail der Klasse das Wort enthält.
     value: add_k_table(seen, sizes, 2, 1)
     points: 2
@@ -88,16 +88,16 @@ steps:
         value: lecture_rule_table(seen, sizes)
         credit: 0.5
         say:
-          en: You added 1 to the mails with the word. The mails without it gain 1 too, and both belong to the total.
+          en: You added 1 to the emails with the word. The emails without it gain 1 too, and both belong to the total.
           de: Sie haben die Mails mit dem Wort um 1 erhöht. Auch die Mails ohne das Wort bekommen 1 dazu, und beide gehören zur Summe.
       multinomial_estimates:
         value: likelihood_table(seen, 1)
         say:
-          en: You divided by the column sums, as if the words competed. Each word is a feature of its own, and its count is out of all mails of the class.
+          en: You divided by the column sums, as if the words competed. Each word is a feature of its own, and its count is out of all emails of the class.
           de: Sie haben durch die Spaltensummen geteilt, als konkurrierten die Wörter. Jedes Wort ist ein eigenes Merkmal; seine Anzahl bezieht sich auf alle Mails der Klasse.
   presence_scores:
     ask:
-      en: Compute the score of each class for the new mail.
+      en: Compute the score of each class for the new email.
       de: Berechnen Sie für die neue Mail den Score jeder Klasse.
     value: >-
       {c: presence_priors[c] * prod([presence_table[w, c] if w in mail else 1 - presence_table[w, c] for w in terms])
@@ -112,7 +112,7 @@ steps:
       absent_words_ignored:
         value: present_only
         say:
-          en: You used only the words that the mail contains. That a word is missing is a feature value too, with a probability of its own.
+          en: You used only the words that the email contains. That a word is missing is a feature value too, with a probability of its own.
           de: Sie haben nur die Wörter verwendet, die in der Mail stehen. Dass ein Wort fehlt, ist auch ein Merkmalswert und hat seine eigene Wahrscheinlichkeit.
       absent_taken_as_present:
         value: multinomial_scores(presence_priors, presence_table, terms)
@@ -127,7 +127,7 @@ steps:
           de: Der Faktor $p(c)$ fehlt. Die beiden Klassen sind nicht gleich häufig.
   p_spam_given_features:
     ask:
-      en: According to the model, what is the probability that the new mail is spam?
+      en: According to the model, what is the probability that the new email is spam?
       de: Mit welcher Wahrscheinlichkeit ist die neue Mail dem Modell zufolge Spam?
     value: presence_scores["spam"] / (presence_scores["spam"] + presence_scores["ham"])
     symbol: 'p({{ classes[0] }} \mid f_1, f_2, f_3)'
@@ -136,7 +136,7 @@ steps:
       score_for_posterior:
         value: presence_scores["spam"]
         say:
-          en: That is the score, a joint probability. Given the mail, spam and ham must add up to 1.
+          en: That is the score, a joint probability. Given the email, spam and ham must add up to 1.
           de: Das ist der Score, eine gemeinsame Wahrscheinlichkeit. Bei gegebener Mail müssen Spam und Ham zusammen 1 ergeben.
       odds_for_probability:
         value: presence_scores["spam"] / presence_scores["ham"]
@@ -145,7 +145,7 @@ steps:
           de: Das ist das Verhältnis der beiden Scores. Eine Wahrscheinlichkeit vergleicht einen Fall mit allen Fällen.
   absence_decides:
     ask:
-      en: A careless implementation leaves out the factors of absent words. Does it predict a different class for this mail?
+      en: A careless implementation leaves out the factors of absent words. Does it predict a different class for this email?
       de: Eine nachlässige Implementierung lässt die Faktoren der fehlenden Wörter weg. Sagt sie für diese Mail eine andere Klasse vorher?
     value: argmax(present_only) != argmax(presence_scores)
     formula: ""
@@ -154,8 +154,8 @@ steps:
       en: >-
         Its scores are $s({{ classes[0] }}) \approx {{ present_only["spam"] }}$ and
         $s({{ classes[1] }}) \approx {{ present_only["ham"] }}$, so it predicts {{ argmax(present_only) }}. The full model
-        predicts {{ argmax(presence_scores) }}.
+        {% if not absence_decides %}also {% endif %}predicts {{ argmax(presence_scores) }}.
       de: >-
         Diese Implementierung berechnet $s({{ classes[0] }}) \approx {{ present_only["spam"] }}$ und
         $s({{ classes[1] }}) \approx {{ present_only["ham"] }}$, sagt also {{ argmax(present_only) }} vorher. Das
-        vollständige Modell sagt {{ argmax(presence_scores) }} vorher.
+        vollständige Modell sagt {% if not absence_decides %}ebenfalls {% endif %}{{ argmax(presence_scores) }} vorher.

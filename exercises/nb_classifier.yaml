@@ -1,6 +1,14 @@
 title: {en: Programming a Naive Bayes classifier, de: Einen Naive-Bayes-Klassifikator programmieren}
 topic: naive_bayes
 notation: decimals
+words:
+  two classes: {de: zwei Klassen}
+  three classes: {de: drei Klassen}
+  add one: {de: k = 1}
+  other k: {de: andere k}
+  known words: {de: bekannte Wörter}
+  unknown words: {de: unbekannte Wörter}
+  long documents: {de: lange Dokumente}
 given: [training_reviews, held_out_reviews]
 draw:
   sizes: dict(zip(["pos", "neg"], sample(range(5, 9), 2)))

@@ -11,7 +11,7 @@ words:
   length: {de: Länge}
   sender: {de: Absender}
   class: {de: Klasse}
-  mail: {de: Mail}
+  mail: {en: email, de: Mail}
 draw:
   sizes: dict(zip(classes, sample(range(6, 11), 2)))
   mails: random_dataset([lengths, senders], sizes, 1)
@@ -24,8 +24,8 @@ let:
   n: len(mails)
 text:
   en: |
-    A Naive Bayes classifier is to tell spam from ham (wanted mail) by two features: a mail's length, and
-    whether its sender is known. These {{ n }} mails are the training data.
+    A Naive Bayes classifier is to tell spam from ham (wanted email) by two features: an email's length, and
+    whether its sender is known. These {{ n }} emails are the training data.
 
     {{ table(range(1, n + 1), ["length", "sender", "class"], mails, "mail") }}
   de: |
@@ -48,7 +48,7 @@ steps:
     formula: ""
     working: ""
     explain:
-      en: Each mail adds 1 to exactly one cell, so the cells add up to {{ n }}.
+      en: Each email adds 1 to exactly one cell, so the cells add up to {{ n }}.
       de: Jede Mail erhöht genau eine Zelle um 1; die Zellen ergeben also zusammen {{ n }}.
   sender_counts:
     ask:
@@ -69,7 +69,7 @@ steps:
     symbol: p(c)
     formula: '\frac{N_c}{N}'
     explain:
-      en: Of the $N = {{ n }}$ mails, {{ sizes['spam'] }} are spam and {{ sizes['ham'] }} are ham.
+      en: Of the $N = {{ n }}$ emails, {{ sizes['spam'] }} are spam and {{ sizes['ham'] }} are ham.
       de: Von den $N = {{ n }}$ Mails sind {{ sizes['spam'] }} Spam und {{ sizes['ham'] }} Ham.
     mistakes:
       uniform_prior:
@@ -103,17 +103,17 @@ steps:
         value: normalize(length_counts)
         credit: 0.25
         say:
-          en: Dividing by the number of all mails gives $p(f, c)$. Given a class, only that class's mails count.
+          en: Dividing by the number of all emails gives $p(f, c)$. Given a class, only that class's emails count.
           de: Wenn Sie durch die Zahl aller Mails teilen, erhalten Sie $p(f, c)$. Ist die Klasse gegeben, zählen nur die Mails dieser Klasse.
       one_denominator_for_both:
         value: 'add_k_table(length_counts, {c: column_sums(length_counts)["spam"] for c in classes}, 3, 0)'
         credit: 0.5
         say:
-          en: You divided both columns by the number of spam mails. Each class has a denominator of its own.
+          en: You divided both columns by the number of spam emails. Each class has a denominator of its own.
           de: Sie haben beide Spalten durch die Zahl der Spam-Mails geteilt. Jede Klasse hat ihren eigenen Nenner.
   p_sender_given_class:
     ask:
-      en: What is the probability that the sender of a {{ asked_class }} mail is {{ asked_sender }}?
+      en: What is the probability that the sender of a {{ asked_class }} email is {{ asked_sender }}?
       de: Mit welcher Wahrscheinlichkeit ist der Absender einer {{ asked_class }}-Mail {{ asked_sender }}?
     value: conditional(sender_counts, asked_sender, asked_class)
     symbol: 'p({{ asked_sender }} \mid {{ asked_class }})'
@@ -130,5 +130,5 @@ steps:
       joint_for_conditional:
         value: joint(sender_counts, asked_sender, asked_class)
         say:
-          en: That is the share among all mails. The question is about the mails of one class only.
+          en: That is the share among all emails. The question is about the emails of one class only.
           de: Das ist der Anteil an allen Mails. Gefragt ist nur nach den Mails einer Klasse.

@@ -10,6 +10,11 @@ words:
   prize: {de: Preis}
   audience: {de: Publikum}
   success: {de: Erfolg}
+  short documents: {de: kurze Dokumente}
+  other bases: {de: andere Basen}
+  long documents: {de: lange Dokumente}
+  typical scores: {de: übliche Scores}
+  very low scores: {de: sehr niedrige Scores}
 draw:
   base: choice([2, 10])
   shares: dict(zip(classes, shuffled(choice([[2, 3, 15], [3, 5, 12], [4, 6, 10], [3, 8, 9], [4, 5, 11], [5, 6, 9]]))))
@@ -35,7 +40,7 @@ text:
     | {{ c }} | {{ priors[c] }} | {{ likelihoods[terms[0], c] }} | {{ likelihoods[terms[1], c] }} |
     {% endfor %}
   de: |
-    Ein multinomiales Naive-Bayes-Modell ordnet Artikel drei Ressorts zu. Ein Artikel enthält {{ repeats[0] }}-mal
+    Ein multinomiales Naive-Bayes-Modell ordnet Artikel einem von drei Ressorts zu. Ein Artikel enthält {{ repeats[0] }}-mal
     „{{ terms[0] }}“, {{ repeats[1] }}-mal „{{ terms[1] }}“ und sonst kein Wort des Vokabulars.
 
     | $c$ | $p(c)$ | $p({{ terms[0] }} \mid c)$ | $p({{ terms[1] }} \mid c)$ |

@@ -68,7 +68,7 @@ steps:
     formula: ""
     working: ""
     explain:
-      en: Each word of the training data appears once, whichever class it comes from. So $|V| = {{ size }}$.
+      en: $V$ holds each word of the training data once, whichever class it comes from. So $|V| = {{ size }}$.
       de: Jedes Wort der Trainingsdaten steht einmal darin, gleich aus welcher Klasse es stammt. Also ist $|V| = {{ size }}$.
   review_tokens:
     ask:

@@ -147,4 +147,4 @@ steps:
       de: Ein halber Punkt dafür, dass der Nenner für alle Klassen gleich ist, ein halber für den Schluss, dass die Reihenfolge der Scores erhalten bleibt.
     answer:
       en: The denominator does not depend on the class. Dividing all scores by the same positive number does not change which is the largest.
-      de: Der Nenner hängt nicht von der Klasse ab. Teilt man alle Scores durch dieselbe positive Zahl, bleibt der größte der größte.
+      de: Der Nenner hängt nicht von der Klasse ab. Teilt man alle Scores durch dieselbe positive Zahl, ändert sich ihre Reihenfolge nicht.

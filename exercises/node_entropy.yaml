@@ -48,7 +48,7 @@ steps:
     working: |
       \begin{pmatrix}
       {% for k in sizes %}
-        {{ k }} / {{ n }}{% if not loop.last %} \\ {% endif %}
+        \frac{ {{ k }} }{ {{ n }} }{% if not loop.last %} \\ {% endif %}
       {% endfor %}
       \end{pmatrix}
   node_purity:
@@ -58,7 +58,7 @@ steps:
     value: max(node_shares.values())
     symbol: {en: '\text{purity}', de: '\text{Reinheit}'}
     formula: '\max_c p(c)'
-    working: '\max \left( {% for c in classes %}{{ node_shares[c] }}{% if not loop.last %},\ {% endif %}{% endfor %} \right)'
+    working: '\max {{ list(node_shares.values()) }}'
     mistakes:
       impurity:
         value: 1 - max(node_shares.values())

@@ -25,7 +25,7 @@ require:
   - abs(spam_precision - spam_recall) >= 0.12
 text:
   en: |
-    A spam filter was tested on {{ n }} mails. This is its confusion matrix.
+    A spam filter was tested on {{ n }} emails. This is its confusion matrix.
 
     {{ matrix }}
   de: |
@@ -52,7 +52,7 @@ steps:
         value: recall(matrix, "spam")
         say:
           en: >-
-            That is the recall. Precision starts from the mails that the filter *marked* as spam. Check which way round
+            That is the recall. Precision starts from the emails that the filter *marked* as spam. Check which way round
             the matrix is.
           de: >-
             Das ist der Recall. Die Precision geht von den E-Mails aus, die der Filter als Spam *markiert* hat. Prüfen
@@ -69,7 +69,7 @@ steps:
       divided_by_all:
         value: tp / n
         say:
-          en: You divided by all mails, which gives a joint probability. Precision is conditional on the prediction *spam*.
+          en: You divided by all emails, which gives a joint probability. Precision is conditional on the prediction *spam*.
           de: >-
             Sie haben durch alle E-Mails geteilt und so eine gemeinsame Wahrscheinlichkeit erhalten. Die Precision ist
             auf die Vorhersage *Spam* bedingt.
@@ -89,7 +89,7 @@ steps:
         value: precision(matrix, "spam")
         say:
           en: >-
-            That is the precision. Recall starts from the mails that really *are* spam, and asks how many of them were
+            That is the precision. Recall starts from the emails that really *are* spam, and asks how many of them were
             caught.
           de: >-
             Das ist die Precision. Der Recall geht von den E-Mails aus, die wirklich Spam *sind*, und fragt, wie viele
@@ -113,7 +113,7 @@ steps:
         value: precision(matrix, "spam")
         say:
           en: >-
-            That is the precision, which is not another name for specificity. Ask how many of the wanted mails get
+            That is the precision, which is not another name for specificity. Ask how many of the wanted emails get
             through.
           de: >-
             Das ist die Precision, und die ist nicht dasselbe wie die Spezifität. Gefragt ist, wie viele der erwünschten
@@ -121,7 +121,7 @@ steps:
       column_for_row:
         value: precision(matrix, "wanted")
         say:
-          en: You divided by the mails that the filter let through. Specificity starts from those that really are wanted.
+          en: You divided by the emails that the filter let through. Specificity starts from those that really are wanted.
           de: >-
             Sie haben durch die E-Mails geteilt, die der Filter durchgelassen hat. Die Spezifität geht von denen aus,
             die wirklich erwünscht sind.

@@ -99,8 +99,8 @@ steps:
     value: (threats_found + (n_neg - false_alarms)) / n
     symbol: '\mathrm{Acc}_D'
     explain:
-      en: The true negatives are the harmless comments without the false alarms.
-      de: Die True Negatives sind die harmlosen Kommentare ohne die Fehlalarme.
+      en: The true negatives are the harmless comments minus the false alarms.
+      de: Die True Negatives sind die harmlosen Kommentare abzüglich der Fehlalarme.
     mistakes:
       classes_not_weighted:
         value: (hit_rate + pass_rate) / 2
@@ -118,7 +118,7 @@ steps:
     value: threats_found / (threats_found + false_alarms)
     symbol: P
     explain:
-      en: A small rate of false alarms still makes many of them, because there are so many harmless comments.
+      en: There are so many harmless comments that even a low error rate on them gives many false alarms.
       de: Auch eine kleine Fehlalarmrate ergibt viele Fehlalarme, weil es so viele harmlose Kommentare gibt.
     mistakes:
       specificity_for_precision:

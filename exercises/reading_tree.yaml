@@ -40,7 +40,7 @@ text:
 
     {{ stories }}
   de: |
-    Dieser Baum schätzt, welche von drei Autorinnen eine Kurzgeschichte geschrieben hat.
+    Dieser Baum errät, welche von drei Autorinnen eine Kurzgeschichte geschrieben hat.
 
     {{ tree_diagram(tree) }}
 
@@ -57,8 +57,8 @@ steps:
     formula: ''
     working: ''
     explain:
-      en: 'The answers lead the way: {% for f in questions_asked %}{{ f }} = {{ unknown[f] }}{% if not loop.last %}, then {% endif %}{% endfor %}'
-      de: 'Die Antworten geben den Weg vor: {% for f in questions_asked %}{{ f }} = {{ unknown[f] }}{% if not loop.last %}, dann {% endif %}{% endfor %}'
+      en: 'The answers lead the way: {% for f in questions_asked %}{{ f }} = {{ unknown[f] }}{% if not loop.last %}, then {% endif %}{% endfor %}.'
+      de: 'Die Antworten geben den Weg vor: {% for f in questions_asked %}{{ f }} = {{ unknown[f] }}{% if not loop.last %}, dann {% endif %}{% endfor %}.'
     mistakes:
       order_of_the_table:
         value: '[f for f in features if f in tree_path(tree, unknown)]'

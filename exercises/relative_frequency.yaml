@@ -12,6 +12,8 @@ words:
   at most: {de: höchstens}
   draws: {de: Züge}
   relative frequency: {de: relative Häufigkeit}
+  different cards: {de: verschiedene Karten}
+  repeated cards: {de: wiederholte Karten}
 symbols: {n: n, n_more: m, more_hits: 'H_m'}
 given: [drawn_cards]
 draw:

@@ -68,20 +68,20 @@ steps:
       de: Berechnen Sie $h$.
     value: relu(pre_activations)
     symbol: h
-    formula: '\max(0, z)'
+    formula: {en: '\max(0, z)', de: '\max(0; z)'}
     working: |
       \begin{pmatrix}
       {% for z in pre_activations %}
-        \max(0, {{ z }}){% if not loop.last %} \\ {% endif %}
+        \max{{ [0, z] }}{% if not loop.last %} \\ {% endif %}
       {% endfor %}
       \end{pmatrix}
     explain:
       en: |
-        ReLU lets positive values through and turns negative ones into 0. The dots are the four units.
+        ReLU lets positive values through and turns negative ones into 0. The dots mark the values of the units.
 
         {{ curve_plot(curve, dots, "z", "ReLU(z)") }}
       de: |
-        ReLU lässt positive Werte durch und macht negative zu 0. Die Punkte sind die vier Neuronen.
+        ReLU lässt positive Werte durch und macht negative zu 0. Die Punkte markieren die Werte der Neuronen.
 
         {{ curve_plot(curve, dots, "z", "ReLU(z)") }}
     mistakes:
@@ -147,11 +147,11 @@ steps:
     symbol: '\frac{\partial y}{\partial b}'
     formula: v \odot \operatorname{ReLU}'(z)
     working: |
-      (
+      \begin{pmatrix}
       {% for slope in relu_slopes %}
-        {{ v[loop.index0] }} \cdot {{ slope }}{% if not loop.last %},\ {% endif %}
+      {{ v[loop.index0] }} \cdot {{ slope }}{% if not loop.last %} \\ {% endif %}
       {% endfor %}
-      )
+      \end{pmatrix}
     explain:
       en: >-
         The sign $\odot$ multiplies entry by entry. No gradient flows through a unit with a negative input, so it learns

@@ -22,7 +22,7 @@ text:
   en: |
     A logistic regression estimates the probability that a review is positive as $p = \sigma(\theta^\top z)$. The features
     $z$ are a constant 1 for the bias, the number of words of praise, and the number of words of criticism. Training has
-    only just begun, with
+    only just begun. The weights, and the features of one review, are
 
     $$\theta = {{ theta }} \qquad z = {{ z }}.$$
 
@@ -30,7 +30,7 @@ text:
   de: |
     Eine logistische Regression schätzt die Wahrscheinlichkeit, dass eine Rezension positiv ist, als
     $p = \sigma(\theta^\top z)$. Die Merkmale $z$ sind eine konstante 1 für den Bias, die Anzahl der lobenden und die Anzahl
-    der kritischen Wörter. Das Training hat gerade erst begonnen, mit
+    der kritischen Wörter. Das Training hat gerade erst begonnen. Die Gewichte und die Merkmale einer Rezension sind
 
     $$\theta = {{ theta }} \qquad z = {{ z }}.$$
 

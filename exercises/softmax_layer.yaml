@@ -81,7 +81,7 @@ steps:
         A $2 \times {{ n }}$ matrix times a vector of length {{ n }} gives a vector of length 2, with one score for each
         class.
       de: >-
-        Eine $2 \times {{ n }}$-Matrix mal ein Vektor der Länge {{ n }} ergibt einen Vektor der Länge 2, mit einem Score
+        Das Produkt aus einer $2 \times {{ n }}$-Matrix und einem Vektor der Länge {{ n }} ist ein Vektor der Länge 2, mit einem Score
         je Klasse.
   layer_exps:
     ask:

@@ -20,7 +20,7 @@ draw:
   telling: sample(typical[unlucky], 2)
   rare_counts: "{unlucky: 0, other: randint(2, 9)}"
   telling_counts: >-
-    [{unlucky: randint(sizes[unlucky] // 2, sizes[unlucky] - 3), other: randint(3, sizes[other] // 2)} for w in telling]
+    [{unlucky: randint(sizes[unlucky] // 2, sizes[unlucky] - 3), other: randint(3, sizes[other] // 3)} for w in telling]
 let:
   classes: ["spam", "ham"]
   typical: {"spam": ["casino", "prize", "loan", "discount"], "ham": ["meeting", "thesis", "dinner", "seminar"]}
@@ -33,13 +33,13 @@ require:
   - max(smoothed_scores.values()) > 1.1 * min(smoothed_scores.values())
 text:
   en: |
-    A Naive Bayes spam filter was trained on {{ sizes["spam"] }} spam mails and {{ sizes["ham"] }} ham (wanted)
-    mails. Its features are whether a mail contains each of three words. The table shows how many training
-    mails do.
+    A Naive Bayes spam filter was trained on {{ sizes["spam"] }} spam emails and {{ sizes["ham"] }} ham (wanted)
+    emails. It has three features: whether an email contains each of three words. The table shows how many
+    training emails contain each word.
 
     {{ seen }}
 
-    A new mail contains all three words.
+    A new email contains all three words.
   de: |
     Ein Naive-Bayes-Spamfilter wurde mit {{ sizes["spam"] }} Spam-Mails und {{ sizes["ham"] }} Ham-Mails
     (erwünschter Post) trainiert. Seine Merkmale geben für drei Wörter an, ob sie in einer Mail vorkommen. Die
@@ -51,7 +51,7 @@ text:
 conventions:
   en: >-
     A class's score is its prior times its likelihoods. *The lecture's rule* replaces a likelihood
-    $\frac{x}{N}$ by $\frac{x + 1}{N + 1}$, where $x$ of the class's $N$ mails have the feature value. Priors are
+    $\frac{x}{N}$ by $\frac{x + 1}{N + 1}$, where $x$ of the class's $N$ emails have the feature value. Priors are
     not smoothed.
   de: >-
     Der Score einer Klasse ist das Produkt aus $p(c)$ und den bedingten Wahrscheinlichkeiten der Merkmale. *Die Regel aus der
@@ -60,7 +60,7 @@ conventions:
 steps:
   unsmoothed_scores:
     ask:
-      en: Compute the score of each class for the new mail, without smoothing.
+      en: Compute the score of each class for the new email, without smoothing.
       de: Berechnen Sie für die neue Mail den Score jeder Klasse, ohne Glättung.
     value: "{c: priors[c] * prod([seen[w, c] / sizes[c] for w in mail]) for c in classes}"
     symbol: s(c)
@@ -83,7 +83,7 @@ steps:
           de: Sie haben das Wort ausgelassen, das in einer Klasse nie vorkam. Seine Wahrscheinlichkeit ist ein Faktor wie jeder andere.
   smoothed_likelihoods:
     ask:
-      en: Estimate $p(w \mid c)$, the probability that a mail of class $c$ contains the word $w$, by the lecture's rule.
+      en: Estimate $p(w \mid c)$, the probability that an email of class $c$ contains the word $w$, by the lecture's rule.
       de: Schätzen Sie mit der Regel aus der Vorlesung $p(w \mid c)$, die Wahrscheinlichkeit, dass eine Mail der Klasse $c$ das Wort $w$ enthält.
     value: lecture_rule_table(seen, sizes)
     points: 2
@@ -106,7 +106,7 @@ steps:
       denominator_unchanged:
         value: table(mail, classes, [[(seen[w, c] + 1) / sizes[c] for c in classes] for w in mail])
         say:
-          en: The rule acts as if the class had one more mail, so the denominator grows too.
+          en: The rule acts as if the class had one more email, so the denominator grows too.
           de: Die Regel tut so, als hätte die Klasse eine Mail mehr; also wächst auch der Nenner.
       add_one_instead:
         value: add_k_table(seen, sizes, 2, 1)
@@ -147,27 +147,27 @@ steps:
         {% if smoothed_class == unlucky %}und die Entscheidung ändert sich.{% else %}auch wenn die Entscheidung hier dieselbe bleibt.{% endif %}
   p_word_absent:
     ask:
-      en: By the lecture's rule, what is the probability that a {{ other }} mail does *not* contain “{{ rare }}”?
+      en: By the lecture's rule, what is the probability that a {{ other }} email does *not* contain “{{ rare }}”?
       de: Mit welcher Wahrscheinlichkeit enthält eine {{ other }}-Mail das Wort „{{ rare }}“ *nicht*, geschätzt nach der Regel aus der Vorlesung?
     value: lecture_rule(sizes[other] - seen[rare, other], sizes[other])
     symbol: 'p(\neg {{ rare }} \mid {{ other }})'
     formula: '\frac{x + 1}{N + 1}'
     working: '\frac{ {{ sizes[other] - seen[rare, other] }} + 1}{ {{ sizes[other] }} + 1}'
     explain:
-      en: Here $x$ is the number of mails without the word, ${{ sizes[other] }} - {{ seen[rare, other] }}$.
+      en: Here $x$ is the number of emails without the word, ${{ sizes[other] }} - {{ seen[rare, other] }}$.
       de: Hier ist $x$ die Zahl der Mails ohne das Wort, also ${{ sizes[other] }} - {{ seen[rare, other] }}$.
     mistakes:
       complement_of_estimate:
         value: 1 - smoothed_likelihoods[rare, other]
         credit: 0.5
         say:
-          en: You took the complement of your earlier estimate. Apply the rule to the number of mails without the word, and compare.
+          en: You took the complement of your earlier estimate. Apply the rule to the number of emails without the word, and compare.
           de: Sie haben die Gegenwahrscheinlichkeit Ihrer früheren Schätzung gebildet. Wenden Sie die Regel auf die Zahl der Mails ohne das Wort an und vergleichen Sie.
   lecture_rule_flaw:
     ask:
       en: >-
-        Add up your two smoothed estimates for a {{ other }} mail, with and without “{{ rare }}”. What is wrong
-        with the result, and how would you mend the rule?
+        Add up your two smoothed estimates for a {{ other }} email, with and without “{{ rare }}”. What is wrong
+        with the result, and how would you fix the rule?
       de: >-
         Addieren Sie Ihre beiden geglätteten Schätzungen für eine {{ other }}-Mail mit und ohne „{{ rare }}“. Was
         stimmt am Ergebnis nicht, und wie würden Sie die Regel verbessern?
@@ -180,8 +180,8 @@ steps:
         Verteilung bilden. Ein halber Punkt für den Nenner $N + 2$ oder eine andere Normierung.
     answer:
       en: >-
-        The sum is {{ sizes[other] + 2 }}/{{ sizes[other] + 1 }}, but it should be 1, as a mail either contains the
-        word or does not. The rule adds 1 to both counts and only 1 to their total. The denominator should be N + 2.
+        The sum is {{ sizes[other] + 2 }}/{{ sizes[other] + 1 }}, but it should be 1, as an email either contains the
+        word or does not. The rule adds 1 to both counts and only 1 to their total. The denominator should be $N + 2$.
       de: >-
         Die Summe ist {{ sizes[other] + 2 }}/{{ sizes[other] + 1 }}, müsste aber 1 sein, denn eine Mail enthält das
-        Wort oder nicht. Die Regel erhöht beide Anzahlen um 1, ihre Summe aber nur um 1. Im Nenner müsste N + 2 stehen.
+        Wort oder nicht. Die Regel erhöht beide Anzahlen um 1, ihre Summe aber nur um 1. Im Nenner müsste $N + 2$ stehen.

@@ -111,9 +111,11 @@ class Notation:
             return self._matrix(value) if is_matrix(value) else rf"\left({self._listing_tex(value)}\right)"
         return (isinstance(value, str) and _SIGNS.get(value)) or atom("t", self._scalar(value))
 
-    def separator(self, items: Sequence[Value]) -> str:
+    def separator(self, items: Sequence[Value], in_math: bool = True) -> str:
         """A semicolon where a comma could be taken for a decimal mark."""
-        commas = self.language.decimal_mark == "," and any(isinstance(x, Fraction | float) for x in items)
+        # In math the space after a comma is so thin that (1, 2) looks like a decimal too.
+        risky = (is_number(x) if in_math else isinstance(x, Fraction | float) for x in items)
+        commas = self.language.decimal_mark == "," and any(risky)
         return "; " if commas else ", "
 
     def for_working(self, value: Value) -> "Notation":
@@ -151,7 +153,7 @@ class Notation:
         return "–" if value is None else one_line(str(value))
 
     def _listing(self, parts: Sequence[Node], items: Sequence[Value], brackets: str) -> Node:
-        inside = document.joined(parts, self.separator(items))
+        inside = document.joined(parts, self.separator(items, in_math=False))
         if brackets:
             return document.span(brackets[0], inside, brackets[1])
         return inside if parts else Node("text", self.language.say("format.empty"))

@@ -87,9 +87,10 @@ def _body(content: Content) -> Iterator[str]:
         yield f"rules({string(say('sheet.rules_title'))}, {write(rules)})"
     for part in content.parts:
         yield f"exercise({write((part.heading,))}, {string(part.points)})"
-        yield write(part.text)
-        if part.conventions:
-            yield f"conventions({write(part.conventions)})"
+        conventions = f"#conventions({write(part.conventions)})" * bool(part.conventions)
+        statement = f"[#{write(part.text)};{conventions}]"
+        # Moving the first exercise on would leave the first page empty.
+        yield statement if part is content.parts[0] else f"statement({statement})"
         if part.given:
             yield f"block(sticky: true, points({string(say('sheet.given'))}))"
             yield write((Node("fence", part.given),))

@@ -1,6 +1,7 @@
 """The worked solution of a step: the formula, the student's numbers put in, the result."""
 
 import ast
+import re
 from dataclasses import replace
 
 from markupsafe import Markup
@@ -48,7 +49,10 @@ def calculation(prose: Prose, step: ValueStep) -> Blocks:
         links = [(r"\iff", tex) for tex in [*named, *steps]]
         return (*_chain(links), _answer(prose, prose.notation.node(value)))
     links = [("=", tex) for tex in [symbols.symbol(step.name), *steps]]
-    if blocks := _entries(prose, symbols, step) or _result_table(prose, value, digits):
+    entries = _entries(prose, symbols, step)
+    if entries and step.working:
+        links.pop()
+    if blocks := entries or _result_table(prose, value, digits):
         if len(links) == 1:
             links = [("=", links[0][1] + atom("t", ":"))] * symbols.has(step.name)
         return _chain(links) + blocks
@@ -68,9 +72,14 @@ def _derivation(prose: Prose, symbols: Symbols, step: ValueStep) -> list[str]:
 def _entries(prose: Prose, symbols: Symbols, step: ValueStep) -> Blocks:
     """A line of working for each key of a mapping."""
     value, digits = prose.variant.values[step.name], prose.variant.digits_for(step)
-    if not isinstance(value, dict) or step.working:
+    if not isinstance(value, dict):
         return ()
-    working = typeset.entries(_spelled_out(prose.variant, symbols, step.value), prose.variant.values, symbols)
+    if step.working:
+        rows = _column(prose.tex(step.working))
+        working = dict(zip(value, rows, strict=True)) if len(rows) == len(value) else {}
+    else:
+        expression = _spelled_out(prose.variant, symbols, step.value)
+        working = typeset.entries(expression, prose.variant.values, symbols)
     if working.keys() != value.keys():
         return ()
     lines: Blocks = ()
@@ -78,6 +87,12 @@ def _entries(prose: Prose, symbols: Symbols, step: ValueStep) -> Blocks:
         links = [("=", working[key]), *_result_links(prose, item, digits)]
         lines += _chain(links, label=prose.notation.tex(key) + atom("t", ": ") + r"\;")
     return lines
+
+
+def _column(tex: str) -> list[str]:
+    """The rows of a working that is one column vector."""
+    found = re.fullmatch(r"\s*\\begin\{pmatrix\}([^&]*)\\end\{pmatrix\}\s*", tex)
+    return found[1].split("\\\\") if found and r"\begin" not in found[1] else []
 
 
 def _spelled_out(variant: Variant, symbols: Symbols, expression: Expression) -> Expression:

@@ -16,6 +16,7 @@ from grader.render import parsing
 from grader.render.math import boxes
 from grader.render.proofing import typesetting_faults
 from grader.render.prose import Prose
+from grader.render.writers import plain
 from grader.spec.text import Text
 from grader.topics.registry import functions
 from grader.topics.values import Card, Table
@@ -191,3 +192,27 @@ def test_proofing_finds_latex_that_would_show_raw(tmp_path):
         (4, r"\nosuch"),
         (4, r"\left( x"),
     ]
+
+
+def test_a_matrix_keeps_its_rows_in_a_module(write):
+    matrix = [[Fraction(3, 5), Fraction(-1, 2)], [2, 1]]
+    blocks = write("blocks", r"$$A = {{ m }} \qquad z = {{ [[1], [2], [3]] }}$$", "de", "decimals", m=matrix)
+    assert plain.write(blocks, 78).splitlines() == [
+        "    A = [ 0,6  -0,5 ]    z = [ 1 ]",
+        "        [   2     1 ]        [ 2 ]",
+        "                             [ 3 ]",
+    ]
+    assert "A = ([0,6; -0,5]; [2; 1])" in " ".join(plain.write(blocks, 20).split())
+
+
+def test_a_short_formula_stays_on_one_line(write):
+    blocks = write("blocks", r"Compute the value $\log_{ {{ b }} } p(A \mid B)$ now.", b=2)
+    assert plain.write(blocks, 28) == "Compute the value\nlog₂ p(A | B) now."
+
+
+def test_whole_numbers_in_german_math_do_not_look_like_decimals(write):
+    assert write("plain", "$z = {{ z }}$ for {{ z }}", "de", z=[1, 2]) == "z = (1; 2) for 1, 2"
+
+
+def test_a_prime_is_not_raised_twice(write):
+    assert "′" not in "".join(tree(write("html", r"$\theta'^\top$")).find(".//msup")[1].itertext())

@@ -81,6 +81,10 @@ def test_errors_and_missing_names_do_not_stop_it(paper):
     assert "[ok] why" in output
 
 
+def test_an_unknown_label_is_answered_with_the_choices(problem):
+    assert 'choose from "early", "late"' in problem("a_label", "noon")
+
+
 CELLS = [[1, 2], [3, "1/4"]]
 FINE = {
     "a_share": [

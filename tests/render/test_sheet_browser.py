@@ -73,3 +73,9 @@ def test_names_stay_text(show, every_kind):
     page = show(sheet_files(paper_of(every_kind, name=MARKUP, title=f"</title>{MARKUP}")))
     assert page.locator("#x").count() == 0
     assert page.locator("h1").inner_text() == f"</title>{MARKUP}"
+
+
+def test_code_that_scrolls_is_a_tab_stop(show):
+    page = show(solution_files(paper_of(library())), width=360)
+    scrolling = "[...document.querySelectorAll('pre')].filter(e => e.scrollWidth > e.clientWidth)"
+    assert set(page.evaluate(f"{scrolling}.map(e => e.getAttribute('tabindex'))")) == {"0"}

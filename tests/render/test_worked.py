@@ -4,6 +4,7 @@ from grader.render.language import language_for
 from grader.render.proofing import typesetting_faults
 from grader.render.worked import worked, worked_html
 from grader.render.writers import plain
+from grader.spec.model import CodeStep
 from tests.sample_papers import EVERY_KIND, library, paper_of, prose_from
 
 SPEC = r"""
@@ -31,6 +32,14 @@ steps:
         ("value: k < n", "n_hit < N ⟺ 30 < 65 Answer: true"),
         ("value: '{x for x in range(n) if x < 2}'", "Answer: {0, 1}"),
         ("value: '{c: x / 8 for c, x in sizes.items()}'", "late: 1/8 = 0.125 b: 3/8 = 0.375"),
+        (
+            r"value: sizes, formula: f, working: '\begin{pmatrix} 2 - 1 \\ 2 + 1 \end{pmatrix}'",
+            "p(hit) = f late: 2 - 1 = 1 b: 2 + 1 = 3",
+        ),
+        (
+            r"value: sizes, formula: f, working: '\begin{pmatrix} x \\ y \\ z \end{pmatrix}'",
+            "p(hit) = f = (x, y, z) late 1 b 3",
+        ),
         ("value: '[1 / 3, 1 / n]'", "p(hit) = (1/3, 1/N) = (1/3, 1/65) ≈ (0.333, 0.0154)"),
         ("value: 'table([\"r\"], [\"c\"], [[k / n]])', formula: ''", "c - ------------ r 6/13 ≈ 0.462"),
     ],
@@ -61,3 +70,9 @@ def test_code_and_rubric_steps_have_a_solution_too(tmp_path):
 def test_the_whole_library_typesets(language):
     for variant in paper_of(library(), language).variants:
         assert typesetting_faults(variant, language_for(language)) == []
+
+
+def test_bundled_groups_of_cases_have_german_names():
+    for exercise in library():
+        groups = [name for step in exercise.steps if isinstance(step, CodeStep) for name in step.cases]
+        assert [name for name in groups if "de" not in exercise.words.get(name, {})] == []

@@ -153,6 +153,10 @@ def _scripted(element: "Element") -> Box:
         return Box("accent", "underbrace" if scripts[0].text == "⏟" else "underline", (base,))
     below = EMPTY if tag in ("msup", "mover") else scripts[0]
     above = EMPTY if tag in ("msub", "munder") else scripts[-1]
+    if tag in ("msup", "msubsup") and above.kind == "row" and above.children[:1] == (Box("word", "′"),):
+        # In `x'^2` the prime belongs to the base. Raised once more, it would be a speck.
+        primed = Box("scripts", children=(base, below, above.children[0]))
+        return Box("scripts", children=(primed, EMPTY, _tidy(above.children[1:])))
     stacked = not tag.startswith("msu") or base.text in LARGE or base.text in _WITH_LIMITS
     return Box("limits" if stacked else "scripts", children=(base, below, above))
 
@@ -233,7 +237,7 @@ def pieces(row: Box) -> list[Box]:
         return [row]
     cut: list[list[Box]] = [[]]
     depth = 0
-    for box in _flat(row):
+    for box in flat(row):
         if cut[-1] and _may_break(cut[-1][-1], box) and sum(map(width, cut[-1])) >= (16 if depth else 6):
             cut.append([])
         first, *rest = _opened_up(box)
@@ -256,6 +260,6 @@ def _opened_up(box: Box) -> list[Box]:
     return [Box("fenced", children=first), *inner[1:-1], Box("fenced", children=last)]
 
 
-def _flat(row: Box) -> Iterator[Box]:
+def flat(row: Box) -> Iterator[Box]:
     for box in row.children:
-        yield from _flat(box) if box.kind == "row" else (box,)
+        yield from flat(box) if box.kind == "row" else (box,)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import groupby, zip_longest
 
 from grader.render.math import atoms, boxes
 from grader.render.math.boxes import EMPTY, Box
@@ -20,9 +21,52 @@ _FAMILIAR = str.maketrans({"∣": "|", "⋅": "·", "−": "-", "∖": "\\", "\x
 @lru_cache(maxsize=4096)
 def linear(tex: str) -> str:
     between, found = atoms.split(tex)
-    text = _template(between).format(*(text for _, text in found))
+    text = _filled(_template(between), found)
     comma = "; " if any(kind == "n" and "," in number for kind, number in found) else ", "
     return re.sub("  +", " ", text).replace(_COMMA, comma).replace(_GAP, "    ").strip()
+
+
+def laid_out(tex: str) -> list[str]:
+    """The lines of a formula in which each matrix keeps its rows and columns; none if it has no matrix."""
+    between, found = atoms.split(tex)
+
+    def written(*parts: Box) -> str:
+        return _filled(_written(Box("row", children=parts)).translate(_FAMILIAR), found)
+
+    blocks: list[list[str]] = []
+    for is_matrix, parts in groupby(boxes.flat(boxes.parse(between)), _is_matrix):
+        if is_matrix:
+            matrices = (part.children[1].children for part in parts)
+            blocks += [_grid([list(map(written, line.children)) for line in lines]) for lines in matrices]
+        else:
+            blocks.append([re.sub("  +", " ", written(*parts)).replace(_GAP, "    ")])
+    if max(map(len, blocks), default=0) < 2:
+        return []
+    lines = (
+        "".join(part.ljust(len(block[0])) for part, block in zip(parts, blocks, strict=True))
+        for parts in zip_longest(*blocks, fillvalue="")
+    )
+    return [line.replace(_COMMA, ";").rstrip() for line in lines]
+
+
+def _is_matrix(box: Box) -> bool:
+    if box.kind != "fenced" or box.children[0].text not in ("(", "["):
+        return False
+    inner = box.children[1]
+    return inner.kind == "matrix" and len(inner.children) > 1 and not _is_aligned(inner.children[0])
+
+
+def _grid(rows: list[list[str]]) -> list[str]:
+    columns = list(zip_longest(*rows, fillvalue=""))
+    padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]
+    return [f"[ {'  '.join(row)} ]" for row in zip(*padded, strict=True)]
+
+
+def _filled(template: str, found: list[tuple[str, str]]) -> str:
+    for index, (kind, text) in enumerate(found if "_{" in template else ()):
+        if kind == "n" and text.isdigit():
+            template = template.replace(f"_{{{index}}}", "".join(_LOWERED[digit] for digit in text))
+    return template.format(*(text for _, text in found))
 
 
 @lru_cache(maxsize=4096)

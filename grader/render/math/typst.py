@@ -48,7 +48,9 @@ def _written(box: Box) -> str:
             return f"{box.text}({parts[0]})"
         case "matrix":
             left = any(cell.text == "left" for line in box.children for cell in line.children)
-            return f"mat(delim: #none, {'align: #left, ' * left}{'; '.join(parts)})"
+            tall = any(part.kind == "fraction" for part in box.walk())
+            options = "align: #left, " * left + "row-gap: #0.9em, " * tall
+            return f"mat(delim: #none, {options}{'; '.join(parts)})"
         case "cell":
             return f"display({parts[0]})"
         case "line":
@@ -84,6 +86,6 @@ def _leaf(box: Box) -> str:
     if box.kind in ("operator", "sign") and len(box.text) == 1:
         symbol = rf"\u{{{{{ord(box.text):x}}}}}"
         role = "unary" if box.kind == "sign" else "normal" if box.text in "|‖/" else ""
-        gap = f"{JOINT}thin" * (box.text == ";")
+        gap = f"{JOINT}space(#0.35em)" * (box.text == ";")
         return f'class("{role}", {symbol})' if role else symbol + gap
     return f"{'op' if box.kind == 'function' else 'word'}(#{string(text)})"

@@ -11,6 +11,8 @@ from grader.spec.model import CodeStep, Step, ValueStep
 from grader.topics.values import Table, Value
 from grader.variants.model import Case, Variant
 
+_EXAMPLE_WIDTH = 68
+
 
 def blank(prose: Prose, step: Step, shape: Shape) -> str:
     name = prose.variant.name(step)
@@ -73,7 +75,10 @@ def call(name: str, case: Case) -> str:
 
 def example(name: str, case: Case, digits: int) -> str:
     """As at Python's prompt. A long float is cut off with `...`, well after the digits that count."""
-    return f">>> {call(name, case)}\n{literal(_shortened(case.expected, digits + 2))}"
+    lines = [call(name, case)]
+    if len(lines[0]) > _EXAMPLE_WIDTH:
+        lines = [f"{name}(", *(f"    {literal(argument)}," for argument in case.args), ")"]
+    return ">>> " + "\n... ".join(lines) + "\n" + literal(_shortened(case.expected, digits + 2))
 
 
 def _shortened(value: Value, digits: int) -> Value:

@@ -183,15 +183,19 @@ def _expected(prose: Prose, name: str, shape: Shape, digits: int) -> Node:
     if shape.title and shape.item and shape.item.title:
         rows, columns = (one_line(prose.notation.word(part.title)) for part in (shape, shape.item))
         parts += ["; ", language.say("sheet.axes", rows=rows, columns=columns)]
-    innermost = shape
-    while innermost.item:
-        innermost = innermost.item
-    if innermost.options:
-        options = [Node("code", literal(answers.as_written(prose, option))) for option in innermost.options]
+    if options := [Node("code", option) for option in choices(prose, shape)]:
         parts += ["; ", language.say("sheet.options"), " ", document.joined(options, ", ")]
     if digits != prose.variant.digits:
-        parts += ["; ", language.say("sheet.digits", count=digits)]
+        key = "sheet.digits_returned" if shape.kind == "function" else "sheet.digits"
+        parts += ["; ", language.say(key, count=digits)]
     return document.span(*parts)
+
+
+def choices(prose: Prose, shape: Shape) -> list[str]:
+    """The labels that the answer or its items may be, as Python."""
+    while shape.item:
+        shape = shape.item
+    return [literal(answers.as_written(prose, option)) for option in shape.options or ()]
 
 
 def described(language: Language, shape: Shape) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from grader.render.literals import literal
 from grader.render.sheet.answers import as_written
-from grader.render.sheet.content import Content, Part, Task, described
+from grader.render.sheet.content import Content, Part, Task, choices, described
 from grader.render.sheet.shapes import Shape, forms
 from grader.topics.values import Value, plain
 
@@ -47,7 +47,10 @@ def _checker() -> str:
 
 
 def _step(part: Part, task: Task) -> dict[str, Any]:
-    expected = described(part.prose.language, task.shape)
+    language = part.prose.language
+    expected = described(language, task.shape)
+    if options := choices(part.prose, task.shape):
+        expected += f" ({language.say('sheet.options')} {', '.join(options)})"
     step: dict[str, Any] = {"name": task.name, "expected": expected, "shape": _shape(part, task.shape)}
     if task.shape.kind == "function":
         pairs = [[_readable(case.args), _readable(case.expected)] for case in task.cases]

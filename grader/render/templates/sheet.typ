@@ -18,7 +18,7 @@
 #show raw.where(block: true): code => {
   // Smaller type, up to a point, reads better than broken lines.
   let longest = calc.max(1, ..code.text.split("\n").map(line => line.clusters().len()))
-  set text(size: calc.clamp(660 / longest, 6.6, 8.6) * 1pt)
+  set text(size: calc.clamp(610 / longest, 6.6, 8.6) * 1pt)
   block(width: 100%, fill: tint, inset: 6pt, radius: 3pt, code)
 }
 #show heading.where(level: 1): set text(size: 19pt)
@@ -61,9 +61,14 @@
   block(breakable: cells.pos().len() > 18 * columns, if columns > 4 { fitted(body) } else { body })
 }
 
-#let blank-table(columns, heads, ..cells) = block(fitted(table(
-  columns: (auto,) + (24mm,) * (columns - 1), inset: (x: 7pt, y: 9pt), stroke: hairline, ..cells,
-)))
+// The columns are wide enough to write in, and for the longest label.
+#let blank-table(columns, heads, ..cells) = context {
+  let needed = cells.pos().filter(cell => cell.colspan == 1).map(cell => measure(cell.body).width + 15pt)
+  let width = calc.max(24mm, ..needed)
+  block(fitted(table(
+    columns: (auto,) + (width,) * (columns - 1), inset: (x: 7pt, y: 9pt), stroke: hairline, ..cells,
+  )))
+}
 
 #let picture(svg, description) = block(fitted(scale(
   76%, reflow: true, image(bytes(svg), format: "svg", alt: description),
@@ -94,6 +99,12 @@
   columns: (1fr, auto), column-gutter: 1em, align: bottom,
   heading(level: 2, bookmarked: false, title), points(worth),
 ))
+
+// An exercise's text, data and conventions share a page with its first question, unless they are long.
+#let statement(body) = context {
+  let short = measure(body, width: 168mm).height < 140mm
+  if short { block(width: 100%, breakable: false, sticky: true, body) } else { body }
+}
 
 #let conventions = block.with(breakable: false, stroke: (left: 1.5pt + accent), inset: (left: 8pt, y: 2pt))
 

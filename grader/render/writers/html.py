@@ -35,7 +35,8 @@ def _node(node: Node) -> str:
         case "code":
             return f"<code>{escape(text, quote=False)}</code>"
         case "fence":
-            return f"<pre><code>{escape(text, quote=False)}</code></pre>"
+            # Long lines scroll, and only what has the focus can be scrolled by keyboard.
+            return f'<pre tabindex="0"><code>{escape(text, quote=False)}</code></pre>'
         case "heading":
             # A text does not know how deep in a page's outline it stands.
             return f"<p><strong>{write(children)}</strong></p>"

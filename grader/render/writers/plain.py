@@ -4,13 +4,17 @@ import textwrap
 from collections.abc import Iterable
 
 from grader.render.document import Node
-from grader.render.math.linear import linear
+from grader.render.math.linear import laid_out, linear
 from grader.render.writers.grid import alignments, head_rows, titled_rows
+
+_SHORT_FORMULA = 32
+_UNBROKEN = "\ue000"
+"""Stands for a space at which no line may end. No text holds this character."""
 
 
 def write(blocks: Iterable[Node], width: int | None = None) -> str:
     """Paragraphs are wrapped to `width`, if one is given."""
-    return "\n\n".join(_block(block, width) for block in blocks)
+    return "\n\n".join(_block(block, width) for block in blocks).replace(_UNBROKEN, " ")
 
 
 def _block(node: Node, width: int | None) -> str:
@@ -26,6 +30,9 @@ def _block(node: Node, width: int | None) -> str:
         case "fence":
             return textwrap.indent(node.text, "    ")
         case "display":
+            lines = ["    " + line for line in laid_out(node.text)] if width else []
+            if width and 0 < max(map(len, lines), default=0) <= width:
+                return "\n".join(lines)
             return _wrapped("    " + linear(node.text), width, "      ")
         case "chain":
             links = [linear(link.text) for link in node.children]
@@ -67,7 +74,8 @@ def _span(node: Node) -> str:
         case "text" | "red" | "code":
             return node.text
         case "math" | "display":
-            return linear(node.text)
+            text = linear(node.text)
+            return text.replace(" ", _UNBROKEN) if len(text) <= _SHORT_FORMULA else text
         case "break":
             return "\n"
         case "link":

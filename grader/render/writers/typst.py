@@ -43,7 +43,9 @@ def _node(node: Node) -> str:
         case "code" | "fence":
             return f"#raw({string(text)}, block: {str(kind == 'fence').lower()});"
         case "math":
-            return f"${JOINT.join(pieces(text))}$"
+            # A short formula goes in a box, as Typst would even break `p(A | B)` at its bar.
+            formula = f"${JOINT.join(pieces(text))}$"
+            return formula if len(pieces(text)) > 1 else f"#box({formula});"
         case "display":
             return f"#chain(center, {_link(text)});"
         case "chain":
