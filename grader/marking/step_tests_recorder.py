@@ -15,6 +15,7 @@ from grader.sandbox.protocol import SandboxError
 
 _DETAILS = 1000
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+")
+_PYTEST_ADVICE = re.compile(r" Use -v to get more diff|,? use '?-vv'? to show")
 _NEVER_THE_STUDENTS = (NameError, ImportError, OSError, pytest.FixtureLookupError)
 
 
@@ -135,5 +136,6 @@ def _described(error: BaseException) -> str:
     if isinstance(error, pytest.FixtureLookupError):
         return f"there is no fixture '{error.argname}'"
     text = " ".join(_ADDRESS.sub("", str(error)).partition("\n +  where")[0].split())
+    text = _PYTEST_ADVICE.sub("", text)
     plain = isinstance(error, AssertionError | pytest.fail.Exception) and text
     return text if plain else f"{type(error).__name__}: {text}".removesuffix(": ")

@@ -70,6 +70,12 @@ def test_each_test_is_a_group_and_only_expected_holds_the_answer(tested, capsys)
     assert capsys.readouterr() == ("", "")
 
 
+def test_a_report_gives_no_advice_on_pytests_options(tested):
+    (group,) = tested("x = [1, 2]", "def test_x(student):\n    assert student.x == [1, 3]\n")
+    assert "[1, 2] == [1, 3]" in group.expected
+    assert "-v" not in group.expected
+
+
 def test_a_prefix_leads_to_the_prefixed_function_only(tested):
     assert all(passed(tested(RIGHT.replace("halve", "b_halve"), prefix="b_")))
     assert not any(passed(tested(RIGHT, prefix="b_")))
