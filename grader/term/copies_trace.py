@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from math import isfinite
@@ -11,7 +12,7 @@ from zlib import crc32
 from grader.course.model import Paper
 from grader.marking.reading import InvalidError, read
 from grader.marking.results import StepMark
-from grader.sandbox.protocol import Given, Outcome
+from grader.sandbox.protocol import Frame, Given, Outcome
 from grader.spec.model import ValueStep
 from grader.topics.values import Table, Value
 from grader.variants.model import Variant
@@ -113,13 +114,37 @@ def _code(text: str) -> int:
 
 def _code_given(given: Given, variant: Variant, step: ValueStep) -> int:
     if type(given) not in _NUMBERS:
+        # Another variant's labels or shape cannot be read as this one's, and are the best evidence.
         try:
-            given = read(given, variant.values[step.name], variant.exercise.words)
+            found = read(given, variant.values[step.name], variant.exercise.words)
         except InvalidError:
-            # Another variant's labels or shape cannot be read as this one's, and are the best evidence.
-            if not isinstance(given, str | list | tuple | frozenset | dict):
+            if not isinstance(given, str | list | tuple | frozenset | dict | Frame):
                 return BLANK
+            found = _as_it_stands(given)
+        given = _as_it_stands(given) if isinstance(given, dict | Frame) and _has_gap(found) else found
     return _code(_written(given, variant.digits_for(step))[0])
+
+
+def _has_gap(value: Value) -> bool:
+    """Reading keeps only what stands under the owner's labels."""
+    if isinstance(value, Table):
+        return any(cell is None for line in value.cells for cell in line)
+    return any(map(_has_gap, value.values())) if isinstance(value, dict) else value is None
+
+
+def _as_it_stands(given: Given) -> Value:
+    if isinstance(given, Frame):
+        lines = zip(given.rows, given.cells, strict=True)
+        given = {row: dict(zip(given.columns, line, strict=True)) for row, line in lines}
+    if isinstance(given, dict):
+        return {key: _cell(item) for key, item in given.items()}
+    return given
+
+
+def _cell(given: Given) -> Value:
+    with suppress(InvalidError):
+        return read(given, 0.5) if isinstance(given, str) else _as_it_stands(given)
+    return given
 
 
 def _written(value: Value, digits: int) -> tuple[str, str]:
@@ -127,6 +152,10 @@ def _written(value: Value, digits: int) -> tuple[str, str]:
         return _number(value, digits)
     if isinstance(value, Table):
         value = {row: value[row] for row in value.rows}
+    if isinstance(value, dict) and value and all(isinstance(line, dict) for line in value.values()):
+        # A table counts by its cells alone: a copy may lack the labels, or have the copier's own.
+        cells = [_written(cell, digits) for line in value.values() for cell in line.values()]
+        return repr(sorted(cell for cell, _ in cells)), repr(sorted(cell for _, cell in cells))
     if isinstance(value, dict):
         parts = sorted((_label(key), *_written(item, digits)) for key, item in value.items())
         return repr([(key, part) for key, part, _ in parts]), repr([(key, part) for key, _, part in parts])

@@ -7,6 +7,7 @@ from random import Random
 import pytest
 
 from grader.errors import UnfinishedError
+from grader.sandbox.protocol import Frame
 from grader.spec.loader import load_exercise
 from grader.term.copies import Trace, find_copies
 from grader.term.copies_odds import Odds
@@ -131,6 +132,24 @@ def test_one_exercise_in_three_done_alone_does_not_hide_a_copy():
     papers = draw_papers(bundled(["contingency_table", "class_averages", "precision_recall"]), 60, seed=1)
     own = {name: value for name, value in key(papers[0]).items() if name.startswith("e2_")}
     assert flagged(papers, {0: written(key(papers[1]) | own | {"e1_f1_micro": 0.111}, "3")}) == {0: 1}
+
+
+@pytest.mark.parametrize("form", ["dict", "text", "frame", "bare", "relabelled"])
+def test_a_copied_table_is_known_though_its_labels_are_not_the_copiers(form):
+    name = "e0_smoothed_likelihoods"
+    copier, *others = draw_papers(bundled(["zero_counts"]), 12, seed=1)
+    own = key(copier)[name]
+    source = next(each for each in others if 0 < len({*key(each)[name].rows} & {*own.rows}) < len(own.rows))
+    table = key(source)[name]
+    given = {
+        "dict": written(table, "3"),
+        "text": {row: {column: str(cell) for column, cell in table[row].items()} for row in table.rows},
+        "frame": Frame(table.rows, table.columns, table.cells),
+        "bare": [list(line) for line in table.cells],
+        "relabelled": written(replace(table, rows=own.rows), "exact"),
+    }[form]
+    step = list(key(copier)).index(name)
+    assert traced(copier, {name: given}).given[step] == traced(source, None).rounded[step]
 
 
 def test_what_follows_from_a_foreign_answer_is_not_ones_own(papers):

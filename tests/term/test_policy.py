@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 
@@ -168,3 +169,4 @@ def test_the_instructor_hears_of_all_that_is_unsettled(tmp_path):
     assert "002.yaml: this mark is not used" in orphan
     assert "grader review sheet1" in stale
     assert "unknown for 1 student," in unknown
+    assert not any("unknown" in line for line in policy.warnings([replace(result, status="failed")]))
