@@ -1,15 +1,17 @@
 """Reading an answer as the kind of value that was asked for. Nothing here knows right from wrong."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
+from grader.marking.layouts import by_label, flattened, is_pair
 from grader.marking.scalars import (
     InvalidError,
     invalid,
     read_bool,
     read_card,
+    read_cards,
     read_label,
     read_number,
     unwrapped,
@@ -46,6 +48,7 @@ class _Reader:
         self.words = words
         self.labels = labels
         self.trouble: InvalidError | None = None
+        self.cells_found = 0
 
     def value(self, given: Given, like: Value) -> Value:
         if isinstance(like, bool):
@@ -89,6 +92,8 @@ class _Reader:
                 label = read_label(given, self.words, [*texts, *self.labels])
                 if label in texts or not kinds:
                     return label
+        if isinstance(given, bool) and not texts and all(type(like) is int for like in likes):
+            return int(given)  # as `crosstab` labels the classes 1 and 0 of a comparison
         for like in kinds[:-1]:
             with suppress(InvalidError):
                 return self.value(given, like)
@@ -102,18 +107,26 @@ class _Reader:
         return self.value(given, kinds[-1] if kinds else texts[0])
 
     def set(self, given: Given, like: frozenset[Value]) -> frozenset[Value]:
+        likes = listed(like)
+        of_cards = bool(likes) and all(isinstance(item, Card) for item in likes)
+        if of_cards and isinstance(given, dict) and all(isinstance(key, str) for key in given):
+            given = [(suit, rank) for suit, ranks in given.items() for rank in _members(ranks)]
         items = _members(given)
         if not like:
             return frozenset(map(self.any_item, items))
-        likes = listed(like)
         try:
+            if of_cards:
+                return frozenset(card for item in items for card in read_cards(item))
             return frozenset(self.guess(item, likes) for item in items)
         except InvalidError as error:
             # One card in two parts, or several with only spaces between.
             with suppress(InvalidError):
                 return frozenset({self.guess(given, likes)})
             if isinstance(given, str) and len(items) == 1:
-                return frozenset(self.guess(item, likes) for item in items[0].split())
+                words = [word for word in items[0].split() if word not in ("and", "und")]
+                return frozenset(self.guess(word, likes) for word in words)
+            if isinstance(given, tuple) and len(items) == 1 and isinstance(items[0], list):
+                return self.set(items[0], like)  # what `numpy.where` gives
             raise error from None
 
     def any_item(self, given: Given) -> Value:
@@ -125,8 +138,8 @@ class _Reader:
     def items(self, given: Given, length: int | None = None) -> list[Given]:
         if isinstance(given, Frame) and 1 in (len(given.rows), len(given.columns)):
             given = [cell for line in given.cells for cell in line]
-        if isinstance(given, dict) and given and list(given) == list(range(len(given))):
-            given = list(given.values())  # a pandas Series
+        if _is_series(given):
+            given = list(given.values())
         if not isinstance(given, list | tuple):
             raise invalid(given, "sequence")
         if length is not None and len(given) != length:
@@ -136,12 +149,10 @@ class _Reader:
     def sequence(self, given: Given, like: Sequence[Value]) -> Value:
         if isinstance(given, Frame) and like and isinstance(like[0], list | tuple):
             given = given.cells
-        elif (
-            isinstance(given, str)
-            and like
-            and all(isinstance(item, str) and " " not in item for item in like)
-        ):
-            given = given.replace(",", " ").split()
+        elif isinstance(given, str) and like and all(_is_word(item) for item in like):
+            given = _words(given, like)
+        elif len(like) > 1 and isinstance(text := unwrapped(given), str):
+            given = _words(text, like) if all(map(_is_word, like)) else _numbers(text, like)
         elif len(like) == 1 and not isinstance(given, list | tuple | dict | Frame):
             given = [given]
         items = self.items(given)
@@ -175,7 +186,20 @@ class _Reader:
                 result[name] = item
         return result
 
+    def label_test(self, keys: Iterable[Hashable]) -> Callable[[Given], bool]:
+        """Only text can be told from the numbers in the cells."""
+        texts = [key for key in keys if isinstance(key, str)]
+        return lambda given: (
+            isinstance(given, str)
+            and (given.casefold() in _MARGINS or read_label(given, self.words, texts) in texts)
+        )
+
     def mapping(self, given: Given, like: dict[Hashable, Value]) -> dict[Hashable, Value]:
+        original = given
+        if not isinstance(given, dict) and all(map(is_number, like.values())):
+            given = sorted(given, key=repr) if isinstance(given, frozenset) else given
+            given = unwrapped(by_label(given, self.label_test(like)))
+            given = [given] if is_pair(given) and not is_pair(given[0]) else given
         if isinstance(given, Frame):
             nested = any(isinstance(item, dict) for item in like.values())
             rows = _by_row(given)
@@ -192,31 +216,60 @@ class _Reader:
             raise invalid(given, "mapping")
         entries = self.keyed(given, list(like))
         if like and not entries.keys() & like.keys():
+            if table := _as_table(like):
+                with suppress(InvalidError):
+                    found = self.table(original, table)
+                    return {row: found[row] for row in found.rows}
             raise InvalidError(note("marking.no_key_known"))
         result = {key: self.cell(entries.pop(key, _absent(item)), item) for key, item in like.items()}
         return result | {key: None for key, item in entries.items() if not _is_zero(item)}
 
     def table(self, given: Given, like: Table) -> Table:
         shape = InvalidError(note("marking.not_table", rows=len(like.rows), columns=len(like.columns)))
+        if isinstance(given, Frame) and not any(map(is_pair, (like.rows[0], like.columns[0]))):
+            given = flattened(given)
+        if is_number(like.cells[0][0]):
+            given = by_label(given, self.label_test((*like.rows, *like.columns)))
         if isinstance(given, Frame):
             given = _by_row(given)
-        elif isinstance(given, dict) and all(map(_is_pair, given)) and not _is_pair(like.rows[0]):
+        elif isinstance(given, dict) and all(map(is_pair, given)) and not is_pair(like.rows[0]):
             pairs, given = given, {}
             for (row, column), cell in pairs.items():
                 given.setdefault(row, {})[column] = cell
-        if isinstance(given, dict) and self.is_turned(given, like):
+        found_before = self.cells_found
+        if self.is_turned(given, like):
             turned = Table(like.columns, like.rows, tuple(zip(*like.cells, strict=True)))
             lines = list(zip(*self.lines(given, turned, shape), strict=True))
         else:
             lines = self.lines(given, like, shape)
+        if self.cells_found == found_before:  # `{}` must not earn the cells that are 0.
+            raise shape
         return Table(like.rows, like.columns, tuple(lines), like.row_title, like.column_title)
 
-    def is_turned(self, given: dict[Given, Given], like: Table) -> bool:
-        """Labels say which way round a table is, unless rows and columns share them."""
+    def is_turned(self, given: Given, like: Table) -> bool:
+        """Labels say which way round a table is, unless rows and columns share them. Else its size may."""
+        if (
+            isinstance(given, list | tuple)
+            and given
+            and isinstance(given[0], dict)
+            and not _is_numbered(given[0])
+        ):
+            across = self.keyed(given[0], (*like.rows, *like.columns)).keys()
+            return not across.isdisjoint(like.rows) and across.isdisjoint(like.columns)
+        if not isinstance(given, dict):
+            return (
+                isinstance(given, list | tuple)
+                and len(given) == len(like.columns) != len(like.rows)
+                and all(
+                    isinstance(line, list | tuple | dict) and len(line) == len(like.rows) for line in given
+                )
+            )
         as_rows, as_columns = (
             len(self.keyed(given, keys).keys() & set(keys)) for keys in (like.rows, like.columns)
         )
-        return as_columns > 0 and as_rows == 0
+        if as_rows or as_columns or not _is_numbered(given):
+            return as_columns > 0 and as_rows == 0
+        return self.is_turned(list(given.values()), like)
 
     def lines(self, given: Given, like: Table, shape: InvalidError) -> list[tuple[Value, ...]]:
         lines = []
@@ -226,6 +279,7 @@ class _Reader:
             entries = (
                 [line] * len(true_line) if line is _LEFT_OUT else self.aligned(line, like.columns, shape)
             )
+            self.cells_found += len(entries) - entries.count(_LEFT_OUT)
             pairs = zip(entries, true_line, strict=True)
             lines.append(
                 tuple(self.cell(_absent(true) if cell is _LEFT_OUT else cell, true) for cell, true in pairs)
@@ -237,7 +291,10 @@ class _Reader:
             entries = self.keyed(given, labels)
             if entries.keys() <= set(labels):
                 return [entries.get(label, _LEFT_OUT) for label in labels]
-            if list(given) != list(range(len(labels))):
+            if len(given) != len(labels) or not _is_numbered(given):
+                # More than was asked for does no harm, and a misspelt heading costs only its own cells.
+                if not entries.keys().isdisjoint(labels):
+                    return [entries.get(label) for label in labels]
                 unknown = next(key for key in entries if key not in labels)
                 raise InvalidError(note("marking.unknown_heading", key=str(unknown)[:60]))
             given = list(given.values())  # a DataFrame without labels
@@ -251,8 +308,41 @@ class _Reader:
 _LEFT_OUT = object()
 
 
-def _is_pair(key: Given) -> bool:
-    return isinstance(key, tuple) and len(key) == 2
+def _is_series(given: Given) -> bool:
+    """Filtering and sorting leave a Series with any row numbers."""
+    return isinstance(given, dict) and bool(given) and all(type(key) is int for key in given)
+
+
+def _is_numbered(given: dict[Given, Given]) -> bool:
+    return _is_series(given) and list(given) == list(range(len(given)))
+
+
+def _is_word(like: Value) -> bool:
+    return isinstance(like, str) and " " not in like
+
+
+def _words(text: str, like: Sequence[str]) -> list[str]:
+    if not all(word.isalnum() for word in like):  # The signs below could be tokens.
+        return text.replace(",", " ").split()
+    if "<" in text:  # which way round is meant?
+        raise invalid(text, "sequence")
+    return re.sub(r"[-=]?>|[,;→\[\]()\"']", " ", text).split()
+
+
+def _numbers(text: str, like: Sequence[Value]) -> list[str]:
+    """A comma without a space may be a decimal comma, so it is the last resort."""
+    for separator in (";", r",\s", r"\s+", ","):
+        if len(parts := re.split(separator, text.strip("[]() \n"))) == len(like):
+            return parts
+    raise invalid(text, "sequence")
+
+
+def _as_table(like: dict[Hashable, Value]) -> Table | None:
+    """`DataFrame` turns a dictionary of dictionaries round."""
+    lines = list(like.values())
+    if not all(isinstance(line, dict) and line and list(line) == list(lines[0]) for line in lines):
+        return None
+    return Table(tuple(like), tuple(lines[0]), tuple(tuple(line.values()) for line in lines))
 
 
 def _absent(like: Value) -> Given:
@@ -285,4 +375,10 @@ def _members(given: Given) -> list[Given]:
         return sorted(given, key=repr) if isinstance(given, frozenset) else list(given)
     if isinstance(given, dict) and not given:  # `{}` is how the empty set looks on paper
         return []
+    if _is_series(given):
+        return list(given.values())
+    if isinstance(given, Frame):
+        return list(given.cells)
+    if is_number(given):
+        return [given]
     raise invalid(given, "set")

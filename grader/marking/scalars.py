@@ -4,12 +4,13 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 
 from grader.notes import Note, note
-from grader.sandbox.protocol import Given, Opaque
+from grader.sandbox.protocol import Frame, Given, Opaque
 from grader.topics.values import RANKS, SUITS, Card, Number, is_number
-from grader.variants.agreement import folded
+from grader.variants.agreement import folded, number_agrees
 
 
 class InvalidError(Exception):
@@ -33,17 +34,31 @@ def unwrapped(given: Given) -> Given:
     return given
 
 
+def single(given: Given) -> Given:
+    """The one item of any collection of one, such as the Series that a filter leaves."""
+    while isinstance(given, list | tuple | frozenset | dict | Frame):
+        items = given.cells if isinstance(given, Frame) else given
+        if len(items) != 1:
+            break
+        (given,) = items.values() if isinstance(items, dict) else items
+    return given
+
+
 _SIGNS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−–×·⋅÷⁄％", "0123456789-+--***//%")
 _DECIMAL = r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)"
 _TERM = rf"({_DECIMAL})(?:(?:[eE]| ?[*x] ?10 ?(?:\^|\*\*) ?)[({{]?([+-]?[0-9]{{1,3}})[)}}]?)?"
 _WRITTEN = re.compile(rf"{_TERM}(?: ?/ ?{_TERM})? ?(%)?")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([., '][0-9]{3})+")
+_DRESSING = r"(?i)^(?:ca\.?|about|approx\.?|etwa) ?| ?\b(?:bits?|nats?)$|\$|\\(?=%)|(?:\.\.\.|…)$"
 
 
 def read_number(given: Given, count: bool = False) -> Number:
-    given = unwrapped(given)
+    given = single(given)
     if isinstance(given, str) and len(given) < 2000:
-        return _written_number(given, count)
+        try:
+            return _written_number(given, count)
+        except InvalidError:
+            return _worked_number(given, count)
     if isinstance(given, tuple) and len(given) == 2 and all(map(is_number, given)):
         raise InvalidError(note("marking.comma"))
     if isinstance(given, float) and not math.isfinite(given):
@@ -54,6 +69,23 @@ def read_number(given: Given, count: bool = False) -> Number:
         raise invalid(given, "number")
     number: Number = given
     return number
+
+
+def _worked_number(text: str, count: bool) -> Number:
+    """As on paper: with a unit, or with the way to it, as in `p = 2/3 ≈ 0.67`. Only one number counts."""
+    *way, result = (_undressed(part) for part in re.split("[=≈]", text))
+    last, earlier = _written_number(result, count), []
+    for part in way:
+        with suppress(InvalidError):
+            earlier.append(_written_number(part, count))
+    if not all(number_agrees(last, number, 2) for number in earlier):
+        raise InvalidError(note("marking.not_number"))
+    return earlier[0] if earlier and "/" in "".join(way) else last
+
+
+def _undressed(text: str) -> str:
+    text = re.sub(_DRESSING, "", " ".join(text.split()))
+    return re.sub(r"^\((.*)\)$", r"\1", re.sub("(?i)(?:per ?cent|prozent)$", "%", text))
 
 
 def _written_number(text: str, count: bool) -> Number:
@@ -85,8 +117,8 @@ _TRUTHS = dict.fromkeys(("true", "yes", "wahr", "ja", "richtig"), True) | dict.f
 
 
 def read_bool(given: Given) -> bool:
-    given = unwrapped(given)
-    given = _TRUTHS.get(folded(given), given) if isinstance(given, str) else given
+    given = single(given)
+    given = _TRUTHS.get(folded(given).rstrip(".!"), given) if isinstance(given, str) else given
     if not isinstance(given, bool):
         raise invalid(given, "bool")
     return given
@@ -94,9 +126,12 @@ def read_bool(given: Given) -> bool:
 
 def read_label(given: Given, words: Mapping[str, Mapping[str, str]], known: Iterable[str]) -> str:
     """The first of `known` that `given` stands for; otherwise `given` itself."""
-    given, known = unwrapped(given), list(known)
+    given, known = single(given), list(known)
     if isinstance(given, bool):
-        return next((label for label in known if _TRUTHS.get(folded(label)) is given), str(given))
+        meant = (label for label in known if _TRUTHS.get(folded(label)) is given or label == str(int(given)))
+        return next(meant, str(given))
+    if isinstance(given, float) and given.is_integer():  # a label that passed through NumPy
+        given = int(given)
     if isinstance(given, int) and abs(given) < 10**20:
         given = str(given)
     if not isinstance(given, str):
@@ -111,6 +146,9 @@ def read_label(given: Given, words: Mapping[str, Mapping[str, str]], known: Iter
             return label
     if text in ("−", "–") and "-" in labels:
         return "-"
+    bare = text.rstrip(".").strip("\"'„“”‘’")
+    if dressed := next((label for label in known if bare and bare == folded(label)), None):
+        return dressed
     suit = _SUITS.get(text.strip("\ufe0e\ufe0f"))
     return suit if suit and suit in known else given.strip()
 
@@ -123,7 +161,8 @@ _SUIT_NAMES = (
 )
 _RANK_NAMES = (
     "two zwei", "three drei", "four vier", "five fünf", "six sechs", "seven sieben", "eight acht",
-    "nine neun", "t ten zehn", "b jack bube", "d queen dame", "king könig koenig", "ace ass as",
+    "nine neun", "t ten zehn", "b jack bube 11", "d queen dame 12", "king könig koenig 13",
+    "ace ass as 14",
 )  # fmt: skip
 _SUITS = {
     name: suit for suit, names in zip(SUITS, _SUIT_NAMES, strict=True) for name in (suit, *names.split())
@@ -135,12 +174,38 @@ _RANKS = {
 }
 
 
+_CARD_FILLERS = r"\b(?:of|the)\b|[\s,()'\":/\ufe0e\ufe0f-]"
+_SHORT_RANK, _SHORT_SUIT = "(?:10|[2-9TJQKABD])", "[♣♠♥♦♧♤♡♢❤CSHD]"
+
+
+def read_cards(given: Given) -> list[Card]:
+    """One card, or several in one string: a forgotten comma between two strings joins them."""
+    try:
+        return [read_card(given)]
+    except InvalidError:
+        if not isinstance(given, str):
+            raise
+        text = re.sub(rf"{_CARD_FILLERS}|[;\[\]{{}}]|\b(?:and|und)\b", "", given.lower()).upper()
+        for card in (_SHORT_RANK + _SHORT_SUIT, _SHORT_SUIT + _SHORT_RANK):
+            if text and "".join(found := re.findall(card, text)) == text:
+                return [read_card(part) for part in found]
+        parts = re.split(r"[,;\n]|\b(?:and|und)\b", given)
+        if len(parts) == 1:
+            raise
+    return [read_card(part) for part in parts if part.strip()]
+
+
 def read_card(given: Given) -> Card:
-    given = unwrapped(given)
+    given = single(given)
+    if isinstance(given, dict | frozenset):  # rank and suit
+        given = list(given.values()) if isinstance(given, dict) else sorted(given, key=repr)
     if isinstance(given, list | tuple) and len(given) == 2 and all(map(_short, given)):
         given = f"{given[0]} {given[1]}"
     if isinstance(given, str) and len(given) < 60:
-        text = re.sub(r"\bof\b|[\s_,\ufe0e\ufe0f-]", "", unicodedata.normalize("NFC", given).lower())
+        text = given.strip()
+        if len(text) == 1:  # Unicode has a character for each card.
+            text = unicodedata.name(text, "").removeprefix("PLAYING CARD ")
+        text = re.sub(_CARD_FILLERS, "", unicodedata.normalize("NFC", text.replace("_", " ")).lower())
         splits = [(text[:cut], text[cut:]) for cut in range(1, len(text))]
         # Rank first is the usual order, so "DH" is the queen (Dame) of hearts.
         for rank, suit in (*splits, *((rank, suit) for suit, rank in splits)):
