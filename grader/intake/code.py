@@ -12,6 +12,7 @@ from grader.sandbox.protocol import Cell
 SUFFIXES = (
     ".ipynb",
     ".py",
+    ".pyw",
     ".ipynb.txt",
     ".ipynb.json",
     ".ipynb.ipynb",
@@ -25,7 +26,11 @@ SUFFIXES = (
 _CODING = re.compile(rb"(?:[^\n]*\n)??[ \t\f]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
-_WEB_PAGE = re.compile(r"\s*<(!doctype|html|head|\?xml)", re.IGNORECASE)
+_WEB_PAGE = re.compile(r"\s*<(!doctype|html|head|\?xml)|40[34]: [A-Z]", re.IGNORECASE)
+_LFS_POINTER = "version https://git-lfs."
+# How Colab saves a cell such as `%%time` in a module: all of it as a comment.
+_COLAB_COMMENT = "# Commented out IPython magic to ensure Python compatibility.\n"
+_COMMENTED_CELL = re.compile(rf"^{_COLAB_COMMENT}# %%(?:time|capture)\b.*\n((?:#.*(?:\n|$))*)", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,22 +50,38 @@ def looks_like_notebook(data: bytes) -> bool:
     )
 
 
+def looks_like_module(data: bytes) -> bool:
+    """A sheet's module, whatever an editor has called it."""
+    return b"\n_SELF_CHECK_QUESTIONS = " in data
+
+
 def read_code(path: str, data: bytes) -> Code:
     """Raises RefusedError."""
-    as_notebook = names.split(path)[1].endswith((".ipynb", ".ipynb.txt", ".json")) or looks_like_notebook(
-        data
-    )
     text = _text(path, data).rstrip("\0\x1a")
+    if names.split(path)[1].endswith((".ipynb", ".ipynb.txt", ".json")):
+        as_notebook = text[:20].lstrip().startswith("{") or not looks_like_module(data)
+    else:
+        as_notebook = looks_like_notebook(data)
     if not text or text.isspace():
         raise limits.refused("empty", path)
     if _WEB_PAGE.match(text):
         raise limits.refused("web_page", path)
     if "\0" in text or text.startswith(("%PDF", "{\\rtf")):
         raise limits.refused("not_notebook" if as_notebook else "not_python", path)
-    cells = _cells(path, text) if as_notebook else (Cell(text, 1),)
+    if text.startswith(_LFS_POINTER):
+        raise limits.refused("pointer", path)
+    cells = _cells(path, text) if as_notebook else (Cell(_module(path, text), 1),)
     if sum([len(cell.source) for cell in cells]) > limits.CODE_MB << 20:
         raise limits.past_limit("too_much_code", path, limits.CODE_MB)
     return Code(path, "notebook" if as_notebook else "module", cells)
+
+
+def _module(path: str, text: str) -> str:
+    if "\n<<<<<<< " in text and "\n>>>>>>> " in text:  # Both sides would run, and the second would count.
+        raise limits.refused("merge_conflict", path)
+    if _COLAB_COMMENT not in text:
+        return text
+    return _COMMENTED_CELL.sub(lambda cell: "\n\n" + re.sub("(?m)^# ?", "", cell[1]), text)
 
 
 def _text(path: str, data: bytes) -> str:
@@ -139,4 +160,14 @@ def _cell(cell: dict[str, Any], number: int) -> Cell:
     if not source.isascii():
         source = _SURROGATE.sub("\ufffd", source)
     count = cell.get("prompt_number" if old else "execution_count")
-    return Cell(_line_feeds(source), number, count if type(count) is int and 0 < count < 1 << 31 else None)
+    if type(count) is not int or not 0 < count < 1 << 31:
+        return Cell(_line_feeds(source), number)
+    return Cell(_line_feeds(source), number, count, _shows_no_error(cell.get("outputs")))
+
+
+def _shows_no_error(outputs: Any) -> bool:
+    if not isinstance(outputs, list):
+        return False
+    return not outputs or not any(
+        isinstance(output, dict) and output.get("output_type") in ("error", "pyerr") for output in outputs
+    )

@@ -2,6 +2,7 @@
 
 import hashlib
 import posixpath
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -9,13 +10,14 @@ from grader.errors import GraderError, Place
 from grader.intake import limits
 from grader.intake import names as file_names
 from grader.intake.choice import Candidate, rank
-from grader.intake.code import SUFFIXES, Code, looks_like_notebook, read_code
+from grader.intake.code import SUFFIXES, Code, looks_like_module, looks_like_notebook, read_code
 from grader.intake.folders import files_in, on_disk
 from grader.intake.model import HandIn, Submission, Unreadable
 from grader.intake.unpacking import Contents, unpack
 from grader.notes import Note, note
 from grader.sandbox.protocol import Program
 
+_SELF_CHECK = "_SELF_CHECK_QUESTIONS = "
 _MAX_LISTED = 5
 _MAX_NAME_BYTES, _MAX_PATH_BYTES = 240, 900
 
@@ -38,20 +40,33 @@ def read_submission(hand_in: HandIn, sheet_id: str, names: Sequence[str]) -> Sub
     if not codes and not contents.refusals:
         return _no_code(contents)
     if len(codes) == 1 and not contents.refusals:
-        return _submission(codes[0], codes, contents, ())
+        return _other_sheet(codes[0], names) or _submission(codes[0], codes, contents, ())
     ranked = rank(codes, sheet_id, names)
     hiding = [refusal for refusal in contents.refusals if _may_hide_work(refusal.file)]
     if not ranked or (hiding and names and not _stands_alone(ranked[0], len(names))):
         first = (hiding or contents.refusals)[0]
         return Unreadable(first.cause, first.file)
-    return _submission(ranked[0].code, codes, contents, _notes(ranked, contents))
+    chosen = ranked[0].code
+    return _other_sheet(chosen, names) or _submission(chosen, codes, contents, _notes(ranked, contents))
+
+
+def _other_sheet(code: Code, names: Sequence[str]) -> Unreadable | None:
+    """Last week's sheet, uploaded by mistake, is no attempt at this one. Its self-check gives it away."""
+    check = next((cell.source for cell in reversed(code.cells) if _SELF_CHECK in cell.source), None)
+    if check is None or not names or any(f'"name": "{name}"' in check for name in names):
+        return None
+    own = re.sub("#.*", "", "\n".join(cell.source.partition(_SELF_CHECK)[0] for cell in code.cells))
+    if any(re.search(rf"\b{re.escape(name)}\b", own) for name in names):
+        return None
+    return Unreadable(note("intake.other_sheet", file=code.path), code.path)
 
 
 def _codes(contents: Contents) -> list[Code]:
     codes = []
     for path, data in contents.files.items():
         suffix = file_names.split(path)[1]
-        if suffix in SUFFIXES or looks_like_notebook(data):
+        misnamed = suffix in ("", ".txt") and looks_like_module(data)
+        if suffix in SUFFIXES or misnamed or looks_like_notebook(data):
             try:
                 codes.append(read_code(path, data))
             except limits.LimitError:

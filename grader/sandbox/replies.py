@@ -24,7 +24,8 @@ LIMITS = {
 }
 EXPLANATIONS = frozenset({
     "python2", "newer_python", "exit", "input", "shell", "network", "process", "files", "refused",
-    "missing_file", "missing_package", "missing_helper", "colab", "grader",
+    "missing_file", "missing_package", "missing_helper", "colab", "grader", "worked_at_home",
+    "other_version",
 })  # fmt: skip
 
 _MAX_TEXT = 8000

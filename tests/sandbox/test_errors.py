@@ -72,7 +72,7 @@ def test_python_2_is_named(sandbox, kind, source):
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="valid here")
 def test_an_f_string_of_a_newer_python(sandbox):
-    outcome = sandbox.run(notebook('x = {"a": 1}\nprint(f"{x["a"]}")\ny = 2'))
+    outcome = sandbox.run(notebook('x = {"a": 1}\nprint(f"{f"{x["a"]}"}")\ny = 2'))
     assert (outcome.values["y"], why(outcome.errors[0])) == (2, "newer_python")
 
 

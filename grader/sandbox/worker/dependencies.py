@@ -1,10 +1,12 @@
 """What the cells of a notebook need from each other, for when they were not run from top to bottom."""
 
+import ast
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from grader.sandbox.worker.names import Names
-from grader.sandbox.worker.statements import Statement, is_blank
+from grader.sandbox.worker.placeholders import is_blank
+from grader.sandbox.worker.statements import Statement
 
 
 class _Cell:
@@ -30,11 +32,31 @@ def order_matters(cells: Sequence[Sequence[Statement]], moved: Sequence[int]) ->
     if not moved:
         return False
     facts = [_Cell(cell) for cell in cells]
+    _add_calls(cells, facts)
     setters = Counter(name for cell in facts for name in cell.changes)
     return any(
         cell.has_side_effects or cell.needs & {"_", "__", "___"} or any(setters[n] > 1 for n in cell.changes)
         for cell in map(facts.__getitem__, moved)
     )
+
+
+def _add_calls(cells: Sequence[Sequence[Statement]], facts: Sequence[_Cell]) -> None:
+    """A call whose result is not used may well change its object, or what a student's function is given."""
+    statements = [statement for cell in cells for statement in cell]
+    own = {statement.name for statement in statements if type(statement) is ast.FunctionDef}
+    imported = {
+        name
+        for part in statements
+        if isinstance(part, ast.Import | ast.ImportFrom)
+        for name in Names(part).binds
+    }
+    for cell, fact in zip(cells, facts, strict=True):
+        for statement in cell:
+            match statement:
+                case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))) if name not in imported:
+                    fact.changes.add(name)
+                case ast.Expr(ast.Call(ast.Name(name), arguments)) if name in own:
+                    fact.changes |= {argument.id for argument in arguments if type(argument) is ast.Name}
 
 
 def working_order(cells: Sequence[Sequence[Statement]], order: Sequence[int]) -> list[int]:

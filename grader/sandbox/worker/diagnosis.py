@@ -1,16 +1,19 @@
 """Why an exception arose, where the bare error would puzzle a student."""
 
+import ast
 import errno
 import os
 import re
 import sys
+from importlib.util import find_spec
+from types import ModuleType
 
 Diagnosis = tuple[str | None, str, str | None]
 """The key of the explanation, its subject, and the package that this machine lacks."""
 
 NOT_AS_AT_HOME = frozenset({
     "missing_package", "missing_helper", "missing_file", "colab", "grader", "input", "shell", "network",
-    "process", "files", "refused", "newer_python",
+    "process", "files", "refused", "newer_python", "worked_at_home",
 })  # fmt: skip
 """Errors that the student's own computer need not have shown."""
 
@@ -29,6 +32,7 @@ _HELPER_NAME = (
     r"|(?:sheet|blatt|exercise|ex|aufgabe|uebung|übung|task|hw|homework|lab|assignment)_?\d\w*"
     r"|my_\w+|my(?:module|lib|utils?|helpers?|functions|code|tools)|mein\w*|common|config|lib|main|src|tools"
 )
+_CHANGING_LIBRARIES = ("numpy", "pandas", "scipy", "sklearn", "matplotlib", "math", "itertools")
 _NETWORK_MODULES = ("socket", "ssl", "urllib", "http", "requests", "urllib3")
 _PROCESS_MODULES = ("subprocess", "multiprocessing", "concurrent", "pty")
 
@@ -65,7 +69,33 @@ def explain(error: BaseException, line: str) -> Diagnosis:
             return _missing_module(cause.name)
         if isinstance(cause, OSError) and (found := _refusal(cause, line)):
             return found
-    return None, "", None
+    return _other_version(error) or (None, "", None)
+
+
+def lacking_import(block: ast.Try) -> tuple[ModuleNotFoundError, int] | None:
+    """The error and line of the first import in a `try` whose module is nowhere to be found."""
+    for statement in block.body:
+        match statement:
+            case ast.Import(names):
+                modules = [alias.name for alias in names]
+            case ast.ImportFrom(str(module), level=0):
+                modules = [module]
+            case _:
+                continue
+        for top in (module.partition(".")[0] for module in modules):
+            if top not in sys.modules and find_spec(top) is None:
+                return ModuleNotFoundError(f"No module named {top!r}", name=top), statement.lineno
+    return None
+
+
+def _other_version(error: BaseException) -> Diagnosis | None:
+    """A library lacks something: a slip of the pen, or it is in the student's version only."""
+    if type(error) is not AttributeError:
+        return None
+    owner = error.obj
+    module = vars(owner).get("__name__") if type(owner) is ModuleType else type(owner).__module__
+    top = str(module).partition(".")[0]
+    return ("other_version", top, None) if top in _CHANGING_LIBRARIES else None
 
 
 def _chain(error: BaseException) -> list[BaseException]:

@@ -35,6 +35,7 @@ class Names:
         return self.binds | self.mutates
 
     def _guess(self, text: str) -> None:
+        text = text.replace("\xa0", " ").replace("\u200b", "")  # pasted from a PDF or a web page
         if not text.lstrip().startswith(("def ", "class ", "async def ", "@")):
             text = re.sub(r"(?m)^[ \t]+", "", text)
         for defined, assigned in re.findall(_BINDING, text.lstrip()):

@@ -16,12 +16,13 @@ from typing import Any
 from grader.sandbox import folders
 from grader.sandbox.worker import wire
 from grader.sandbox.worker.causes import Causes
-from grader.sandbox.worker.diagnosis import NOT_AS_AT_HOME
+from grader.sandbox.worker.diagnosis import NOT_AS_AT_HOME, lacking_import
 from grader.sandbox.worker.faults import Describer, Fault, exhausted
 from grader.sandbox.worker.limits import start_timer
 from grader.sandbox.worker.names import Names
+from grader.sandbox.worker.placeholders import is_blank, is_unfilled
 from grader.sandbox.worker.shell import ZMQInteractiveShell
-from grader.sandbox.worker.statements import Broken, Statement, is_blank, split
+from grader.sandbox.worker.statements import Broken, Statement, split
 
 RECURSION_LIMIT = 3000  # As in Jupyter.
 MAX_ERRORS = 100
@@ -104,10 +105,11 @@ class Runner:
 
     def _run_cell(self, index: int, ended: Fault | None, stop: wire.Position | None) -> Fault | None:
         """Returns the fault that ends the whole run, once the submission's time is used up."""
-        lost = ended or self._python_2(index)
+        unparsable = self._unparsable(index)
+        lost = ended or (self._record(unparsable) if unparsable and unparsable["why"] == "python2" else None)
         # What never ran for the student may still define names, but must not change what they saw.
-        kept = self._defined() if index in self._job["never_run"] else None
-        kept_because: Fault | None = None
+        kept_because = unparsable if unparsable and self._failed_at_home(index, unparsable) else None
+        kept = self._defined() if kept_because or index in self._job["never_run"] else None
         start_timer(self._job["cell_seconds"])
         for part, statement in enumerate(self.cells[index]):
             position = (wire.CELL, index, part)
@@ -119,34 +121,53 @@ class Runner:
                 fault = self._hit(index, statement, limit)
                 self.causes.failed(statement, fault)
                 lost = fault if self._notebook else None
-            elif kept and _would_change(statement, kept):
+            elif kept and self._would_change(statement, kept):
                 if kept_because:
                     self.causes.failed(statement, kept_because)
             elif (failure := self._run_statement(position, statement)) is not None:
                 ends_here = failure["why"] == "exit" or isinstance(statement, ast.Raise)
                 if ends_here and self._notebook:
                     lost = failure
-                elif kept is None and (
-                    ends_here or (self._notebook and failure["why"] not in NOT_AS_AT_HOME)
-                ):
+                elif kept is None and (ends_here or self._failed_at_home(index, failure)):
                     kept, kept_because = self._defined(), failure
+        if kept:
+            self._restore(kept, kept_because)
         return ended
 
-    def _python_2(self, index: int) -> Fault | None:
-        """Such a cell is not run in part, as `/` meant something else there."""
+    def _unparsable(self, index: int) -> Fault | None:
+        """Why Jupyter would run none of the cell. Python 2 is not run in part: `/` meant something else."""
+        first = None
         for statement in self.cells[index] if self._notebook else ():
             if type(statement) is Broken:
                 fault = self.describer.describe(statement.error, self._filenames[index], statement.lineno)
                 if fault["why"] == "python2":
-                    return self._record(fault)
-        return None
+                    return fault
+                first = first or fault
+        return first
 
-    def _defined(self) -> set[str]:
-        return {name for name in self.namespace if self.has_value(name)}
+    def _failed_at_home(self, index: int, fault: Fault) -> bool:
+        return self._notebook and fault["why"] not in NOT_AS_AT_HOME and index not in self._job["ran_through"]
+
+    def _defined(self) -> dict[str, Any]:
+        names = [name for name in self.namespace if name not in ("_", "__", "___")]
+        return {name: self.namespace[name] for name in names if self.has_value(name)}
+
+    def _would_change(self, statement: Statement, kept: dict[str, Any]) -> bool:
+        """A name can be given back its value afterwards, but a change inside the value cannot be undone."""
+        if type(statement) is Broken:
+            return False
+        return any(self.namespace.get(name) is kept[name] for name in Names(statement).mutates & kept.keys())
+
+    def _restore(self, kept: dict[str, Any], cause: Fault | None) -> None:
+        for name, value in kept.items():
+            if self.namespace.get(name, ...) is not value:
+                self.namespace[name] = value
+                if cause:
+                    self.causes.spoilt[name] = cause
 
     def has_value(self, name: str) -> bool:
         value = self.namespace.get(name, ...)
-        return value is not ... and value is not self.placeholders.get(name, ...)
+        return not is_unfilled(value) and value is not self.placeholders.get(name, ...)
 
     def _hit(self, index: int, statement: Statement, limit: str) -> Fault:
         return self._record(
@@ -171,13 +192,33 @@ class Runner:
             self._line.thread_starter = wire.NOWHERE
         elif self._line.thread_starter == wire.NOWHERE:
             self._line.thread_starter = position
+        if type(statement) is ast.Try and (lack := self._caught_lack(position, statement, error)):
+            return lack if error else None
         if error is not None:
-            return self._failed(self._filenames[position[1]], statement, error)
+            return self._failed(position[1], statement, error)
         if not blank:
             self.causes.succeeded(statement)
         elif isinstance(statement, ast.FunctionDef):
             self.placeholders[statement.name] = self.namespace.get(statement.name)
         return None
+
+    def _caught_lack(
+        self, position: wire.Position, block: ast.Try, error: BaseException | None
+    ) -> Fault | None:
+        """`except ImportError` must not turn a package that this machine lacks into the student's error."""
+        if not (lacking := lacking_import(block)):
+            return None
+        fault = self.describer.describe(lacking[0], self._filenames[position[1]], lacking[1])
+        if not fault["missing_package"]:
+            return None
+        if error:
+            self._record(fault)
+        else:
+            self.causes.succeeded(block)
+        for name in {name for statement in block.body for name in Names(statement).changes}:
+            if self.namespace.get(name) is None or not self.has_value(name):
+                self.causes.spoilt[name] = fault
+        return fault
 
     def _would_erase(self, blank: Statement) -> bool:
         """A placeholder that was left standing below the answer is no second answer."""
@@ -202,7 +243,7 @@ class Runner:
         result, error = self.attempt(
             self._await if code.co_flags & _IS_COROUTINE else eval, code, self.namespace
         )
-        if shown and result is not None:
+        if shown and result is not None and not self._job["cells"][index][0].rstrip().endswith(";"):
             self._shell.show(result, self._job["cells"][index][2] or self._job["order"].index(index) + 1)
         if type(statement) is ast.ImportFrom and statement.module and statement.module.startswith("IPython"):
             self.namespace["get_ipython"] = self._builtins["get_ipython"]  # IPython's own gives None here.
@@ -214,20 +255,19 @@ class Runner:
         self._loop = self._loop or asyncio.new_event_loop()
         return self._loop.run_until_complete(eval(code, namespace))
 
-    def _failed(self, filename: str, statement: Statement, error: BaseException) -> Fault:
-        fault = self.describer.describe(error, filename, statement.lineno)
-        root = None if fault["why"] else self.causes.behind(error, Names(statement).reads)
+    def _failed(self, index: int, statement: Statement, error: BaseException) -> Fault:
+        fault = self.describer.describe(error, self._filenames[index], statement.lineno)
+        explained = fault["why"] not in (None, "other_version")
+        root = None if explained else self.causes.behind(error, Names(statement).reads)
         if root:
             fault["missing_package"] = root.get("missing_package")
+        elif fault["why"] in (None, "other_version") and index in self._job["ran_through"]:
+            fault["why"] = "worked_at_home"
         if isinstance(error, SystemExit) and not self._notebook and statement is self.cells[-1][-1]:
             return fault  # The ordinary end of a script.
         self._record(fault)
         self.causes.failed(statement, root or fault)
         return root or fault
-
-
-def _would_change(statement: Statement, names: set[str]) -> bool:
-    return not isinstance(statement, ast.Import | ast.ImportFrom) and bool(Names(statement).changes & names)
 
 
 def _close_figures(pyplot: Any) -> None:

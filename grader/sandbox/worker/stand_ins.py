@@ -1,14 +1,17 @@
 """Stand-ins for what a student's own computer has: a keyboard, a screen, Colab, their folders."""
 
 import builtins
+import codecs
 import io
+import opcode
 import os
+import re
 import site
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
 from grader.sandbox.worker.diagnosis import NO_KEYBOARD, RefusedError
@@ -16,6 +19,8 @@ from grader.sandbox.worker.shell import Ignored
 
 _PATIENCE = 200
 """After so many prompts the code is taken to ask for ever."""
+_SNIFFED_BYTES = 1 << 20
+_IDLE_COMMAND = r"\s*(?:(?:cls|clear|pause|color|chcp \d+)\s*$|(?:\S+ +-m +)?pip3? +install\b)"
 _COLAB_PARTS = ("drive", "files", "output", "auth", "data_table", "widgets", "patches", "runtime", "userdata")
 
 
@@ -43,15 +48,26 @@ def remove_keyboard(give_up: Callable[[], NoReturn]) -> None:
         prompts += 1
         if prompts > _PATIENCE:
             give_up()
+        if _drops_result(sys._getframe(1)):  # "Press Enter to go on"
+            return ""
         raise EOFError(NO_KEYBOARD)
 
     builtins.input = ask
+
+
+def _drops_result(caller: FrameType) -> bool:
+    following = (
+        code for code in caller.f_code.co_code[caller.f_lasti + 2 :: 2] if code != opcode.opmap["CACHE"]
+    )
+    return next(following, None) == opcode.opmap["POP_TOP"]
 
 
 def refuse_shell() -> None:
     """`os.system` would report the kernel's refusal only in its result."""
 
     def system(command: object) -> int:
+        if re.match(_IDLE_COMMAND, str(command)):
+            return 0
         raise RefusedError("process", "no other program can be started")
 
     os.system = system
@@ -74,19 +90,39 @@ def ignore_attributes(scratch: str) -> None:
 def redirect_paths(files: Mapping[str, str], scratch: str) -> None:
     """Reading `/content/drive/data.csv` or `C:/Users/me/data.csv` finds the `data.csv` that is here."""
     real_open, real_stat = builtins.open, os.stat
+    # Windows and macOS ignore the letter case of a file's name.
+    any_case = {name.casefold(): path for name, path in files.items()}
+    handed_in = set(files.values())
 
     def here(path: Any) -> str | None:
         if not isinstance(path, str | os.PathLike):
             return None
-        return files.get(os.fsdecode(path).replace("\\", "/").rpartition("/")[2])
+        name = os.fsdecode(path).replace("\\", "/").rpartition("/")[2]
+        return files.get(name) or any_case.get(name.casefold())
+
+    def is_from_windows(file: Any) -> bool:
+        """There `open` takes text for Windows-1252, so a student never had to say so."""
+        if not isinstance(file, str | os.PathLike) or os.path.abspath(file) not in handed_in:
+            return False
+        with real_open(file, "rb") as raw:
+            try:
+                codecs.getincrementaldecoder("utf-8")().decode(raw.read(_SNIFFED_BYTES))
+            except UnicodeDecodeError:
+                return True
+        return False
+
+    def opened(file: Any, mode: str, *args: Any, **kwargs: Any) -> Any:
+        if mode in ("r", "rt") and not args and not kwargs.get("encoding") and is_from_windows(file):
+            kwargs["encoding"] = "cp1252"
+        return real_open(file, mode, *args, **kwargs)
 
     def open_(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
         try:
-            return real_open(file, mode, *args, **kwargs)
+            return opened(file, mode, *args, **kwargs)
         except FileNotFoundError:
             if "r" not in mode or not (found := here(file)):
                 raise
-        return real_open(found, mode, *args, **kwargs)
+        return opened(found, mode, *args, **kwargs)
 
     def stat(path: Any, **kwargs: Any) -> os.stat_result:
         try:

@@ -3,8 +3,10 @@
 import ast
 import re
 from _ast import PyCF_ONLY_AST
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from grader.sandbox.worker.fstrings import for_this_python
 from grader.sandbox.worker.magics import as_python
 
 _CONTINUES = r"\s|$|#|[)\]}]|(?:else|elif|except|finally)\b"
@@ -37,24 +39,40 @@ def split(source: str, filename: str) -> list[Statement]:
         return _salvage(source.split("\n"), filename)
 
 
-def is_blank(statement: Statement) -> bool:
-    """Whether this is the sheet's placeholder: `name = ...`, or a function with `...` for its body."""
-    if type(statement) is ast.Assign:
-        return type(statement.value) is ast.Constant and statement.value.value is ...
-    if type(statement) is ast.FunctionDef:
-        return all(type(part) is ast.Expr and type(part.value) is ast.Constant for part in statement.body)
-    return False
-
-
 def _parse(source: str, filename: str) -> list[Statement]:
     statements: list[Statement] = []
-    tree: ast.Module = compile(source, filename, "exec", PyCF_ONLY_AST, True)  # type: ignore[assignment]
-    for node in tree.body:
+    for node in _unguarded(_tree(source, filename).body):
         if type(node) is ast.Import and len(node.names) > 1:  # One missing package must not cost the rest.
             statements += [ast.copy_location(ast.Import([name]), node) for name in node.names]
         else:
             statements.append(node)
     return statements
+
+
+def _tree(source: str, filename: str) -> ast.Module:
+    try:
+        return compile(source, filename, "exec", PyCF_ONLY_AST, True)  # type: ignore[return-value]
+    except SyntaxError as error:
+        signs = f"{error.msg} {error.text}"
+        if not ("f-string" in signs or 'f"' in signs or "f'" in signs):
+            raise
+    return compile(for_this_python(source), filename, "exec", PyCF_ONLY_AST, True)  # type: ignore[return-value]
+
+
+def _unguarded(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """What stands under `if __name__ == "__main__":` always runs, so it too fails statement by statement."""
+    for node in body:
+        if type(node) is ast.If and type(node.test) is ast.Compare and _is_guard(node.test):
+            yield from node.body
+        else:
+            yield node
+
+
+def _is_guard(test: ast.Compare) -> bool:
+    match test:
+        case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
+            return True
+    return False
 
 
 def _salvage(lines: list[str], filename: str) -> list[Statement]:
@@ -80,6 +98,9 @@ def _next_statements(lines: list[str], starts: list[int], filename: str) -> tupl
         parsed = _parse_lines(lines, starts[0], end, filename)
         if isinstance(parsed, list):
             return parsed, used
+        if "(unicode error)" in parsed.msg:
+            # A text with `\underline` or `C:\Users` does end here. Its closing quotes must not open another.
+            return [Broken("\n".join(lines[starts[0] : end]), starts[0] + 1, parsed)], used
         errors.append(parsed)
         if not any(sign in parsed.msg for sign in _UNFINISHED):
             break

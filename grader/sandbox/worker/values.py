@@ -18,6 +18,7 @@ ITEM_WEIGHT = 4
 MAX_WEIGHT = 400_000
 """Of one value: each item weighs `ITEM_WEIGHT`, each character 1, or 2 in text that is not ASCII."""
 MAX_REPLY_WEIGHT = 2_000_000
+_PRINTED_LENGTH = 40
 
 
 class _TooLargeError(Exception):
@@ -117,7 +118,9 @@ class Encoder:
                 raise _TooLargeError
             return Fraction(value) if value.is_finite() else float(value)
         if issubclass(kind, Enum):
-            return value.value
+            return value.name if type(value.value) is int else value.value  # `auto()` numbers mean nothing.
+        if issubclass(kind, complex) and not value.imag:
+            return value.real
         if "pandas" in libraries:
             return self._from_pandas(value)
         if "scipy" in libraries and hasattr(value, "toarray"):
@@ -132,7 +135,7 @@ class Encoder:
         if "mpmath" in libraries and not callable(value):
             return value.tolist() if hasattr(value, "tolist") else float(value)
         fields = getattr(kind, "__dataclass_fields__", None)
-        return tuple(getattr(value, name) for name in fields) if fields else value
+        return tuple(getattr(value, name) for name in fields) if fields else _as_printed(value)
 
     def _from_pandas(self, value: Any) -> Any:
         pandas = sys.modules["pandas"]
@@ -144,6 +147,15 @@ class Encoder:
         if isinstance(value, pandas.Series) and value.index.is_unique:
             return dict(zip(value.index.tolist(), value.tolist(), strict=True))
         return value.tolist()
+
+
+def _as_printed(value: Any) -> Any:
+    """A card or fraction of the student's own class stands for the text that it prints."""
+    kind = type(value)
+    if kind.__module__ != "__main__" or callable(value) or isinstance(value, Iterable):
+        return value
+    text = str(value)
+    return text if len(text) <= _PRINTED_LENGTH and not text.startswith("<") else value
 
 
 def _size(array: Any) -> int:
