@@ -131,7 +131,7 @@ def _warn(graded: Graded, students: Sequence[StudentResult]) -> None:
     )
     if differing := [student.id for student in students if "worked_at_home" in student.flags]:
         lines.append(
-            f"a cell that ran for the student fails here, and points are lost: {_some(differing)}. "
+            f"code that may have run for the student fails here, and costs points: {_some(differing)}. "
             "See in their reports whether this machine is the cause"
         )
     if results.copies:

@@ -1,24 +1,16 @@
 """All that commands print. Nobody's text can move the cursor or act as a CI workflow command."""
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import click
 
+from grader.ci.log import harmless
 from grader.errors import GraderError
 
 T = TypeVar("T")
-
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def harmless(text: str) -> str:
-    text = _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
-    # GitHub reads `::name::` at the start of a line and `##[name]` anywhere in it.
-    return re.sub(r"(?m)^(\s*)::", r"\1: :", text).replace("##[", "## [")
 
 
 def say(text: str = "", *, colour: str | None = None, err: bool = False) -> None:

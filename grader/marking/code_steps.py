@@ -35,6 +35,8 @@ def same_result(given: Given, expected: Any, digits: int) -> bool:
         )
     if isinstance(expected, list | tuple):
         given = given.cells if isinstance(given, Frame) else given
+        if isinstance(given, dict) and given and list(given) == list(range(len(given))):  # a pandas Series
+            given = list(given.values())
         return (
             isinstance(given, list | tuple)
             and len(given) == len(expected)

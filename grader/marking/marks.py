@@ -90,6 +90,10 @@ def mark_function(variant: Variant, step: CodeStep, outcome: Outcome) -> StepMar
     return _Marker(variant, outcome, ()).code(step, cases.hidden(variant, step), outcome.returns, ())
 
 
+def for_tutor(text: str, points: float) -> StepMark:
+    return StepMark("manual", None, points, given=text[:_TEXT_LENGTH] + "…" * (len(text) > _TEXT_LENGTH))
+
+
 class _Marker:
     def __init__(self, variant: Variant, outcome: Outcome, names: Sequence[str]) -> None:
         self.variant = variant
@@ -164,9 +168,7 @@ class _Marker:
         given = self.outcome.values.get(self.variant.name(step))
         if is_blank(given):
             return self.unanswered(step)
-        text = given.strip() if isinstance(given, str) else shown(given)
-        text = text if len(text) <= _TEXT_LENGTH else text[:_TEXT_LENGTH] + "…"
-        return StepMark("manual", None, float(step.points), given=text)
+        return for_tutor(given.strip() if isinstance(given, str) else shown(given), float(step.points))
 
     def code(
         self,

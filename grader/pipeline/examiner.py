@@ -10,8 +10,10 @@ from grader.course.papers import NotIssuedError, Papers
 from grader.errors import GraderError, UnfinishedError
 from grader.intake.model import HandIn, Submission, Unreadable
 from grader.intake.reading import read_submission
-from grader.marking.marks import Hidden, hidden_cases, job_for, mark_paper
+from grader.intake.unpacking import unpack
+from grader.marking.marks import Hidden, for_tutor, hidden_cases, job_for, mark_paper
 from grader.marking.results import Status, StepMark, StudentResult
+from grader.marking.stray_text import lines_of, stray_text
 from grader.notes import Note, note
 from grader.pipeline.outcome_cache import OutcomeCache, Run
 from grader.pipeline.patience import patience
@@ -20,10 +22,12 @@ from grader.render.language import language_for
 from grader.render.report import student_report
 from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import Job, Outcome, SandboxError
-from grader.spec.model import CodeStep
-from grader.storage import write
+from grader.spec.model import CodeStep, RubricStep
+from grader.storage import decode, write
 from grader.term.copies import Trace, trace
 from grader.term.policy_records import Policy
+
+_THIS_MACHINE = ("sandbox.worked_at_home", "sandbox.other_version")
 
 
 @dataclass(frozen=True)
@@ -148,6 +152,7 @@ def _run(paper: Paper, job: Job, sandbox: Sandbox) -> Run:
 def _graded(paper: Paper, hand_in: HandIn, submission: Submission, run: Run, hidden: Hidden) -> StudentResult:
     outcome = run.outcome
     steps = mark_paper(paper, outcome, hidden, run.tested, run.unchecked)
+    steps = _with_stray_text(paper, hand_in, submission.program.file, steps)
     lacking = {
         *outcome.missing_packages,
         *(mark.error.missing_package for mark in steps.values() if mark.error),
@@ -172,9 +177,29 @@ def _graded(paper: Paper, hand_in: HandIn, submission: Submission, run: Run, hid
 
 def _failed_only_here(outcome: Outcome, steps: Mapping[str, StepMark]) -> bool:
     """Points are lost, and this machine may be why."""
-    return any(
-        e.explanation and e.explanation.key == "sandbox.worked_at_home" for e in outcome.errors
-    ) and any(mark.points is not None and mark.points < mark.max_points for mark in steps.values())
+    lost = [mark for mark in steps.values() if mark.points is not None and mark.points < mark.max_points]
+    errors = (*outcome.errors, *(mark.error for mark in lost if mark.error)) if lost else ()
+    return any(error.explanation and error.explanation.key in _THIS_MACHINE for error in errors)
+
+
+def _with_stray_text(
+    paper: Paper, hand_in: HandIn, file: str, steps: dict[str, StepMark]
+) -> dict[str, StepMark]:
+    """A free-text answer in the wrong place goes to a tutor, and is no silent zero."""
+    rubrics = (name for name, _, step in paper.steps() if isinstance(step, RubricStep))
+    if not (blank := [name for name in rubrics if steps[name].verdict in ("missing", "error")]):
+        return steps
+    from grader.render.sheets import sheet_files
+
+    sheets = sheet_files(paper)
+    issued = [*lines_of(sheets[".ipynb"]), *lines_of(sheets[".py"])]
+    data = unpack(hand_in.files).files.get(file, b"")
+    try:
+        handed_in = lines_of(decode(data))
+    except UnicodeDecodeError:
+        handed_in = lines_of(data.decode("utf-8-sig", "replace"))
+    found = {name: stray_text(name, list(steps), handed_in, issued) for name in blank}
+    return steps | {name: for_tutor(text, steps[name].max_points) for name, text in found.items() if text}
 
 
 def _standing(result: StudentResult) -> tuple[float, int]:

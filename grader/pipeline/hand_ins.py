@@ -75,7 +75,7 @@ def gather(papers: Papers, source: Source, lms_table: Path | None = None) -> Int
     if source.git != "no" and path.is_dir():
         from grader.intake.git import collect_git, holds_repositories
 
-        if source.git != "auto" or holds_repositories(path):
+        if source.git != "auto" or holds_repositories(path, papers.owners):
             branches = source.git == "branches"
             return collect_git(
                 path, sheet, papers.owners, branches, names=papers.names, other_sheets=course.sheets

@@ -28,8 +28,9 @@ def test_files(papers: Papers) -> list[Path]:
     paths: list[Path] = []
     for step in tested_steps(papers):
         from grader.marking.step_tests import test_sources
+        from grader.marking.step_tests_files import used_by
 
-        paths += [step.reference.path, *test_sources(step.tests)] if step.tests else []
+        paths += [step.reference.path, *test_sources(step.tests), *used_by(step.tests)] if step.tests else []
     return paths
 
 
@@ -41,7 +42,11 @@ def exercises_digest(papers: Papers) -> str:
             *(step.reference.path for step in exercise.steps if isinstance(step, CodeStep)),
         ]
     paths += [course.functions_file] if course.functions_file else []
-    return digest(papers.names, course.digits, course.limits, [read_text(path) for path in paths])[:16]
+    contents = [
+        read_text(path) if path.suffix in (".py", ".yaml", ".yml") else read_bytes(path, _DATA_MB)
+        for path in paths
+    ]
+    return digest(papers.names, course.digits, course.limits, contents)[:16]
 
 
 def policy_digest(course: Course, sheet: Sheet, assignments: bool = True) -> str:

@@ -6,7 +6,7 @@ digits: 3           # significant digits that answers need
 show: verdicts      # what reports give away: verdicts, answers or solutions
 limits: {cell_seconds: 10, memory_mb: 1024}
 
-# timezone: Europe/Berlin      # then give a sheet a `deadline: 2027-05-04 23:59`
+# timezone: Europe/Berlin      # then give a sheet a `deadline: 2027-05-04`, which ends at midnight
 # late: {percent_per_day: 10, max_days: 3}
 # gradebook: {drop_lowest: 1, admission_percent: 50}
 

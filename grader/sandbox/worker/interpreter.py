@@ -6,7 +6,7 @@ import sys
 import warnings
 from typing import Any
 
-from grader.sandbox.worker import stand_ins, warming
+from grader.sandbox.worker import displays, stand_ins, warming
 
 _ours: list[object] = []
 """Keeps the grader's modules alive once they cannot be imported any more."""
@@ -21,6 +21,7 @@ def prepare(settings: dict[str, Any]) -> None:
         os.environ.pop(name, None)
     warming.preload(settings["packages"])
     stand_ins.install()
+    sys.meta_path.append(displays.WithoutIPython())
     sys.meta_path.insert(0, _NoGrader())
     warnings.simplefilter("ignore")
     sys.dont_write_bytecode = True

@@ -100,7 +100,7 @@ class _Reporter:
         limits.start_timer(0)
         names = [name for name in list(runner.namespace) if type(name) is str and not name.startswith("_")]
         undefined = job["kind"] == "notebook" and any(
-            fault.get("type") in ("NameError", "TypeError") for fault in runner.errors
+            fault.get("type") in ("NameError", "TypeError", "AttributeError") for fault in runner.errors
         )
         return {
             "errors": runner.errors,
@@ -131,7 +131,8 @@ class _Reporter:
         fault = runner.describer.describe(error)
         if fault["line"] is None:
             fault.update(self._definition(name))
-        return fault if fault["why"] else runner.causes.behind(error, [name]) or fault
+        explained = fault["why"] not in (None, "other_version")
+        return fault if explained else runner.causes.behind(error, [name]) or fault
 
     def _definition(self, name: str) -> Fault:
         function = self._runner.namespace.get(name)
