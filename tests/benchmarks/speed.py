@@ -24,6 +24,7 @@ WORKLOADS = {
     "pandas": ("that import NumPy and pandas", 60),
     "figure": ("that also draw a figure", 30),
 }
+BROWSERS = ("chromium", "google-chrome", "chromium-browser")
 CORES = len(os.sched_getaffinity(0))
 
 
@@ -97,6 +98,12 @@ class Benchmark:
         )
         yield f"`generate`, {size:,} students", whole.generating
         yield f"`solve`, {size:,} students", whole.solving
+        if browser := next(filter(None, map(shutil.which, BROWSERS)), None):
+            page = (self.folder / "large/reports/sheet1/index.html").as_uri()
+            flags = ["--headless", "--no-sandbox", "--disable-background-networking"]
+            command = [browser, *flags, f"--user-data-dir={self.folder}/browser", "--screenshot", page]
+            seconds = self.median(lambda: self.ours.run(command, cwd=self.folder))
+            yield f"Chromium starts and draws the class page of {10 * size:,}", seconds
         starter = self.folder / "starter"
         shutil.rmtree(starter, ignore_errors=True)
         self.ours.run(["grader", "init", starter], cwd=self.folder)
