@@ -27,7 +27,7 @@ class Loaded(Protocol):
 
 
 class StudentError(Exception):
-    """The student's function raised. If that was a built-in exception, this is one of those too."""
+    """The student's function raised. This is also the built-in exception that theirs is or extends."""
 
 
 class UncheckedError(Exception):
@@ -129,12 +129,13 @@ class Student:
 
 def _exception(error: CodeError) -> Exception:
     """Never a `KeyboardInterrupt` or `SystemExit`, which would end the run."""
-    base = getattr(builtins, error.type, None)
+    base = getattr(builtins, error.base or error.type, None)
     if not isinstance(base, type) or not issubclass(base, Exception) or issubclass(base, ExceptionGroup):
         return StudentError(f"{error.type}: {error.message}")
     # The kinds of UnicodeError cannot be made from a message.
     bases = (StudentError, UnicodeError if issubclass(base, UnicodeError) else base)
-    exception: Exception = type(error.type, bases, {"__module__": "student"})(error.message)
+    name = error.type if error.type.isidentifier() else base.__name__
+    exception: Exception = type(name, bases, {"__module__": "student"})(error.message)
     return exception
 
 
@@ -154,7 +155,8 @@ class ReferenceModule:
         try:
             return _received(self._names[name](*rebuilt(positional), **(rebuilt(named) or {})))
         except (Exception, SystemExit) as error:
-            return CodeError(type(error).__name__, str(error))
+            base = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+            return CodeError(type(error).__name__, str(error), base=base.__name__)
 
 
 def _received(value: object) -> Given:

@@ -76,6 +76,14 @@ def test_a_report_gives_no_advice_on_pytests_options(tested):
     assert "-v" not in group.expected
 
 
+@pytest.mark.parametrize(
+    ("base", "refuses"), [("ValueError", True), ("KeyError", False), ("Exception", False)]
+)
+def test_an_exception_of_the_students_own_is_the_built_in_one_that_it_extends(tested, base, refuses):
+    code = f"class Negative({base}): pass\n" + RIGHT.replace("raise ValueError", "raise Negative")
+    assert passed(tested(code)) == [True, True, refuses]
+
+
 def test_a_prefix_leads_to_the_prefixed_function_only(tested):
     assert all(passed(tested(RIGHT.replace("halve", "b_halve"), prefix="b_")))
     assert not any(passed(tested(RIGHT, prefix="b_")))
