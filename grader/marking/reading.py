@@ -152,7 +152,7 @@ class _Reader:
         elif isinstance(given, str) and like and all(_is_word(item) for item in like):
             given = _words(given, like)
         elif len(like) > 1 and isinstance(text := unwrapped(given), str):
-            given = _words(text, like) if all(map(_is_word, like)) else _numbers(text, like)
+            given = _words(text, like) if all(map(_is_word, like)) else _numbers(text, like) or given
         elif len(like) == 1 and not isinstance(given, list | tuple | dict | Frame):
             given = [given]
         items = self.items(given)
@@ -162,6 +162,12 @@ class _Reader:
             and not isinstance(like[0], list | tuple)
         ):
             items = list(items[0])  # a matrix of one row
+        if (
+            len(items) == 2 * len(like) > 0
+            and all(type(item) is int for item in items)
+            and _has_decimals(like)
+        ):
+            raise InvalidError(note("marking.comma"))
         if not like:
             return type(like)(map(self.any_item, items))  # type: ignore[call-arg]
         return type(like)(self.cell(item, like[min(i, len(like) - 1)]) for i, item in enumerate(items))  # type: ignore[call-arg]
@@ -317,6 +323,10 @@ def _is_numbered(given: dict[Given, Given]) -> bool:
     return _is_series(given) and list(given) == list(range(len(given)))
 
 
+def _has_decimals(like: Sequence[Value]) -> bool:
+    return all(isinstance(item, Fraction | float) for item in like)
+
+
 def _is_word(like: Value) -> bool:
     return isinstance(like, str) and " " not in like
 
@@ -329,12 +339,12 @@ def _words(text: str, like: Sequence[str]) -> list[str]:
     return re.sub(r"[-=]?>|[,;→\[\]()\"']", " ", text).split()
 
 
-def _numbers(text: str, like: Sequence[Value]) -> list[str]:
+def _numbers(text: str, like: Sequence[Value]) -> list[str] | None:
     """A comma without a space may be a decimal comma, so it is the last resort."""
     for separator in (";", r",\s", r"\s+", ","):
         if len(parts := re.split(separator, text.strip("[]() \n"))) == len(like):
             return parts
-    raise invalid(text, "sequence")
+    return None
 
 
 def _as_table(like: dict[Hashable, Value]) -> Table | None:

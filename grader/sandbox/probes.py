@@ -20,7 +20,6 @@ USUAL_PACKAGES = {
     "sklearn": "scikit-learn",
     "seaborn": "seaborn",
     "nltk": "nltk",
-    "IPython": "ipython",
 }
 """The distribution that provides each module."""
 

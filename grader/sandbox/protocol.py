@@ -98,6 +98,8 @@ class CodeError:
     """In plain words, where the bare error would puzzle: a limit, a refused access, Python 2."""
     missing_package: str | None = None
     """Set if the root cause is a package that this machine lacks."""
+    base: str = ""
+    """The nearest built-in class of the exception, as `ValueError` is for `StatisticsError`."""
 
 
 @dataclass(frozen=True)

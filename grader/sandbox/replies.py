@@ -25,7 +25,7 @@ LIMITS = {
 EXPLANATIONS = frozenset({
     "python2", "newer_python", "exit", "input", "shell", "network", "process", "files", "refused",
     "missing_file", "missing_package", "missing_helper", "colab", "grader", "worked_at_home",
-    "other_version",
+    "other_version", "percent_sign", "decimal_comma", "caret",
 })  # fmt: skip
 
 _MAX_TEXT = 8000
@@ -180,9 +180,8 @@ class Reader:
             subject = _text(fault.get("subject", ""), 200)
             explanation = Note(f"sandbox.{why}", {"name": subject})
         kind, message = _text(fault.get("type"), 100), _text(fault.get("message"))
-        return CodeError(
-            kind, message, cell, line, source, _text(fault.get("traceback")), explanation, missing
-        )
+        traceback, base = _text(fault.get("traceback")), _text(fault.get("base") or "", 100)
+        return CodeError(kind, message, cell, line, source, traceback, explanation, missing, base)
 
     def limit(
         self, limit: str, cell: int | None = None, line: int | None = None, source: str = ""

@@ -126,3 +126,15 @@ def test_values_of_the_students_own_classes(sandbox):
         "x, y, z = {Card()}, enum.Enum('Label', 'spam ham').ham, complex(0.5)"
     )
     assert sandbox.run(notebook(source)).values == {"x": frozenset({"8♥"}), "y": "ham", "z": 0.5}
+
+
+def test_a_star_import_below_its_use(sandbox):
+    assert sandbox.run(notebook("x = sqrt(4)", "from math import *")).values == {"x": 2}
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [("x = 25 %", "percent_sign"), ("x = {'a': 0,5, 'b': 1}", "decimal_comma"), ("x = 2.5 * 10^-3", "caret")],
+)
+def test_notation_from_paper_is_explained(sandbox, source, reason):
+    assert why(sandbox.run(notebook(source)).failures["x"]) == reason

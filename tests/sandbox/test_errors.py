@@ -176,3 +176,8 @@ def test_errors_are_short_and_the_same_every_time(sandbox):
     assert errors[0].message == "(<object object>, '~')"
     assert [error.type for error in errors] == ["KeyError", "RecursionError", "E", "ValueError"]
     assert all(len(error.traceback.encode()) < 3000 for error in errors)
+
+
+def test_an_error_names_its_built_in_class(sandbox):
+    error = sandbox.run(notebook("import statistics\nx = statistics.mean([])")).failures["x"]
+    assert (error.type, error.base) == ("StatisticsError", "ValueError")

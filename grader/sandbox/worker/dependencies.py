@@ -1,6 +1,7 @@
 """What the cells of a notebook need from each other, for when they were not run from top to bottom."""
 
 import ast
+import builtins
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -65,6 +66,10 @@ def working_order(cells: Sequence[Sequence[Statement]], order: Sequence[int]) ->
     given = {name for cell in facts.values() for name in cell.gives}
     later = {name: reads for cell in facts.values() for name, reads in cell.later.items()}
     needs = {index: (_through_calls(cell, later) & given) for index, cell in facts.items()}
+    if "*" in given:  # A name that no cell defines may come from `import *`.
+        for index, cell in facts.items():
+            if "*" not in cell.gives and _through_calls(cell, later) - given - vars(builtins).keys():
+                needs[index].add("*")
     placed: list[int] = []
     defined: set[str] = set()
     waiting = list(order)

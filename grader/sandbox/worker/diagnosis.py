@@ -56,6 +56,14 @@ def explain(error: BaseException, line: str) -> Diagnosis:
             return "python2", "", None
         if sys.version_info < (3, 12) and re.search(_NESTED_QUOTES, line[:500]):
             return "newer_python", f"{sys.version_info.major}.{sys.version_info.minor}", None
+        if re.search(r"\d *% *(?:[,}\]#]|$)", line[:500].rstrip()):
+            return "percent_sign", "", None
+        if "dictionary key" in str(error.msg) and re.search(r"\d,\d", line[:500]):
+            return "decimal_comma", "", None
+    if type(error) is TypeError and any(
+        type(text) is str and "type(s) for ^" in text and "'float'" in text for text in error.args
+    ):
+        return "caret", "", None
     if (isinstance(error, NameError) and error.name in _PYTHON_2_NAMES) or (
         isinstance(error, AttributeError) and error.name in _PYTHON_2_METHODS
     ):

@@ -45,6 +45,7 @@ class Describer:
         return {
             **self.place(filename, line),
             "type": kind,
+            "base": next(base.__name__ for base in type(error).__mro__ if base.__module__ == "builtins"),
             "message": message,
             "traceback": self._traceback(frames, f"{kind}: {message}"),
             "why": why,

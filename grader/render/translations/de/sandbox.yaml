@@ -25,3 +25,6 @@ order_executed: "Von oben nach unten ergeben Ihre Zellen andere Werte; sie wurde
 order_needed: "Einige Ihrer Zellen verwenden Namen, die erst weiter unten definiert werden; sie wurden deshalb später ausgeführt. Starten Sie vor der Abgabe den Kernel neu und führen Sie alle Zellen aus."
 worked_at_home: "In Ihrem gespeicherten Notebook zeigt diese Zelle keinen Fehler. Vielleicht braucht sie eine Zelle, die Sie inzwischen gelöscht oder geändert haben, oder eine andere Version eines Pakets. Starten Sie den Kernel neu und führen Sie alle Zellen aus: Wenn sie bei Ihnen dann noch funktioniert, sagen Sie der Kursleitung Bescheid."
 other_version: "Prüfen Sie die Schreibweise. Wenn das auf Ihrem Rechner funktioniert, hat der Bewertungsrechner eine andere Version von {name}; sagen Sie dann der Kursleitung Bescheid."
+percent_sign: "Python kennt kein Prozentzeichen für Zahlen. Schreiben Sie 0.25 oder \"25 %\" in Anführungszeichen."
+decimal_comma: "In Python trennt ein Komma Einträge. Schreiben Sie einen Dezimalpunkt: 0.5 statt 0,5."
+caret: "In Python schreibt man eine Potenz mit **, etwa 10**-3, und nicht mit ^."

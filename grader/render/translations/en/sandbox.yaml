@@ -25,3 +25,6 @@ order_executed: "Your cells give other values from top to bottom, so they were r
 order_needed: "Some of your cells use names that are defined further down, so they were run later. Restart the kernel and run all cells before you hand in."
 worked_at_home: "In your saved notebook this cell shows no error. It may need a cell that you have deleted or changed since, or another version of a package. Restart the kernel and run all cells: if it still works for you, tell your instructor."
 other_version: "Check the spelling. If this works on your computer, the grading machine has another version of {name}; then tell your instructor."
+percent_sign: "Python has no percent sign for numbers. Write 0.25, or \"25 %\" in quotes."
+decimal_comma: "In Python a comma separates entries. Write a decimal point: 0.5, not 0,5."
+caret: "In Python a power is written with **, as in 10**-3, and not with ^."
