@@ -12,6 +12,7 @@ from grader.cli import terminal
 from grader.errors import Place
 from grader.marking.results import StudentResult
 from grader.pipeline.publishing import Graded
+from grader.render.feedback import awaits_tutor
 from grader.render.language import language_for
 from grader.storage import write
 from grader.term.statistics import suspicious_steps
@@ -101,9 +102,8 @@ def _summarize(graded: Graded, students: Sequence[StudentResult]) -> None:
             "no points" if points is None else f"{points:.4g}" for points in (change.before, change.after)
         )
         terminal.say(f"  {change.id}: {before} -> {after} ({_line('; '.join(change.why))[:200]})")
-    if manual := sum(
-        mark.verdict == "manual" and mark.points is None for s in students for mark in s.steps.values()
-    ):
+    owners = {student.team or student.id: student for student in students}
+    if manual := sum(awaits_tutor(mark) for student in owners.values() for mark in student.steps.values()):
         terminal.say(
             f"For a tutor to mark: {terminal.counted(manual, 'answer')} (grader review {results.sheet})"
         )

@@ -1,7 +1,7 @@
 """The verdict on a value: the first of the design's list that applies."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from grader.marking.carrying import Own, Reckoning, reckonings
@@ -33,6 +33,8 @@ def judge(value: Value, variant: Variant, step: ValueStep, own: Mapping[str, Own
         return _CORRECT
     in_mistakes = frozenset[str]().union(*(mistake.value.names for mistake in step.mistakes))
     ways = [Reckoning(variant.values, true, ()), *reckonings(variant, step, own, in_mistakes)]
+    for route in step.routes:
+        ways += reckonings(variant, replace(step, value=route), own, in_mistakes | route.names)
     solved = [way for way in ways if way.target is not None]
     sound = [way.target for way in solved if not way.carried]
     if any(agrees(value, target, digits) for target in sound) or _share(value, sound, digits) == 1:

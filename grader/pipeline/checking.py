@@ -12,7 +12,7 @@ from grader.pipeline.capacity import process_count
 from grader.pipeline.patience import patience
 from grader.pipeline.workers import Progress, each, quietly
 from grader.render.language import language_for
-from grader.render.prose import Prose
+from grader.render.proofing import typesetting_faults
 from grader.render.worked import worked_html
 from grader.spec.graph import off_sheet, on_sheet
 from grader.spec.library import exercise_files
@@ -56,14 +56,14 @@ def check_exercise(path: Path, course: Course | None = None, draws: int = DRAWS)
         report = selftest(exercise, course.digits if course else 3, draws)
         for variant in report.variants[:10]:
             _mark_own_answers(variant)
-        _typeset(report.variants[0], course)
+        untypeset = _typeset(report.variants[0], course)
     for step in exercise.steps:
         if isinstance(step, CodeStep) and step.tests:
             from grader.marking.step_tests import check_tests
 
             check_tests(step)
     untranslated = _untranslated(exercise, course.language if course else "en")
-    return replace(report, warnings=(*report.warnings, *untranslated))
+    return replace(report, warnings=(*report.warnings, *untypeset, *untranslated))
 
 
 def check_course(
@@ -134,19 +134,11 @@ def _texts(exercise: Exercise) -> list[Text]:
     return [part for part in (*on_sheet(exercise), *off_sheet(exercise)) if isinstance(part, Text)]
 
 
-def _typeset(variant: Variant, course: Course | None) -> None:
-    exercise = variant.exercise
+def _typeset(variant: Variant, course: Course | None) -> list[Flaw]:
     language = language_for(course.language, course.root) if course else language_for("en")
-    prose = Prose(variant, language)
-    latex = [*exercise.symbols.values()]
-    latex += [
-        text for s in exercise.steps if isinstance(s, ValueStep) for text in (s.formula, s.working) if text
-    ]
-    for text in _texts(exercise):
-        if text not in latex:
-            prose.html(text)
-    for step in exercise.steps:
+    for step in variant.exercise.steps:
         worked_html(variant, step, language)
+    return [Flaw(cause, place) for place, cause in typesetting_faults(variant, language)]
 
 
 def _untranslated(exercise: Exercise, language: str) -> Iterator[Flaw]:

@@ -55,7 +55,7 @@ def off_sheet(exercise: Exercise) -> Iterator[Expression | Text]:
     for step in exercise.steps:
         yield from filter(None, [step.explain])
         if isinstance(step, ValueStep):
-            yield from filter(None, (step.formula, step.working))
+            yield from filter(None, (step.formula, step.working, *step.routes))
             for mistake in step.mistakes:
                 yield from filter(None, (mistake.value, mistake.say, mistake.when))
         elif isinstance(step, RubricStep):

@@ -119,6 +119,7 @@ class _Builder:
             formula=self.optional_text(keys.formula, (*at, "formula")),
             working=self.optional_text(keys.working, (*at, "working")),
             probability=keys.probability,
+            routes=tuple(self.expression(s, (*at, "routes", i)) for i, s in enumerate(keys.routes)),
         )
 
     def mistake(self, name: str, step: ValueKeys, at: _Path) -> Mistake:

@@ -40,6 +40,8 @@ class ValueStep:
     """LaTeX that replaces the expression with the numbers put in."""
     probability: bool | None
     """Whether only 0..1 can be carried forward. None: if the true value lies in 0..1."""
+    routes: tuple[Expression, ...] = ()
+    """Other ways to the same answer, which round and carry errors differently."""
 
 
 @dataclass(frozen=True)

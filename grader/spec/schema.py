@@ -28,6 +28,9 @@ class _StepKeys(Section):
 class ValueKeys(_StepKeys):
     value: Source = Field(description="The answer, as an expression. Write it in terms of earlier steps.")
     digits: Digits | None = Field(default=None, description="Significant digits, if not the course's.")
+    routes: list[Source] = Field(
+        default=[], description="Other expressions for the same answer, from other earlier steps."
+    )
     mistakes: dict[str, MistakeKeys] = Field(default={}, description="Named wrong answers.")
     options: Source | None = Field(
         default=None, description="The labels to choose from; the sheet lists them."

@@ -79,6 +79,11 @@ def _estimate(seen: Counter[str]) -> int | None:
 
 def _try_values(variant: Variant) -> None:
     for step in variant.exercise.steps:
+        for route in step.routes if isinstance(step, ValueStep) else ():
+            if step.name in route.names or not agrees(
+                route.evaluate(variant.values), variant.values[step.name], 9
+            ):
+                raise SpecError(f"{route} is no other way to the answer to '{step.name}'", route.place)
         if isinstance(step, ValueStep) and step.options:
             options, answer = step.options.evaluate(variant.values), variant.values[step.name]
             if not isinstance(options, list | tuple | frozenset | dict):

@@ -88,3 +88,8 @@ def test_every_command_has_help(run, tmp_path):
 
 def test_text_cannot_steer_a_terminal_or_a_ci_log():
     assert terminal.harmless("a\x1b[2J\r\n  ::error::x ##[error]") == "a\\x1b[2J\\r\n  : :error::x ## [error]"
+
+
+def test_unknown_latex_is_a_warning(course_dir, run):
+    edit(course_dir / "exercises/f1.yaml", "$F_1$", r"$\nosuch$")
+    assert "f1.yaml:17: this LaTeX cannot be typeset" in run("check", "f1", cwd=course_dir).stderr

@@ -205,6 +205,7 @@ steps:
     mistakes:
       added: {value: p + q, say: S, credit: 0.25}
   neither: {ask: Q, value: 1 - both}
+  p_again: {ask: Q, value: hits / n, routes: [both / q]}
   gap: {ask: Q, value: p - 0.42}
   winner: {ask: Q, value: "argmax({'p': p, 'q': q})"}
 """
@@ -216,6 +217,9 @@ steps:
         ({"p": 0.429, "gap": 0.009}, "gap", "correct"),
         ({"p": 0.429, "gap": 0.0086}, "gap", "correct"),
         ({"gap": 0.009}, "gap", "wrong"),
+        ({"q": 0.222, "both": 0.0952, "p_again": 0.4291}, "p_again", "correct"),
+        ({"q": F(2, 9), "both": F(1, 9), "p_again": 0.5}, "p_again", "follow_through"),
+        ({"p_again": 0.5}, "p_again", "wrong"),
         ({"p": 0.5, "q": F(2, 9), "both": F(1, 9)}, "both", "follow_through"),
         ({"p": 0.5, "q": 0.3, "both": F(1, 9)}, "both", "follow_through"),
         ({"p": 0.5, "both": F(2, 21)}, "both", "correct"),

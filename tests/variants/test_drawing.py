@@ -130,3 +130,9 @@ atoms = st.one_of(
 def test_records_read_back_exactly(value):
     back = decode(json.loads(json.dumps(encode(value))))
     assert (back, type(back)) == (value, type(value))
+
+
+def test_a_route_must_lead_to_the_answer(tmp_path):
+    spec = "steps:\n  a: {ask: Q, value: 1 / 3}\n  b:\n    ask: Q\n    value: 2 / 3\n    routes: [1 + a]\n"
+    with pytest.raises(SpecError, match=r"spec\.yaml:6: `1 \+ a` is no other way"):
+        selftest(exercise_from(tmp_path, spec))
