@@ -117,8 +117,8 @@ steps:
           de: Sie haben die Faktoren addiert. Jedes weitere Wort kann den Satzanfang nur seltener machen.
   p_rest_given_first:
     ask:
-      en: The sentence begins with “{{ w[0] }}”. What is the probability that it goes on with “{{ w[1] }} {{ w[2] }}”?
-      de: Der Satz beginnt mit „{{ w[0] }}“. Mit welcher Wahrscheinlichkeit geht er mit „{{ w[1] }} {{ w[2] }}“ weiter?
+      en: The sentence begins with “{{ w[0] }}”. What is the probability that it goes on with “{{ w[1] }} {{ w[2] }}”? Use your factors.
+      de: Der Satz beginnt mit „{{ w[0] }}“. Mit welcher Wahrscheinlichkeit geht er mit „{{ w[1] }} {{ w[2] }}“ weiter? Verwenden Sie Ihre Faktoren.
     value: chain_factors[1] * chain_factors[2]
     symbol: 'p(w_2, w_3 \mid w_1)'
     formula: 'p(w_2 \mid w_1) \cdot p(w_3 \mid w_1, w_2)'

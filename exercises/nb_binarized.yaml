@@ -114,8 +114,8 @@ steps:
           de: Wenn jedes Wort des Vokabulars 1 dazubekommt, wächst auch die Summe der Klasse.
   ticket_scores:
     ask:
-      en: Compute the score of each department for the new ticket.
-      de: Berechnen Sie für die neue Anfrage den Score jeder Abteilung.
+      en: Compute the score of each department for the new ticket. Do not round the priors.
+      de: Berechnen Sie für die neue Anfrage den Score jeder Abteilung. Runden Sie dabei $p(c)$ nicht.
     value: "{c: priors[c] * prod([binary_likelihoods[w, c] for w in clipped(ticket)]) for c in classes}"
     points: 2
     symbol: s(c)

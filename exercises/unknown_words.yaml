@@ -29,8 +29,8 @@ let:
   n_unknown: len(post) - len(known)
   plain_estimates: add_k_table(seen, totals, size, 1)
   wider_estimates: add_k_table(seen, totals, size + 1, 1)
-  # Taken from the answer, so that a wrong denominator is carried forward.
-  denominators: "{c: 1 / p_unk[c] for c in classes}"
+  # Taken from the answer, so that a wrong denominator is carried forward, but no rounding error.
+  denominators: "{c: round(1 / p_unk[c]) for c in classes}"
 require:
   - min(row_sums(seen).values()) > 0
   - all([totals[c] >= 2 * sizes[c] for c in classes])
@@ -81,8 +81,8 @@ steps:
           de: Ein Wort, das nur in einer Klasse fehlt, gehört trotzdem zum Vokabular. Um solche Wörter kümmert sich die Glättung.
   scores_if_dropped:
     ask:
-      en: Compute the score of each class with the unknown words dropped.
-      de: Berechnen Sie den Score jeder Klasse, wenn die unbekannten Wörter weggelassen werden.
+      en: Compute the score of each class with the unknown words dropped. Do not round the factors.
+      de: Berechnen Sie den Score jeder Klasse, wenn die unbekannten Wörter weggelassen werden. Runden Sie die Faktoren nicht.
     value: "{c: priors[c] * prod([(seen[w, c] + 1) / (totals[c] + size) for w in known]) for c in classes}"
     points: 2
     symbol: s(c)
