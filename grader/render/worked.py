@@ -151,5 +151,7 @@ def _chain(links: list[Link], label: str = "") -> Blocks:
         return ()
     (_, first), *rest = distinct.values()
     relations = {"≈": r"\approx"}
-    parts = [label + first, *(f"{relations.get(relation, relation)} {tex}" for relation, tex in rest)]
+    # In braces, a leading minus is a sign and not a subtraction from the label.
+    first = f"{label}{{{first}}}" if label else first
+    parts = [first, *(f"{relations.get(relation, relation)} {tex}" for relation, tex in rest)]
     return (Node("chain", "", tuple(Node("math", tex) for tex in parts)),)

@@ -79,3 +79,15 @@ def test_code_that_scrolls_is_a_tab_stop(show):
     page = show(solution_files(paper_of(library())), width=360)
     scrolling = "[...document.querySelectorAll('pre')].filter(e => e.scrollWidth > e.clientWidth)"
     assert set(page.evaluate(f"{scrolling}.map(e => e.getAttribute('tabindex'))")) == {"0"}
+
+
+def test_no_line_starts_with_the_punctuation_after_a_formula(show):
+    page = show(sheet_files(paper_of(library())), width=360)
+    below = """[...document.querySelectorAll('p math')].filter(math => {
+      if (!/^[.,?]/.test(math.nextSibling?.data ?? "")) return false;
+      const mark = new Range();
+      mark.setStart(math.nextSibling, 0);
+      mark.setEnd(math.nextSibling, 1);
+      return mark.getBoundingClientRect().left < math.getBoundingClientRect().left;
+    }).length"""
+    assert page.evaluate(below) == 0

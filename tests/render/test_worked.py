@@ -62,7 +62,7 @@ def test_code_and_rubric_steps_have_a_solution_too(tmp_path):
         worked_html(prose.variant, step, prose.language) for step in prose.variant.exercise.steps
     )
     assert "return x / 2" in code
-    assert "Because of <math><mfrac>" in rubric
+    assert "Because of" in rubric and "<math><mfrac>" in rubric
     assert "tutors only" not in rubric
 
 

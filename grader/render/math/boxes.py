@@ -232,7 +232,7 @@ def width(box: Box) -> float:
 
 
 def pieces(row: Box) -> list[Box]:
-    """`row` cut where a line may break: before an operator or after a comma. A short one stays whole."""
+    """`row` cut where a line may break: before an operator, after a comma or gap. A short one stays whole."""
     if row.kind != "row" or width(row) <= 24:
         return [row]
     cut: list[list[Box]] = [[]]
@@ -249,7 +249,8 @@ def pieces(row: Box) -> list[Box]:
 
 def _may_break(left: Box, right: Box) -> bool:
     before_operator = right.kind == "operator" and right.text in RELATIONS | BINARY
-    return before_operator or (left.kind == "operator" and left.text in ",;")
+    after_gap = left.kind == "space" and float(left.text) >= 1
+    return before_operator or after_gap or (left.kind == "operator" and left.text in ",;")
 
 
 def _opened_up(box: Box) -> list[Box]:

@@ -97,7 +97,9 @@ def _scripted(box: Box) -> str:
     tag = tags[0 if above == EMPTY else 1 if below == EMPTY else 2]
     scripts = "".join(_element(script) for script in (below, above) if script != EMPTY) or "<mrow></mrow>"
     if box.kind == "limits" and base.kind == "function":
-        return f'<{tag}><mo movablelimits="true" lspace="0" rspace="0">{_text(base)}</mo>{scripts}</{tag}>'
+        name = f'<mo movablelimits="true" lspace="0" rspace="0">{_text(base)}</mo>'
+        # Without the depth, some fonts print the limit into a name that has no descender.
+        return f'<{tag}><mpadded depth=".25em">{name}</mpadded>{scripts}</{tag}>'
     return f"<{tag}>{_element(base)}{scripts}</{tag}>"
 
 

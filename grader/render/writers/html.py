@@ -1,5 +1,6 @@
 """A document tree as HTML."""
 
+import re
 from collections.abc import Iterable
 from html import escape
 
@@ -10,10 +11,20 @@ from grader.render.writers.grid import head_rows
 _TAGS = {
     "em": "em", "strong": "strong", "paragraph": "p", "bullets": "ul", "item": "li", "quote": "blockquote",
 }  # fmt: skip
+_PUNCTUATION = re.compile("[.,;:?!)”“’»-]+")
 
 
 def write(nodes: Iterable[Node]) -> str:
-    return "".join(map(_node, nodes))
+    parts: list[str] = []
+    for node in nodes:
+        text = _node(node)
+        # Browsers would break the line between a formula and the punctuation after it.
+        if parts and parts[-1].startswith("<math>") and (mark := _PUNCTUATION.match(text)):
+            before, tag, last = parts[-1].rpartition("<math>")
+            parts[-1] = f'{before}<span style="white-space:nowrap">{tag}{last}{mark[0]}</span>'
+            text = text[mark.end() :]
+        parts.append(text)
+    return "".join(parts)
 
 
 def _node(node: Node) -> str:
@@ -57,7 +68,9 @@ def _table(table: Node) -> str:
     count = head_rows(table)
     head = "".join(_row(row, "col") for row in table.children[:count])
     body = "".join(_row(row, "row") for row in table.children[count:])
-    return f'<div class="scroll"><table class="data"><thead>{head}</thead><tbody>{body}</tbody></table></div>'
+    may_scroll = any(len(row.children) > 3 for row in table.children)
+    start = '<div class="scroll" tabindex="0">' if may_scroll else '<div class="scroll">'
+    return f'{start}<table class="data"><thead>{head}</thead><tbody>{body}</tbody></table></div>'
 
 
 def _row(row: Node, scope: str) -> str:
