@@ -103,11 +103,10 @@ steps:
     ask:
       en: Another review gets no warning. What is the probability that it is fake?
       de: Eine andere Bewertung bekommt keine Warnung. Mit welcher Wahrscheinlichkeit ist sie gefälscht?
-    # Written with the earlier answers, so that a student may also go on from those when they are rounded.
-    value: (base_rate - p_fake_and_warning) / (1 - p_warning)
+    value: base_rate * (1 - hit_rate) / (1 - p_warning)
+    routes:
+      - (base_rate - p_fake_and_warning) / (1 - p_warning)
     symbol: 'p(F \mid \overline{W})'
-    formula: '\frac{p(F) \cdot (1 - p(W \mid F))}{1 - p(W)}'
-    working: '\frac{ {{ base_rate }} \cdot (1 - {{ hit_rate }})}{1 - {{ p_warning }} }'
     mistakes:
       complement_of_condition:
         value: 1 - p_fake_given_warning

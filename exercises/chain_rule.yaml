@@ -117,9 +117,12 @@ steps:
           de: Sie haben die Faktoren addiert. Jedes weitere Wort kann den Satzanfang nur seltener machen.
   p_rest_given_first:
     ask:
-      en: The sentence begins with “{{ w[0] }}”. What is the probability that it goes on with “{{ w[1] }} {{ w[2] }}”? Use your factors.
-      de: Der Satz beginnt mit „{{ w[0] }}“. Mit welcher Wahrscheinlichkeit geht er mit „{{ w[1] }} {{ w[2] }}“ weiter? Verwenden Sie Ihre Faktoren.
+      en: The sentence begins with “{{ w[0] }}”. What is the probability that it goes on with “{{ w[1] }} {{ w[2] }}”?
+      de: Der Satz beginnt mit „{{ w[0] }}“. Mit welcher Wahrscheinlichkeit geht er mit „{{ w[1] }} {{ w[2] }}“ weiter?
     value: chain_factors[1] * chain_factors[2]
+    routes:
+      - p_three_words / chain_factors[0]
+      - p_three_words / (n1 / n)
     symbol: 'p(w_2, w_3 \mid w_1)'
     formula: 'p(w_2 \mid w_1) \cdot p(w_3 \mid w_1, w_2)'
     working: '\frac{ {{ n12 }} }{ {{ n1 }} } \cdot \frac{ {{ n123 }} }{ {{ n12 }} }'
@@ -139,6 +142,8 @@ steps:
       en: You also learn that $p(w_4 \mid w_1, w_2, w_3) = {{ p_fourth }}$. What is $p(w_1, w_2, w_3, w_4)$?
       de: Sie erfahren außerdem, dass $p(w_4 \mid w_1, w_2, w_3) = {{ p_fourth }}$ ist. Wie groß ist $p(w_1, w_2, w_3, w_4)$?
     value: p_three_words * p_fourth
+    routes:
+      - prod(chain_factors) * p_fourth
     symbol: p(w_1, w_2, w_3, w_4)
     working: '\frac{ {{ n123 }} }{ {{ n }} } \cdot {{ p_fourth }}'
     mistakes:

@@ -126,6 +126,8 @@ steps:
       en: Use Bayes' rule and your last three results to find $p({{ tongue }} \mid {{ way }})$.
       de: Berechnen Sie $p({{ tongue }} \mid {{ way }})$ mit dem Satz von Bayes aus Ihren letzten drei Ergebnissen.
     value: p_channel_given_language * p_language / p_channel
+    routes:
+      - joint_table[way, tongue] / p_channel
     points: 2
     symbol: 'p({{ tongue }} \mid {{ way }})'
     explain:

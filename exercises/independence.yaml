@@ -105,8 +105,9 @@ steps:
     ask:
       en: As a check, compute $p(A \mid B)$ and $p(A \mid \overline{B})$, in this order.
       de: Berechnen Sie zur Kontrolle $p(A \mid B)$ und $p(A \mid \overline{B})$, in dieser Reihenfolge.
-    # Written with p(B), so that a student may also go on from that answer when it is rounded.
-    value: '[joint(posts, "A", "B") / p_second_word, joint(posts, "A", "not B") / (1 - p_second_word)]'
+    value: '[conditional(posts, "A", "B"), conditional(posts, "A", "not B")]'
+    routes:
+      - '[joint(posts, "A", "B") / p_second_word, joint(posts, "A", "not B") / (1 - p_second_word)]'
     symbol:
       en: '\left( p(A \mid B),\ p(A \mid \overline{B}) \right)'
       de: '\left( p(A \mid B);\ p(A \mid \overline{B}) \right)'

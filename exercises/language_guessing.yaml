@@ -123,6 +123,8 @@ steps:
       en: The program also finds the second sequence. Update your probabilities to $p(L \mid X, Y)$.
       de: Das Programm findet auch die zweite Zeichenfolge. Aktualisieren Sie Ihre Wahrscheinlichkeiten zu $p(L \mid X, Y)$.
     value: "{c: language_posteriors[c] * second[c] / p_second for c in languages}"
+    routes:
+      - 'proportions({c: language_joints[c] * second[c] for c in languages})'
     points: 2
     symbol: 'p(L \mid X, Y)'
     formula: '\frac{p(L \mid X) \cdot p(Y \mid L)}{\sum_{K} p(K \mid X) \cdot p(Y \mid K)}'

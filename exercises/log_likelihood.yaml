@@ -117,6 +117,8 @@ steps:
       en: What is the log-likelihood of the three gold sections together?
       de: Wie groß ist die Log-Likelihood der drei Gold-Ressorts zusammen?
     value: sum(article_log_ps)
+    routes:
+      - sum(gold_scores) - sum(article_log_sums)
     symbol: '\ell(\theta)'
     formula: '\sum_i \ln p(y_i \mid x_i)'
     working: '{% for term in article_log_ps %}{{ term }}{% if not loop.last %} + {% endif %}{% endfor %}'
@@ -145,6 +147,8 @@ steps:
       en: What is the likelihood itself, the probability of all three gold sections?
       de: Wie groß ist die Likelihood selbst, also die Wahrscheinlichkeit aller drei Gold-Ressorts?
     value: exp(data_log_likelihood)
+    routes:
+      - prod([exp(term) for term in article_log_ps])
     # exp turns a rounding error of the logarithm into one in the second or third digit.
     digits: 2
     symbol: 'L(\theta)'

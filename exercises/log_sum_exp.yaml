@@ -119,6 +119,8 @@ steps:
       en: What is $\ln p({{ asked }} \mid x)$?
       de: Wie groß ist $\ln p({{ asked }} \mid x)$?
     value: scores[asked] - log_normaliser
+    routes:
+      - shifted_scores[labels.index(asked)] - log(shifted_sum)
     symbol: '\ln p({{ asked }} \mid x)'
     formula: 's_{ {{ asked }} } - \ln Z'
     working: '{{ scores[asked] }} - {{ log_normaliser | decimal(7) }}'
@@ -139,6 +141,8 @@ steps:
       en: What is the probability $p({{ asked }} \mid x)$ itself?
       de: Wie groß ist die Wahrscheinlichkeit $p({{ asked }} \mid x)$ selbst?
     value: exp(log_p_translation)
+    routes:
+      - exp(shifted_scores[labels.index(asked)]) / shifted_sum
     # exp turns a rounding error of the logarithm into one in the second or third digit.
     digits: 2
     symbol: 'p({{ asked }} \mid x)'

@@ -110,6 +110,8 @@ steps:
       en: What is the node's entropy?
       de: Wie hoch ist die Entropie des Knotens?
     value: sum(node_shares[c] * node_surprisals[c] for c in classes)
+    routes:
+      - -sum(p * log2(p) for p in node_shares.values())
     probability: false
     points: 2
     symbol: H

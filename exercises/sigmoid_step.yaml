@@ -128,6 +128,8 @@ steps:
         Führen Sie einen Schritt des Gradientenabstiegs mit der Lernrate $\eta = {{ rate }}$ aus. Wie lauten die neuen
         Gewichte?
     value: gradient_step(theta, loss_gradient, rate)
+    routes:
+      - gradient_step(theta, logistic_gradient(p_review_positive, y, z), rate)
     probability: false
     symbol: \theta'
     formula: '\theta - \eta \cdot \nabla L'

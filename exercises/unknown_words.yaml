@@ -134,6 +134,8 @@ steps:
       en: Compute the score of each class with UNK.
       de: Berechnen Sie den Score jeder Klasse mit UNK.
     value: "{c: priors[c] * prod([(seen[w, c] + 1) / denominators[c] for w in known]) * p_unk[c] ** n_unknown for c in classes}"
+    routes:
+      - '{c: priors[c] * prod([seen[w, c] + 1 for w in known]) * p_unk[c] ** len(post) for c in classes}'
     points: 2
     symbol: s(c)
     formula: 'p(c) \cdot p({{ known[0] }} \mid c) \cdot p({{ known[1] }} \mid c) \cdot p(\text{UNK} \mid c)^2'

@@ -23,6 +23,7 @@ ROUTES = [
         "p_fake_given_no_warning",
         lambda own, sheet: sheet.base_rate * (1 - sheet.hit_rate) / (1 - own.p_warning),
     ),
+    ("chain_rule", "p_rest_given_first", lambda own, _: own.p_three_words / own.chain_factors[0]),
     (
         "independence",
         "p_first_given_second",
