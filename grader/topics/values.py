@@ -82,6 +82,8 @@ def listed(items: Value) -> list[Value]:
 
 def plain(value: Value) -> Any:
     """A fresh copy in built-in types, as student code gets it: floats, card names, nested dicts."""
+    if type(value) in (str, int, float):
+        return value
     if isinstance(value, Fraction):
         return float(value)
     if isinstance(value, Card):
@@ -93,7 +95,7 @@ def plain(value: Value) -> Any:
     if isinstance(value, frozenset | set):
         return {plain(item) for item in value}
     if isinstance(value, list | tuple):
-        return type(value)(plain(item) for item in value)
+        return type(value)(map(plain, value))
     return value
 
 
