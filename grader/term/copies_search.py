@@ -104,7 +104,9 @@ class Search:
         if any(suspect.given[step] != source.given[step] for step in slips):
             return False
         # Slips were copied along. Two who merely go wrong alike have not used each other's numbers.
-        explained = [step for step in suspect.steps_with(FOREIGN) if step not in slips]
+        # A value that both also give where it is wrong is a guess, which has been lucky for the source.
+        guesses = {suspect.given[step] for step in slips}
+        explained = [step for step in suspect.steps_with(FOREIGN) if suspect.given[step] not in guesses]
         weight, weights = self._odds.weight, self._odds.weights
         return (
             len({suspect.given[step] for step in explained}) > 1

@@ -258,7 +258,7 @@ def main():
     parser.add_argument("--course", type=Path)
     parser.add_argument("--students", type=int, default=1000, help="at least 20")
     parser.add_argument("--seeds", type=int, default=2)
-    parser.add_argument("--first-seed", type=int, default=201)
+    parser.add_argument("--first-seed", type=int, default=301)
     parser.add_argument("--speed", type=int, nargs="*", metavar="OWNERS")
     options = parser.parse_args()
     if options.course:

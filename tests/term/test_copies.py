@@ -114,6 +114,16 @@ def test_guessers_are_not_flagged_when_one_of_them_is_lucky(papers):
     assert flagged([lucky, *papers[1:]], {0: guessed(lucky), 1: guessed(lucky)}) == {}
 
 
+def test_guessers_are_not_flagged_when_one_is_lucky_with_a_count_and_with_a_share():
+    papers = draw_papers(bundled(["confusion_counts", "precision_recall", "rare_class"]), 200, seed=1)
+    count, share = key(papers[0])["e0_n_true_pos"], key(papers[0])["e1_spam_precision"]
+    guess = {name: count if value == 10 else share for name, value in guessed(papers[0]).items()}
+    counts, scores, rare = papers[0].variants
+    alike = dict.fromkeys(("spam_recall", "spam_specificity", "spam_f1"), share)
+    lucky = replace(papers[0], variants=(counts, replace(scores, values={**scores.values, **alike}), rare))
+    assert flagged([lucky, *papers[1:]], dict.fromkeys(range(2), guess)) == {}
+
+
 def test_two_who_use_the_lectures_numbers_are_not_flagged(papers):
     lecture = written(key(papers[-1]), "2")
     assert (
