@@ -1,6 +1,6 @@
 """Grading one student or team: read, run, mark, apply the policy, write the report."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,6 +17,7 @@ from grader.marking.stray_text import lines_of, stray_text
 from grader.notes import Note, note
 from grader.pipeline.outcome_cache import OutcomeCache, Run
 from grader.pipeline.patience import patience
+from grader.pipeline.workers import in_step
 from grader.render.feedback import with_feedback
 from grader.render.language import language_for
 from grader.render.report import student_report
@@ -52,9 +53,9 @@ class Examiner:
     """Why the cluster has no outcome for an owner."""
 
     @contextmanager
-    def worker(self) -> Iterator[Callable[[str], Examined]]:
+    def worker(self) -> Iterator[Callable[[Sequence[str]], list[Examined]]]:
         with self.make_sandbox() if self.make_sandbox else nullcontext() as sandbox:
-            yield lambda owner: self.examine(self.papers.owners[owner], sandbox)
+            yield lambda ids: in_step([self._stages(self.papers.owners[id], sandbox) for id in ids])
 
     def job(self, owner: str) -> Job | None:
         """What `examine` would run, if it gets that far."""
@@ -67,13 +68,18 @@ class Examiner:
             return None
 
     def examine(self, owner: Owner, sandbox: Sandbox | None) -> Examined:
+        return in_step([self._stages(owner, sandbox)])[0]
+
+    def _stages(self, owner: Owner, sandbox: Sandbox | None) -> Generator[None, None, Examined]:
         papers, hand_in = self.papers, self.hand_ins.get(owner.id)
         paper, drift, traced = Paper(papers.course, papers.sheet, owner, ()), list[str](), None
         try:
             with patience(papers.sheet.place):
                 paper, drift = papers.paper_and_drift(owner.id)
-            result, run, reused = self.automatic(paper, hand_in, sandbox)
+            yield
+            result, run, reused = yield from self._automatic(paper, hand_in, sandbox)
             traced = trace(paper, run.outcome if run else None, result.steps)
+            yield
             return Examined(owner.id, self.publish(paper, result, hand_in), traced, tuple(drift), reused)
         except UnfinishedError:
             raise
@@ -81,26 +87,32 @@ class Examiner:
             result = _failure(error) if hand_in else _ungraded("absent")
             return Examined(owner.id, self.publish(replace(paper, variants=()), result, hand_in), traced)
 
-    def automatic(
+    def _automatic(
         self, paper: Paper, hand_in: HandIn | None, sandbox: Sandbox | None
-    ) -> tuple[StudentResult, Run | None, bool]:
+    ) -> Generator[None, None, tuple[StudentResult, Run | None, bool]]:
         if hand_in is None:
             return _ungraded("absent"), None, False
         submission = read_submission(hand_in, paper.sheet.id, self.papers.names)
         if isinstance(submission, Unreadable):
             unreadable = replace(_ungraded("unreadable"), cause=submission.cause, file=submission.file)
             return replace(unreadable, notes=hand_in.notes, commit=hand_in.commit), None, False
+        # Files beside the code may be large, so such a hand-in does not wait in memory for the others.
+        pause = () if submission.program.files else (None,)
+        yield from pause
         with patience(paper.sheet.place):
             hidden = hidden_cases(paper)
+        yield from pause
         job = job_for(paper, submission.program, hidden)
         key = self.cache.key(job)
         run = cached = self.cache.get(paper.owner.id, key)
+        yield from pause
         if run is None:
             if sandbox is None:
                 raise SandboxError(
                     self.faults.get(paper.owner.id, "the hand-in changed while it was being graded")
                 )
             self.cache.put(paper.owner.id, key, run := _run(paper, job, sandbox))
+        yield from pause
         # Nobody can know in which order a notebook was last run, so the better one counts.
         runs = [
             replace(run, outcome=outcome) for outcome in (run.outcome, run.outcome.alternative) if outcome

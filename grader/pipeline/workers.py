@@ -6,9 +6,9 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
 from grader.errors import GraderError, UnfinishedError
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 R = TypeVar("R")
+Worker: TypeAlias = Callable[[], AbstractContextManager[Callable[[Sequence[T]], list[R]]]]
+"""Sets up a function that does a few items at a time."""
 
 
 class Progress(Protocol):
@@ -29,29 +31,28 @@ def quietly(items: Iterable[T], total: int, label: str) -> Iterable[T]:
 
 def each(work: Callable[[T], R], items: Sequence[T], processes: int) -> Iterator[R]:
     """`spread` for work that needs no setting up."""
-    return spread(lambda: nullcontext(work), items, processes)
+    return spread(lambda: nullcontext(lambda some: [work(item) for item in some]), items, processes)
 
 
-def spread(
-    worker: Callable[[], AbstractContextManager[Callable[[T], R]]], items: Sequence[T], processes: int
-) -> Iterator[R]:
+def spread(worker: Worker[T, R], items: Sequence[T], processes: int) -> Iterator[R]:
     """The result for each item, in any order. Each process enters `worker()` once."""
-    processes = min(processes, len(items))
+    processes = max(1, min(processes, len(items)))
+    size = max(1, min(8, len(items) // (processes * 16)))
+    chunks = (slice(start, start + size) for start in range(0, len(items), size))
     if processes < 2 or not hasattr(os, "fork"):
         with worker() as work:
-            yield from map(work, items)
+            for some in chunks:
+                yield from work(items[some])
         return
     import multiprocessing
     from multiprocessing.connection import wait
 
-    size = max(1, min(8, len(items) // (processes * 16)))
-    chunks = (range(start, min(start + size, len(items))) for start in range(0, len(items), size))
     context, children, busy = multiprocessing.get_context("fork"), [], []
     gc.freeze()  # or the collector would touch, and so copy, every inherited page
     try:
-        for _ in range(processes):
+        for core in _cores(processes):
             ours, theirs = context.Pipe()
-            children.append(context.Process(target=_serve, args=(worker, items, theirs, os.getpid())))
+            children.append(context.Process(target=_serve, args=(worker, items, theirs, os.getpid(), core)))
             children[-1].start()
             theirs.close()
             ours.send(next(chunks))
@@ -73,6 +74,24 @@ def spread(
             child.kill()
 
 
+def in_step(tasks: Sequence[Generator[None, None, R]]) -> list[R]:
+    """Takes all `tasks` to their next `yield` in turn, so that each stage's code stays in the CPU's cache."""
+    results: dict[int, R] = {}
+    while waiting := [at for at in range(len(tasks)) if at not in results]:
+        for at in waiting:
+            try:
+                next(tasks[at])
+            except StopIteration as end:
+                results[at] = end.value
+    return [results[at] for at in range(len(tasks))]
+
+
+def _cores(processes: int) -> Sequence[int | None]:
+    """A worker and its sandbox take turns, so they share a core, unless there are cores to spare."""
+    allowed = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
+    return allowed if len(allowed) == processes else [None] * processes
+
+
 def _receive(pipe: "Connection") -> list[Any]:
     try:
         reply = pipe.recv()
@@ -87,18 +106,18 @@ def _receive(pipe: "Connection") -> list[Any]:
 
 
 def _serve(
-    worker: Callable[[], AbstractContextManager[Callable[[T], R]]],
-    items: Sequence[T],
-    pipe: "Connection",
-    parent: int,
+    worker: Worker[T, R], items: Sequence[T], pipe: "Connection", parent: int, core: int | None
 ) -> None:
+    if core is not None:
+        with suppress(OSError):
+            os.sched_setaffinity(0, [core])
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     try:
         with worker() as work:
             while chunk := pipe.recv():
-                pipe.send([work(items[index]) for index in chunk])
+                pipe.send(work(items[chunk]))
     except (GraderError, OSError, EOFError) as error:
         with suppress(OSError):
             pipe.send(error)
