@@ -8,6 +8,7 @@ from fractions import Fraction
 from itertools import islice
 
 from grader.course.model import Paper
+from grader.intake.self_check import without_self_check
 from grader.marking.carrying import Own, plausible
 from grader.marking.code_steps import check_groups, judge_groups
 from grader.marking.reading import InvalidError, is_blank, read
@@ -46,7 +47,8 @@ def job_for(paper: Paper, program: Program, hidden: Hidden | None = None) -> Job
     calls = calls_for(hidden_cases(paper) if hidden is None else hidden)
     # Part of a seed is enough to repeat a run, and tells nothing about the hidden cases.
     seed = int(paper.variants[0].seed[:7], 16)
-    return Job(program, tuple(name for name, _, _ in paper.steps()), calls, seed, paper.course.limits)
+    names = tuple(name for name, _, _ in paper.steps())
+    return Job(without_self_check(program), names, calls, seed, paper.course.limits)
 
 
 def mark_paper(

@@ -11,6 +11,7 @@ import shutil
 import statistics
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from chart import chart
@@ -44,6 +45,13 @@ class Benchmark:
     def median(self, measure):
         return statistics.median(measure() for _ in range(self.options.repeats))
 
+    def in_turns(self, measures):
+        """So that a machine whose speed drifts treats all alike."""
+        rounds = [{name: each() for name, each in measures.items()} for _ in range(self.options.repeats)]
+        for name in measures:
+            tell(f"  {name}: " + ", ".join(f"{seconds[name]:.2f} s" for seconds in rounds))
+        return {name: statistics.median(seconds[name] for seconds in rounds) for name in measures}
+
     def peers(self, workload):
         for kind in PEERS:
             peer = kind(self.environments[kind.name], self.folder / f"{kind.name}-course", workload)
@@ -61,14 +69,14 @@ class Benchmark:
         for workload, (heading, target) in WORKLOADS.items():
             tell(f"grading {workload}")
             whole.hand_in(workload)
-            seconds = {"grader": self.median(whole.seconds)}
-            seconds |= {peer.name: self.projected(peer) for peer in self.peers(workload)}
+            graders = {peer.name: partial(self.projected, peer) for peer in self.peers(workload)}
+            seconds = self.in_turns({"grader": whole.seconds, **graders})
             yield f"{len(whole.ids):,} {heading}", seconds, target
         tell("grading one submission")
         single = Class(self.ours, self.folder / "single", 1)
         single.hand_in("plain")
-        seconds = {"grader": self.median(single.seconds)}
-        seconds |= {p.name: self.median(lambda p=p: p.seconds(1, 1)) for p in self.peers("plain")}
+        graders = {peer.name: partial(peer.seconds, 1, 1) for peer in self.peers("plain")}
+        seconds = self.in_turns({"grader": single.seconds, **graders})
         yield "One submission, from a cold start", seconds, 3
 
     def at_scale(self, whole):
@@ -77,11 +85,8 @@ class Benchmark:
         large = Class(self.ours, self.folder / "large", 10 * size)
         for each in (whole, large):
             each.hand_in("plain")
-        small, seconds, megabytes = (
-            self.median(whole.seconds),
-            self.median(large.seconds),
-            large.peak_megabytes(),
-        )
+        small, seconds = self.in_turns({"small": whole.seconds, "large": large.seconds}).values()
+        megabytes = large.peak_megabytes()
         times = f"{seconds:.1f} s, {seconds / small:.1f}× the time of {size:,}"
         yield f"{10 * size:,} plain notebooks", times, "at most 11×", seconds <= 11 * small
         yield "Their memory, all processes (PSS)", f"{megabytes:.0f} MB", "under 500 MB", megabytes < 500
@@ -137,7 +142,7 @@ def verdict(target, met):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=1000)
-    parser.add_argument("--peer-notebooks", type=int, default=20 * CORES, help="how many the peers grade")
+    parser.add_argument("--peer-notebooks", type=int, default=10 * CORES, help="how many the peers grade")
     parser.add_argument("--repeats", type=int, default=3, help="the median of so many runs counts")
     parser.add_argument("--folder", type=Path, help="work here and keep it, not in a temporary folder")
     parser.add_argument("--chart", type=Path, help="write an SVG chart to this file")

@@ -27,7 +27,7 @@ def serve(line: wire.Line, next_request: Callable[[], dict[str, Any]], address_s
         line.mark = b"\n" + job["mark"]
         runner = Runner(job, shell, line)
         runner.run()
-        reporter = _Reporter(job, runner, line)
+        reporter = Reporter(job, runner, line)
         line.send({**reporter.answer(job), **reporter.summary(shell)})
         while job["stay"]:
             line.send(reporter.answer(next_request()))
@@ -77,7 +77,7 @@ def _main_module(job: dict[str, Any]) -> ZMQInteractiveShell:
     return shell
 
 
-class _Reporter:
+class Reporter:
     def __init__(self, job: dict[str, Any], runner: Runner, line: wire.Line) -> None:
         self._job, self._runner, self._line = job, runner, line
 

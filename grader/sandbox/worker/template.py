@@ -9,6 +9,7 @@ from typing import NoReturn
 from grader.sandbox import folders
 from grader.sandbox.kernel.confinement import Confinement
 from grader.sandbox.worker import interpreter, limits, wire
+from grader.sandbox.worker.rehearsal import rehearse
 from grader.sandbox.worker.serving import serve
 
 _DESCRIPTORS = struct.Struct("2i")
@@ -23,6 +24,7 @@ def main() -> None:
     interpreter.prepare(settings)
     confinement = Confinement(*settings["confinement"])
     interpreter.silence(0, 1)
+    rehearse()
     with suppress(ConnectionError):
         _obey(control, confinement, children)
     for pid in children:
