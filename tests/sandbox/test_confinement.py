@@ -138,7 +138,10 @@ def test_the_process_has_no_privileges_variables_or_open_files_of_ours(monkeypat
         assert not session.value("y").keys() & {"GRADER_SECRET", "LD_LIBRARY_PATH"}
         assert b"secret" not in (process / "environ").read_bytes()
         kinds = sorted(str(path.readlink()).partition(":")[0] for path in (process / "fd").iterdir())
-        assert kinds == ["/dev/null"] * 3 + ["/memfd", "socket"]
+        unnamed = (
+            "/memfd" if hasattr(os, "memfd_create") else f"{(process / 'cwd').readlink()}/.progress (deleted)"
+        )
+        assert kinds == sorted(["/dev/null"] * 3 + [unnamed, "socket"])
 
 
 INSIDE_THE_COURSE = """
