@@ -23,10 +23,7 @@ def same_result(given: Given, expected: Any, digits: int) -> bool:
         given = unwrapped(given)
         return is_number(given) and number_agrees(given, expected, digits)
     if isinstance(given, Frame) and isinstance(expected, dict):
-        given = {
-            r: dict(zip(given.columns, line, strict=False))
-            for r, line in zip(given.rows, given.cells, strict=False)
-        }
+        given = given.by_row()
     if isinstance(expected, dict):
         return (
             isinstance(given, dict)

@@ -366,10 +366,7 @@ def _is_zero(given: Given) -> bool:
 
 def _by_row(frame: Frame) -> dict[Given, dict[Given, Given]]:
     try:
-        rows = {
-            r: dict(zip(frame.columns, line, strict=True))
-            for r, line in zip(frame.rows, frame.cells, strict=True)
-        }
+        rows = frame.by_row()
     except (TypeError, ValueError):
         raise invalid(frame, "mapping") from None
     if len(rows) != len(frame.rows) or any(len(line) != len(frame.columns) for line in rows.values()):

@@ -136,9 +136,8 @@ def _is_left_empty(name: str, program: Program) -> bool:
 def _built_in(given: Given) -> Given:
     if not isinstance(given, Frame):
         return given
-    rows = zip(given.rows, given.cells, strict=False)
     try:
-        return {row: dict(zip(given.columns, cells, strict=False)) for row, cells in rows}
+        return given.by_row()
     except TypeError:  # labels that cannot be keys
         return given
 

@@ -67,6 +67,10 @@ class Frame:
     columns: tuple[Any, ...]
     cells: tuple[tuple[Any, ...], ...]
 
+    def by_row(self) -> dict[Any, dict[Any, Any]]:
+        lines = zip(self.rows, self.cells, strict=True)
+        return {row: dict(zip(self.columns, line, strict=True)) for row, line in lines}
+
 
 @dataclass(frozen=True)
 class Opaque:

@@ -134,8 +134,7 @@ def _has_gap(value: Value) -> bool:
 
 def _as_it_stands(given: Given) -> Value:
     if isinstance(given, Frame):
-        lines = zip(given.rows, given.cells, strict=True)
-        given = {row: dict(zip(given.columns, line, strict=True)) for row, line in lines}
+        given = given.by_row()
     if isinstance(given, dict):
         return {key: _cell(item) for key, item in given.items()}
     return given
