@@ -19,6 +19,7 @@ from grader.course.lock import locked
 from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
 from grader.errors import GraderError, Place
+from grader.listing import listed
 from grader.marking.step_tests_files import used_by
 from grader.pipeline import inputs
 from grader.pipeline.exporting import export_folder
@@ -30,7 +31,6 @@ FORMAT = 1
 DEFAULT_MEMORY_MB = 768
 OWN_MEMORY_MB = 300
 """The trusted process, and a template with NumPy, pandas and matplotlib."""
-_LISTED = 10
 
 
 def export(course: Course, sheet: Sheet, unconfined: bool = False) -> list[str]:
@@ -113,15 +113,11 @@ def _try_out(files: dict[str, bytes], sheet: Sheet, issued: list[str]) -> None:
 def _warnings(papers: Papers, issued: list[str]) -> Iterator[str]:
     course = papers.course
     if waiting := sorted(papers.owners.keys() - set(issued)):
-        yield f"warning: no sheet was issued to {_some(waiting)}; run `grader generate`, then export again"
+        yield f"warning: no sheet was issued to {listed(waiting)}; run `grader generate`, then export again"
     if unreachable := [
         student.id for student in course.roster.values() if "@" not in student.email + student.id
     ]:
-        yield f"warning: Gradescope goes by e-mail address; the roster has none for {_some(unreachable)}"
-
-
-def _some(ids: list[str]) -> str:
-    return ", ".join(ids[:_LISTED]) + (f" and {len(ids) - _LISTED} more" if len(ids) > _LISTED else "")
+        yield f"warning: Gradescope goes by e-mail address; the roster has none for {listed(unreachable)}"
 
 
 def _steps(papers: Papers, path: Path, unconfined: bool) -> Iterator[str]:

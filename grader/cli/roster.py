@@ -6,7 +6,7 @@ import click
 
 from grader.cli import terminal
 from grader.errors import GraderError
-from grader.lms.model import listed
+from grader.listing import listed
 from grader.lms.rostering import update_roster
 
 _MOST_LINES = 30

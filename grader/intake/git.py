@@ -21,13 +21,13 @@ from grader.intake.git_owners import Names
 from grader.intake.git_store import RepositoryError, View, checked_store, find_git, git_folder, viewed
 from grader.intake.git_work import Wanted, Work
 from grader.intake.model import HandedFile, HandIn, Intake, Stray
+from grader.listing import listed
 from grader.notes import note
 
 BRANCHES = "all.branches.git"
 """Where `grader fetch` puts a repository that has a branch for each student."""
 _HANDED_SUFFIXES = (*SUFFIXES, ".zip")
 _THREADS = 4
-_LISTED = 10
 _WARNINGS = {
     "on_time": "changed their work after the deadline; the last commit before it was graded",
     "too_late": "have work only after the deadline and count as absent; an extension or `late:` admits it",
@@ -272,13 +272,9 @@ def _size_with_line_feeds(file: HandedFile) -> int:
 def _warnings(found: Mapping[str, _Found], unmatched: Sequence[str]) -> Iterator[str]:
     for doubt, text in _WARNINGS.items():
         if owners := [owner for owner, one in found.items() if doubt in one.doubts]:
-            yield f"these {text}: {_listed(owners)}"
+            yield f"these {text}: {listed(sorted(owners))}"
     if unmatched:
-        yield f"these are not named after one student or team, and were not graded: {_listed(unmatched)}"
+        names = listed(sorted(unmatched))
+        yield f"these are not named after one student or team, and were not graded: {names}"
     elif not found:
         yield "no student's repository or branch was found; name each after an id, a login or a team"
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
-    return ", ".join(sorted(names)[:_LISTED]) + more

@@ -10,11 +10,12 @@ from grader.errors import GraderError, Place
 from grader.intake import names
 from grader.intake.folders import Folder, files_in, on_disk
 from grader.intake.model import HandIn, Intake, Stray
+from grader.listing import listed
 from grader.lms import bundling
 from grader.lms.bundling import Claimed
 from grader.lms.matching import Claim, Matcher
 from grader.lms.memory import Memory, load_memory, remembered_table, save_memory
-from grader.lms.model import TABLES, TITLES, Table, listed
+from grader.lms.model import TABLES, TITLES, Table
 from grader.lms.remarks import remarks
 from grader.lms.survey import Parcel, Survey, open_download
 from grader.lms.tables import read_table

@@ -1,6 +1,6 @@
 """What the systems have in common: names in a download, and people in a table."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -63,9 +63,3 @@ class Table:
 def key(system: System, number: str) -> str:
     """How the assignment file names a person, whatever their files are called."""
     return f"{system} {number}"
-
-
-def listed(names: Iterable[str], most: int = 10) -> str:
-    """For a line of the terminal."""
-    names = list(dict.fromkeys(names))
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

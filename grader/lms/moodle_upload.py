@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from grader.course.spreadsheet import Row, Spreadsheet, csv_text, title_key
 from grader.errors import GraderError, Place, UnfinishedError
+from grader.listing import listed
 from grader.lms import cells, moodle
-from grader.lms.model import listed
 from grader.lms.people import Match
 from grader.lms.upload import Attachments, Grades, Upload, plain_name, scale_factor, zip_of
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from grader.course.model import Owner
 from grader.intake import names
 from grader.intake.model import HandIn
+from grader.listing import listed
 from grader.lms import ilias
 from grader.lms.bundling import Claimed
 from grader.lms.matching import Matcher
-from grader.lms.model import listed
 
 
 def remarks(

@@ -8,8 +8,9 @@ from datetime import UTC, datetime, timedelta
 from grader.course.model import Course, Owner, Sheet
 from grader.course.times import deadline_for, load_times
 from grader.intake.model import HandIn
+from grader.listing import listed
 from grader.lms import cells, ilias, moodle
-from grader.lms.model import Person, Table, listed
+from grader.lms.model import Person, Table
 
 
 @dataclass(frozen=True, slots=True)

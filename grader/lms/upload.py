@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from grader import storage
+from grader.listing import listed
 from grader.lms.cells import points_text
-from grader.lms.model import listed
 
 Attachments: TypeAlias = Mapping[str, Mapping[str, Path]]
 """For each student's id, the files that they get, by name."""

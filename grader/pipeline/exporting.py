@@ -7,9 +7,10 @@ from grader import storage
 from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
 from grader.errors import UnfinishedError
+from grader.listing import listed
 from grader.lms import canvas_upload, ilias_upload, moodle_upload
 from grader.lms.memory import load_memory, save_memory
-from grader.lms.model import System, listed
+from grader.lms.model import System
 from grader.lms.recipients import Recipients
 from grader.lms.upload import Grades, Upload
 from grader.marking.results import SheetResults, StudentResult

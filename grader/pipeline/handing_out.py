@@ -8,8 +8,8 @@ from grader import storage
 from grader.course.model import Course, Owner, Sheet
 from grader.course.papers import Papers
 from grader.errors import GraderError
+from grader.listing import listed
 from grader.lms import ilias_upload, mail, moodle_upload
-from grader.lms.model import listed
 from grader.lms.recipients import Recipients
 from grader.lms.upload import Attachments, Upload
 
