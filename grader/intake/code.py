@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from grader import storage
-from grader.intake import limits, names
+from grader.intake import limits, names, self_check
 from grader.sandbox.protocol import Cell
 
 SUFFIXES = (
@@ -52,7 +52,7 @@ def looks_like_notebook(data: bytes) -> bool:
 
 def looks_like_module(data: bytes) -> bool:
     """A sheet's module, whatever an editor has called it."""
-    return b"\n_SELF_CHECK_QUESTIONS = " in data
+    return b"\n" + self_check.OPENING.encode() in data
 
 
 def read_code(path: str, data: bytes) -> Code:

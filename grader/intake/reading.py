@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from grader.errors import GraderError, Place
-from grader.intake import limits
+from grader.intake import limits, self_check
 from grader.intake import names as file_names
 from grader.intake.choice import Candidate, rank
 from grader.intake.code import SUFFIXES, Code, looks_like_module, looks_like_notebook, read_code
@@ -17,7 +17,6 @@ from grader.intake.unpacking import Contents, unpack
 from grader.notes import Note, note
 from grader.sandbox.protocol import Program
 
-_SELF_CHECK = "_SELF_CHECK_QUESTIONS = "
 _MAX_LISTED = 5
 _MAX_NAME_BYTES, _MAX_PATH_BYTES = 240, 900
 
@@ -52,10 +51,10 @@ def read_submission(hand_in: HandIn, sheet_id: str, names: Sequence[str]) -> Sub
 
 def _other_sheet(code: Code, names: Sequence[str]) -> Unreadable | None:
     """Last week's sheet, uploaded by mistake, is no attempt at this one. Its self-check gives it away."""
-    check = next((cell.source for cell in reversed(code.cells) if _SELF_CHECK in cell.source), None)
+    check = next((cell.source for cell in reversed(code.cells) if self_check.OPENING in cell.source), None)
     if check is None or not names or any(f'"name": "{name}"' in check for name in names):
         return None
-    own = re.sub("#.*", "", "\n".join(cell.source.partition(_SELF_CHECK)[0] for cell in code.cells))
+    own = re.sub("#.*", "", "\n".join(cell.source.partition(self_check.OPENING)[0] for cell in code.cells))
     if any(re.search(rf"\b{re.escape(name)}\b", own) for name in names):
         return None
     return Unreadable(note("intake.other_sheet", file=code.path), code.path)

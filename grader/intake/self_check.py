@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from grader.sandbox.protocol import Program
 
-_ENDING = """
+OPENING = "_SELF_CHECK_QUESTIONS = "
+ENDING = """
 if __name__ == "__main__" and "__grading__" not in globals():
     _self_check = {}
     exec(_SELF_CHECK_CODE, _self_check)
@@ -18,7 +19,7 @@ _STRINGS = re.compile(
 def without_self_check(program: Program) -> Program:
     """If the student has put anything into or after it, it stays."""
     source = program.cells[-1].source.rstrip() if program.cells else ""
-    start = source.rfind("\n_SELF_CHECK_QUESTIONS = ") + 1
-    if not (source.endswith(_ENDING) and _STRINGS.fullmatch(source, start, len(source) - len(_ENDING))):
+    start = source.rfind("\n" + OPENING) + 1
+    if not (source.endswith(ENDING) and _STRINGS.fullmatch(source, start, len(source) - len(ENDING))):
         return program
     return replace(program, cells=(*program.cells[:-1], replace(program.cells[-1], source=source[:start])))

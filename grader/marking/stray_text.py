@@ -4,9 +4,10 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from grader.intake import self_check
+
 _MIN_WORDS = 3
 _WORD = re.compile(r"[^\W\d]{2,}")
-_SELF_CHECK = "_SELF_CHECK_QUESTIONS = "
 _EDITORS_COMMENT = re.compile(r"%%|@title|In\[|!/|-\*-")
 
 Line = tuple[str, bool]
@@ -23,7 +24,7 @@ def lines_of(text: str) -> list[Line]:
 
 
 def _lines(source: str, prose: bool) -> Iterator[Line]:
-    for line in source.partition(_SELF_CHECK)[0].splitlines():
+    for line in source.partition(self_check.OPENING)[0].splitlines():
         code, _, comment = ("", "", line) if prose else line.partition("#")
         if code.strip():
             yield code.strip(), False

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from typing import get_args
 
 from grader.course.model import Paper
 from grader.render import document
@@ -12,26 +13,14 @@ from grader.render.literals import literal
 from grader.render.math.atoms import one_line
 from grader.render.prose import Prose
 from grader.render.sheet import answers
-from grader.render.sheet.shapes import Shape, shape_of
+from grader.render.sheet.shapes import Kind, Shape, shape_of
 from grader.render.worked import calculation
 from grader.sandbox.protocol import Limits
 from grader.spec.model import CodeStep, Step, ValueStep
 from grader.variants.cases import examples
 from grader.variants.model import Case
 
-_EXPLAINED = (
-    "number",
-    "count",
-    "bool",
-    "label",
-    "card",
-    "set",
-    "sequence",
-    "mapping",
-    "table",
-    "function",
-    "text",
-)
+_EXPLAINED = tuple(kind for kind in get_args(Kind) if kind != "any")
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from grader.intake.self_check import ENDING
 from grader.render.literals import literal
 from grader.render.sheet.answers import as_written
 from grader.render.sheet.content import Content, Part, Task, choices, described
@@ -20,11 +21,7 @@ MESSAGES = ("undefined", "blank", "kind", "comma", "no_result", "example", "erro
 _CELL = """\
 _SELF_CHECK_QUESTIONS = r'''{questions}'''
 _SELF_CHECK_CODE = r'''
-{checker}'''
-if __name__ == "__main__" and "__grading__" not in globals():
-    _self_check = {{}}
-    exec(_SELF_CHECK_CODE, _self_check)
-    _self_check_passed = _self_check["report"](_SELF_CHECK_QUESTIONS, globals())"""
+{checker}'''"""
 
 
 def source(content: Content) -> str:
@@ -38,7 +35,7 @@ def source(content: Content) -> str:
     }
     lines = ",\n ".join(json.dumps(step, ensure_ascii=False) for step in steps)
     questions = f'{json.dumps(head, ensure_ascii=False)[:-1]}, "steps": [\n {lines}]}}'
-    return _CELL.format(questions=questions.replace("'", r"\u0027"), checker=_checker())
+    return _CELL.format(questions=questions.replace("'", r"\u0027"), checker=_checker()) + ENDING
 
 
 @cache
