@@ -47,12 +47,6 @@ class Sandbox:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def start(self, like: Job | None = None) -> None:
-        """Launch the template for plain submissions, or for those like this one, without waiting for it."""
-        if protections.can_fork():
-            with _as_our_fault():
-                self._template(packages.to_preload(like.program) if like else ())
-
     def run(self, job: Job) -> Outcome:
         return best_run(self._attempts(job)).outcome
 

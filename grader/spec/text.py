@@ -37,7 +37,6 @@ class Text:
     def __init__(self, sources: Mapping[str, str], place: Place, functions: Mapping[str, Function]) -> None:
         self.sources = sources
         self.place = place
-        self._functions = functions
         self._templates: dict[str, jinja2.Template] = {}
         self._globals: dict[str, Any] = {}
         names: set[str] = set()

@@ -172,7 +172,7 @@ def test_a_kill_from_outside_is_not_held_against_the_student(sandbox):
         return None
 
     killed = threading.Event()
-    sandbox.start()
+    sandbox.run(notebook("x = 0"))  # Makes the scratch folder that the thread watches.
     threading.Thread(target=kill_once).start()
     outcome = sandbox.run(
         notebook("import os, time\nopen(f'pid-{os.getpid()}', 'w')\ntime.sleep(0.5)\nx = 1")

@@ -1,29 +1,13 @@
 """The exercises on Naive Bayes and smoothing, solved again from what the sheet shows, by scikit-learn."""
 
 import math
-from functools import cache
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import BernoulliNB, CategoricalNB, MultinomialNB
 
-from grader.spec.library import EXERCISES, SOLUTIONS
-from grader.spec.loader import load_exercise
-from grader.variants.drawing import sample
-
 UNSMOOTHED = 1e-30
-
-
-@cache
-def exercise(name):
-    return load_exercise(EXERCISES / f"{name}.yaml", SOLUTIONS)
-
-
-@pytest.fixture(params=range(6))
-def drawn(request):
-    return lambda name: SimpleNamespace(**sample(exercise(name), request.param).values)
 
 
 def close(numbers):

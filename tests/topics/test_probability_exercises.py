@@ -1,29 +1,12 @@
 """The exercises on cards and probability, solved again from what the sheet shows, by counting."""
 
 from fractions import Fraction as F
-from functools import cache
 from itertools import permutations, product
-from types import SimpleNamespace
 
-import pytest
-
-from grader.spec.library import EXERCISES, SOLUTIONS
-from grader.spec.loader import load_exercise
 from grader.topics.values import Card
-from grader.variants.drawing import sample
 
 RANKS = ["7", "8", "9", "10", "J", "Q", "K", "A"]
 DECK = {Card(rank, suit) for rank in RANKS for suit in "♣♠♥♦"}
-
-
-@cache
-def exercise(name):
-    return load_exercise(EXERCISES / f"{name}.yaml", SOLUTIONS)
-
-
-@pytest.fixture(params=range(6))
-def drawn(request):
-    return lambda name: SimpleNamespace(**sample(exercise(name), request.param).values)
 
 
 def p(event, outcomes, given=lambda _: True):
