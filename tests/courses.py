@@ -5,9 +5,9 @@ import textwrap
 
 from grader.course.loader import load_course
 from grader.course.papers import Papers
+from grader.exercise.spec.loader import load_exercise
 from grader.pipeline.grading import GradeOptions, grade
 from grader.pipeline.issuing import generate, solve
-from grader.spec.loader import load_exercise
 
 
 def exercise_from(folder, text, **modules):

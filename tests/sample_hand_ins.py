@@ -7,8 +7,8 @@ import zipfile
 from fractions import Fraction
 from zoneinfo import ZoneInfo
 
+from grader.core.errors import Place
 from grader.course.model import Course, Owner, Sheet, Student
-from grader.errors import Place
 from grader.lms.collecting import collect
 from grader.sandbox.protocol import Limits
 

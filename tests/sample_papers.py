@@ -5,14 +5,14 @@ from fractions import Fraction
 from functools import cache
 from pathlib import Path
 
+from grader.core.errors import Place
 from grader.course.model import Course, Owner, Paper, Sheet, Student
-from grader.errors import Place
+from grader.exercise.spec.library import EXERCISES, SOLUTIONS
+from grader.exercise.spec.loader import load_exercise
+from grader.exercise.variants.drawing import sample
 from grader.render.language import language_for
 from grader.render.prose import Prose
 from grader.sandbox.protocol import Limits
-from grader.spec.library import EXERCISES, SOLUTIONS
-from grader.spec.loader import load_exercise
-from grader.variants.drawing import sample
 
 MARKUP = '<b id=x>&amp; *a* $5 and $6 `b` [l](x) \\frac | #panic("p") {}_^%~ \'\'\' """ // /*'
 

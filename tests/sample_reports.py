@@ -6,14 +6,13 @@ from fractions import Fraction
 from functools import cache
 from pathlib import Path
 
+from grader.core.code_errors import CodeError
+from grader.core.notes import note
+from grader.core.results import Change, Copy, Group, Lateness, Stray, TutorMark
 from grader.course.model import Owner, Paper, Student
-from grader.intake.model import Stray
-from grader.marking.results import Change, Copy, Group, Lateness, TutorMark
-from grader.notes import note
-from grader.sandbox.protocol import CodeError
-from grader.spec.loader import load_exercise
+from grader.exercise.spec.loader import load_exercise
+from grader.exercise.variants.drawing import sample
 from grader.term.gradebook import column_for, gradebook
-from grader.variants.drawing import sample
 from tests.sample_results import course, graded, mark, results, sheet, simulated, ungraded
 
 FIXTURES = Path(__file__).parent / "fixtures" / "reports"

@@ -4,9 +4,9 @@ import random
 from fractions import Fraction
 from pathlib import Path
 
+from grader.core.errors import Place
+from grader.core.results import Group, SheetResults, StepInfo, StepMark, StudentResult
 from grader.course.model import Course, Sheet, Student
-from grader.errors import Place
-from grader.marking.results import Group, SheetResults, StepInfo, StepMark, StudentResult
 from grader.sandbox.protocol import Limits
 
 

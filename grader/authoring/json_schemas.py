@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
+from grader.core.storage import write
 from grader.course.schema import CourseKeys
-from grader.spec.fields import Section
-from grader.spec.schema import ExerciseKeys
-from grader.storage import write
+from grader.exercise.spec.fields import Section
+from grader.exercise.spec.schema import ExerciseKeys
 
 EXERCISE_LINE = "# yaml-language-server: $schema=../schemas/exercise.json\n"
 

@@ -8,24 +8,25 @@ from fractions import Fraction
 from pathlib import Path
 
 from grader.authoring.shelf import Shelf
-from grader.errors import GraderError, Place
-from grader.expr.expression import Expression
-from grader.expr.syntax import suggestion
+from grader.core.errors import GraderError, Place
+from grader.core.given import Given
+from grader.core.results import StepMark
+from grader.core.values import Table, is_number, listed
+from grader.exercise.expr.expression import Expression
+from grader.exercise.expr.syntax import suggestion
+from grader.exercise.spec.model import CodeStep, Exercise, RubricStep, Step, ValueStep
+from grader.exercise.topics.registry import functions
+from grader.exercise.variants import cases
 from grader.intake.model import Unreadable
 from grader.intake.reading import read_file
 from grader.marking.marks import calls_for, mark_function, mark_values
-from grader.marking.results import StepMark
-from grader.render.feedback import error_summary, group_details, judge, mistake_text, reasons
 from grader.render.prose import Prose
+from grader.render.report.feedback import error_summary, group_details, judge, mistake_text, reasons
 from grader.render.sheet import answers
 from grader.render.worked import worked
 from grader.render.writers import plain
 from grader.sandbox.host import Sandbox
-from grader.sandbox.protocol import Given, Job, Limits
-from grader.spec.model import CodeStep, Exercise, RubricStep, Step, ValueStep
-from grader.topics.registry import functions
-from grader.topics.values import Table, is_number, listed
-from grader.variants import cases
+from grader.sandbox.protocol import Job, Limits
 
 _WIDTH = 96
 _CALCULATOR = ("log", "log2", "log10", "exp", "sqrt", "abs", "set")

@@ -9,7 +9,12 @@ from pathlib import Path
 from markupsafe import Markup
 
 from grader.authoring.shelf import Shelf
-from grader.errors import GraderError, Place
+from grader.core.errors import GraderError, Place
+from grader.core.storage import write
+from grader.exercise.spec.model import CodeStep, Step, ValueStep
+from grader.exercise.variants import cases
+from grader.exercise.variants.model import Variant
+from grader.exercise.variants.solving import mistaken
 from grader.pipeline.checking import check_exercise
 from grader.pipeline.patience import patience
 from grader.render.language import language_for
@@ -17,11 +22,6 @@ from grader.render.pages import render_page
 from grader.render.prose import Prose
 from grader.render.sheet.answers import example
 from grader.render.worked import worked_html
-from grader.spec.model import CodeStep, Step, ValueStep
-from grader.storage import write
-from grader.variants import cases
-from grader.variants.model import Variant
-from grader.variants.solving import mistaken
 
 _DRAWS = 60
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 from itertools import groupby
 
-from grader.topics.registry import Function
+from grader.exercise.topics.registry import Function
 
 _FIRST = (
     "basics",

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.core.errors import GraderError
 from grader.course.loader import load_course
 from grader.course.model import Course
-from grader.errors import GraderError
-from grader.expr.syntax import suggestion
+from grader.exercise.expr.syntax import suggestion
+from grader.exercise.spec.library import EXERCISES, exercise_files
+from grader.exercise.spec.loader import load_exercise
+from grader.exercise.spec.model import Exercise
 from grader.render.language import Language, language_for
-from grader.spec.library import EXERCISES, exercise_files
-from grader.spec.loader import load_exercise
-from grader.spec.model import Exercise
 
 TOPICS = (
     "cards",

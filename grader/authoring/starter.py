@@ -4,13 +4,13 @@ import re
 from pathlib import Path
 
 from grader.authoring.json_schemas import EXERCISE_LINE, write_schemas
+from grader.core.errors import GraderError, Place
+from grader.core.storage import read_text, write
 from grader.course.secret import create_secret
-from grader.errors import GraderError, Place
-from grader.expr.syntax import suggestion
-from grader.spec.library import EXERCISES, SOLUTIONS, exercise_files
-from grader.spec.loader import load_exercise
-from grader.spec.model import CodeStep
-from grader.storage import read_text, write
+from grader.exercise.expr.syntax import suggestion
+from grader.exercise.spec.library import EXERCISES, SOLUTIONS, exercise_files
+from grader.exercise.spec.loader import load_exercise
+from grader.exercise.spec.model import CodeStep
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _IGNORED = (".secret", "/sheets/", "/solutions/*/", "/reports/", "__pycache__/")

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from grader import storage
-from grader.errors import GraderError, Place
-from grader.intake.git import BRANCHES
-from grader.intake.git_store import NOT_FETCHED, find_git
+from grader.core import storage
+from grader.core.errors import GraderError, Place
+from grader.intake.git.collecting import BRANCHES
+from grader.intake.git.store import NOT_FETCHED, find_git
 
 LIST = "repositories.txt"
 FOLDER = "repositories"

@@ -6,8 +6,8 @@ from collections import Counter
 from pathlib import Path
 
 from grader.ci.wording import points, why_ungraded
-from grader.errors import GraderError, Place, UnfinishedError
-from grader.marking.results import SheetResults, StudentResult
+from grader.core.errors import GraderError, Place, UnfinishedError
+from grader.core.results import SheetResults, StudentResult
 
 SUMMARY_BYTES = 1 << 20
 """GitHub drops a step's whole summary if it is longer."""

@@ -8,24 +8,24 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader import storage
 from grader.ci import gradescope_results
 from grader.ci.packing import zipped
 from grader.ci.scripts import REQUIREMENTS, script
 from grader.ci.wheel import build_wheel
 from grader.ci.wording import points
+from grader.core import storage
+from grader.core.errors import GraderError, Place
+from grader.core.listing import listed
 from grader.course.loader import find_sheet, load_course
 from grader.course.lock import locked
 from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
-from grader.errors import GraderError, Place
-from grader.listing import listed
-from grader.marking.step_tests_files import used_by
+from grader.exercise.spec.model import CodeStep
 from grader.pipeline import inputs
 from grader.pipeline.exporting import export_folder
 from grader.pipeline.publishing import step_infos
 from grader.render.language import language_for
-from grader.spec.model import CodeStep
+from grader.steps.tests.files import used_by
 
 FORMAT = 1
 DEFAULT_MEMORY_MB = 768
@@ -100,7 +100,7 @@ def _try_out(files: dict[str, bytes], sheet: Sheet, issued: list[str]) -> None:
             for owner in issued:
                 papers.paper(owner)
             for step in inputs.tested_steps(papers):
-                from grader.marking.step_tests import check_tests
+                from grader.steps.tests.running import check_tests
 
                 check_tests(step)
         except GraderError as error:

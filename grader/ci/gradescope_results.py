@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
-from grader.marking.results import StepInfo, StepMark, StudentResult
-from grader.render import report_formats as formats
+from grader.core.results import StepInfo, StepMark, StudentResult
+from grader.render import formats
 from grader.render.language import Language
 
 Results: TypeAlias = dict[str, Any]

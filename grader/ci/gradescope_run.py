@@ -10,23 +10,23 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from grader import storage
 from grader.ci import gradescope_results as results
 from grader.ci.gradescope import FORMAT, OWN_MEMORY_MB
+from grader.core import storage
+from grader.core.errors import GraderError, Place
+from grader.core.results import StudentResult
 from grader.course.loader import find_sheet, load_course
 from grader.course.model import Course, Owner
 from grader.course.papers import Papers
-from grader.errors import GraderError, Place
 from grader.intake.folders import files_in, on_disk
 from grader.intake.model import HandIn
 from grader.lms.people import Directory
-from grader.marking.results import StudentResult
 from grader.pipeline import inputs
 from grader.pipeline.examiner import Examiner
 from grader.pipeline.outcome_cache import OutcomeCache
 from grader.pipeline.publishing import step_infos
-from grader.render.feedback import with_feedback
 from grader.render.language import Language, language_for
+from grader.render.report.feedback import with_feedback
 from grader.sandbox import protections
 from grader.sandbox.host import Sandbox
 from grader.term.policy_records import load_policy

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from grader.ci.wording import points, why_ungraded
-from grader.marking.results import SheetResults, StepInfo, StudentResult
+from grader.core.results import SheetResults, StepInfo, StudentResult
 
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _TEXT_CHARACTERS = 10_000

@@ -8,9 +8,9 @@ from typing import Any
 
 import pytest
 
-from grader import storage
-from grader.errors import GraderError
-from grader.spec.library import EXERCISES
+from grader.core import storage
+from grader.core.errors import GraderError
+from grader.exercise.spec.library import EXERCISES
 
 
 class ExerciseWarning(UserWarning):

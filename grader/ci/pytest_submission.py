@@ -6,18 +6,18 @@ from pathlib import Path
 
 import pytest
 
-from grader import storage
 from grader.ci.log import harmless
 from grader.ci.pytest_specs import course_around
+from grader.core import storage
+from grader.core.errors import GraderError
 from grader.course.loader import load_course
-from grader.errors import GraderError
 from grader.intake.model import Unreadable
 from grader.intake.reading import read_file
-from grader.marking.step_tests_student import Conversation, Student
 from grader.render.language import language_for
 from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import Job, Limits
 from grader.sandbox.session import Session
+from grader.steps.tests.student import Conversation, Student
 
 
 class SubmissionPlugin:

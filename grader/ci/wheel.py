@@ -10,8 +10,8 @@ from pathlib import Path
 
 import grader
 from grader.ci.packing import zipped
-from grader.errors import UnfinishedError
-from grader.spec.library import EXERCISES, SOLUTIONS
+from grader.core.errors import UnfinishedError
+from grader.exercise.spec.library import EXERCISES, SOLUTIONS
 
 DISTRIBUTION = "exercise-grader"
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: exercise-grader\nRoot-Is-Purelib: true\nTag: py3-none-any\n"

@@ -1,7 +1,7 @@
 """Results in English, for the instructor's side of a CI service."""
 
-from grader.marking.results import StudentResult
-from grader.render import report_formats
+from grader.core.results import StudentResult
+from grader.render import formats as report_formats
 from grader.render.language import language_for
 
 

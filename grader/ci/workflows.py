@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 from typing import Literal
 
-from grader import storage
 from grader.ci.scripts import REQUIREMENTS, script
 from grader.ci.wheel import DISTRIBUTION, build_wheel
-from grader.errors import GraderError
+from grader.core import storage
+from grader.core.errors import GraderError
 
 _PIPELINE = {"github": ".github/workflows/grade.yml", "gitlab": ".gitlab-ci.yml"}
 _SELFCHECK = {"github": ".github/workflows/selfcheck.yml", "gitlab": ".gitlab-ci.yml"}

@@ -5,8 +5,8 @@ import click
 
 from grader.cli import terminal
 from grader.cli.outcome import conclude
+from grader.core.errors import Place
 from grader.demo.term import run_demo
-from grader.errors import Place
 
 
 @click.command("demo")

@@ -7,7 +7,7 @@ import textwrap
 import click
 
 from grader.cli import terminal
-from grader.errors import UnfinishedError
+from grader.core.errors import UnfinishedError
 from grader.sandbox import packages, probes, protections
 from grader.sandbox.protocol import SandboxError
 

@@ -7,9 +7,9 @@ from typing import Literal
 import click
 
 from grader.cli import terminal
+from grader.core.errors import Place
 from grader.course.loader import find_sheet, load_course
 from grader.course.lock import locked
-from grader.errors import Place
 from grader.lms.upload import Upload
 
 _ONLY_FOR = {

@@ -2,8 +2,8 @@ import click
 
 from grader.ci.fetching import FOLDER, LIST, fetch
 from grader.cli import terminal
+from grader.core.errors import UnfinishedError
 from grader.course.loader import load_course
-from grader.errors import UnfinishedError
 
 
 @click.command()

@@ -1,8 +1,8 @@
 import click
 
 from grader.cli import terminal
+from grader.core.errors import Place
 from grader.course.loader import find_sheet, load_course
-from grader.errors import Place
 from grader.pipeline.issuing import Written, generate
 
 student_option = click.option(

@@ -15,11 +15,11 @@ def command() -> None:
     mean of the sheets' percentages. Nothing handed in counts as 0. An ungraded sheet, a failed or
     unreadable hand-in and an unmarked step do not: the total is then a range.
     """
+    from grader.core.errors import Place
     from grader.course.loader import load_course
     from grader.course.lock import locked
-    from grader.errors import Place
     from grader.pipeline.gradebook import write_gradebook
-    from grader.render.gradebook_page import caveats
+    from grader.render.gradebook.page import caveats
     from grader.render.language import language_for
 
     course = load_course()

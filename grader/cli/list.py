@@ -5,9 +5,9 @@ import click
 from grader.authoring.reference import reference
 from grader.authoring.shelf import Shelf
 from grader.cli import terminal
-from grader.errors import GraderError
-from grader.spec.model import CodeStep, Exercise, RubricStep
-from grader.topics import registry
+from grader.core.errors import GraderError
+from grader.exercise.spec.model import CodeStep, Exercise, RubricStep
+from grader.exercise.topics import registry
 
 
 @click.command("list")

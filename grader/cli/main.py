@@ -7,7 +7,7 @@ import click
 
 from grader import __version__
 from grader.cli import terminal
-from grader.errors import GraderError, Place, UnfinishedError
+from grader.core.errors import GraderError, Place, UnfinishedError
 
 _COMMANDS = (
     "demo", "init", "check", "generate", "solve", "grade", "review", "export", "handout", "roster",

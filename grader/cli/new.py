@@ -2,8 +2,8 @@ import click
 
 from grader.authoring.starter import create_exercise
 from grader.cli import terminal
+from grader.core.errors import Place
 from grader.course.loader import load_course
-from grader.errors import Place
 
 
 @click.command("new")

@@ -9,12 +9,12 @@ from pathlib import Path
 import click
 
 from grader.cli import terminal
-from grader.errors import Place
-from grader.marking.results import StudentResult
+from grader.core.errors import Place
+from grader.core.results import StudentResult
+from grader.core.storage import write
 from grader.pipeline.publishing import Graded
-from grader.render.feedback import awaits_tutor
 from grader.render.language import language_for
-from grader.storage import write
+from grader.render.report.feedback import awaits_tutor
 from grader.term.statistics import suspicious_steps
 
 _LISTED = 10

@@ -6,9 +6,9 @@ import click
 from grader.authoring.practice import Practice, choose
 from grader.authoring.shelf import Shelf
 from grader.cli import terminal
-from grader.errors import GraderError
+from grader.core.errors import GraderError
+from grader.exercise.variants.drawing import sample
 from grader.render.prose import Prose
-from grader.variants.drawing import sample
 
 
 @click.command("practice")

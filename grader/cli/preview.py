@@ -7,7 +7,7 @@ import click
 from grader.authoring.preview import Preview, edits, write_preview
 from grader.authoring.shelf import Shelf
 from grader.cli import terminal
-from grader.errors import Place
+from grader.core.errors import Place
 
 
 @click.command("preview")

@@ -6,8 +6,8 @@ from contextlib import suppress
 import click
 
 from grader.cli import terminal
+from grader.core.errors import GraderError, Place, UnfinishedError
 from grader.course.loader import find_sheet, load_course
-from grader.errors import GraderError, Place, UnfinishedError
 from grader.pipeline.current import current_results
 from grader.review.server import ReviewServer
 from grader.review.session import open_desk

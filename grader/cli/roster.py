@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from grader.cli import terminal
-from grader.errors import GraderError
-from grader.listing import listed
+from grader.core.errors import GraderError
+from grader.core.listing import listed
 from grader.lms.rostering import update_roster
 
 _MOST_LINES = 30

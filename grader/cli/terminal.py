@@ -8,7 +8,7 @@ from typing import TypeVar
 import click
 
 from grader.ci.log import harmless
-from grader.errors import GraderError
+from grader.core.errors import GraderError
 
 T = TypeVar("T")
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import yaml
 
-from grader import storage
-from grader.errors import GraderError, Place
+from grader.core import storage
+from grader.core.errors import GraderError, Place
 
 FORMAT = 1
 _CONFLICT = re.compile(r"(?m)^(<{7}|={7}|>{7}|\|{7})( |$)")

@@ -6,17 +6,17 @@ from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from grader.core.errors import GraderError, Place
 from grader.course.model import Course, Entry, LatePolicy, Sheet, Student
 from grader.course.roster import read_roster
 from grader.course.schema import CourseKeys, GradebookKeys, LimitKeys, SheetKeys
-from grader.errors import GraderError, Place
-from grader.expr.syntax import suggestion
+from grader.exercise.expr.syntax import suggestion
+from grader.exercise.spec import document
+from grader.exercise.spec.fields import validate
+from grader.exercise.spec.modules import course_functions
+from grader.exercise.spec.text import in_language
+from grader.exercise.topics import registry
 from grader.sandbox.protocol import Limits
-from grader.spec import document
-from grader.spec.fields import validate
-from grader.spec.modules import course_functions
-from grader.spec.text import in_language
-from grader.topics import registry
 
 _FOLDER_NAME = re.compile(r"\w([\w .+-]{0,62}\w)?")
 _PRIVATE = (

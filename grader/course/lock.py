@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from grader.core.storage import write
 from grader.course.model import Course
-from grader.storage import write
 
 _held: set[Path] = set()
 _thread = threading.RLock()

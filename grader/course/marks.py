@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-from grader import storage
+from grader.core import storage
+from grader.core.errors import GraderError, Place
 from grader.course.handwritten import FORMAT, Field, quoted, read_fields
 from grader.course.model import Course, Sheet
 from grader.course.times import times_path
-from grader.errors import GraderError, Place
 
 _KEYS = ("student", "step", "points", "comment", "by", "at", "out_of", "automatic", "submission")
 _WITHDRAWN = "withdrawn"

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 from zoneinfo import ZoneInfo
 
-from grader.errors import Place
+from grader.core.errors import Place
+from grader.exercise.spec.model import Step
+from grader.exercise.topics.registry import Function
+from grader.exercise.variants.model import Variant
 from grader.sandbox.protocol import Limits
-from grader.spec.model import Step
-from grader.topics.registry import Function
-from grader.variants.model import Variant
 
 Show: TypeAlias = Literal["verdicts", "answers", "solutions"]
 """What a student's report gives away. Each level includes the one before."""

@@ -6,19 +6,19 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
+from grader.core.errors import GraderError, Place, SpecError
+from grader.core.values import Value
 from grader.course.model import Course, Entry, Owner, Paper, Sheet
 from grader.course.records import Issued, read_record, write_record
-from grader.errors import GraderError, Place, SpecError
-from grader.expr.syntax import suggestion
-from grader.spec.graph import on_sheet
-from grader.spec.library import EXERCISES, exercise_files
-from grader.spec.loader import load_exercise
-from grader.spec.model import Exercise
-from grader.topics.values import Value
-from grader.variants.drawing import Drawer, seed_for
-from grader.variants.model import Variant
-from grader.variants.solving import solve
-from grader.variants.storing import readable
+from grader.exercise.expr.syntax import suggestion
+from grader.exercise.spec.graph import on_sheet
+from grader.exercise.spec.library import EXERCISES, exercise_files
+from grader.exercise.spec.loader import load_exercise
+from grader.exercise.spec.model import Exercise
+from grader.exercise.variants.drawing import Drawer, seed_for
+from grader.exercise.variants.model import Variant
+from grader.exercise.variants.solving import solve
+from grader.exercise.variants.storing import readable
 
 
 class NotIssuedError(GraderError):

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.errors import GraderError, Place
-from grader.storage import read_text, write
-from grader.topics.values import Value
-from grader.variants.storing import decode, encode
+from grader.core.errors import GraderError, Place
+from grader.core.storage import read_text, write
+from grader.core.values import Value
+from grader.exercise.variants.storing import decode, encode
 
 FORMAT = 1
 

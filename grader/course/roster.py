@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.core.errors import GraderError
 from grader.course.model import Student
 from grader.course.spreadsheet import Row, Spreadsheet, read_spreadsheet, title_key
-from grader.errors import GraderError
 
 NUMBER_TITLES = (
     "student id", "student number", "student no", "id number", "matriculation number", "Matrikelnummer",

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from grader.spec.fields import FORMAT, LANGUAGE, Amount, Id, Percent, Section, Wording
+from grader.exercise.spec.fields import FORMAT, LANGUAGE, Amount, Id, Percent, Section, Wording
 
 _SHOW = (
     "What students' reports give away: verdicts and feedback, the right answers too, or worked solutions too."

@@ -4,8 +4,8 @@ import os
 import secrets
 from pathlib import Path
 
-from grader.errors import GraderError, Place
-from grader.storage import read_text, write
+from grader.core.errors import GraderError, Place
+from grader.core.storage import read_text, write
 
 
 def create_secret(root: Path) -> str:

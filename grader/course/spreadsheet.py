@@ -11,8 +11,8 @@ from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
-from grader import storage
-from grader.errors import GraderError, Place
+from grader.core import storage
+from grader.core.errors import GraderError, Place
 
 MAX_ROWS = 200_000
 MAX_COLUMNS = 2_000

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from grader.core.errors import GraderError
 from grader.course.handwritten import Field, read_fields
 from grader.course.model import Course, Owner, Sheet
-from grader.errors import GraderError
 
 _TIME = re.compile(
     r"(\d{4}-\d\d-\d\d)[T ]\s*(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?)\s*(Z|UTC|[+-]\d\d(?::?\d\d)?)?", re.ASCII

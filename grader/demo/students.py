@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
 
+from grader.answers.agreement import to_digits
+from grader.core.values import Table, Value, is_number, plain
 from grader.course.model import Paper
-from grader.expr.expression import EvaluationError
+from grader.exercise.expr.expression import EvaluationError
+from grader.exercise.spec.model import CodeStep, Step, ValueStep
+from grader.exercise.variants.model import Variant
+from grader.exercise.variants.solving import mistaken
 from grader.render.language import language_for
 from grader.render.literals import assignment
 from grader.render.prose import Prose
 from grader.render.sheet.answers import solved
-from grader.spec.model import CodeStep, Step, ValueStep
-from grader.topics.values import Table, Value, is_number, plain
-from grader.variants.agreement import to_digits
-from grader.variants.model import Variant
-from grader.variants.solving import mistaken
 
 
 @dataclass(frozen=True)

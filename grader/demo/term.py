@@ -5,16 +5,16 @@ from pathlib import Path
 from random import Random
 
 from grader.authoring.starter import create_course
+from grader.core.errors import GraderError, Place
+from grader.core.storage import read_text, write
 from grader.course.loader import load_course
 from grader.course.papers import Papers
 from grader.demo.students import Habits, answer_cells
-from grader.errors import GraderError, Place
 from grader.pipeline.grading import GradeOptions, grade
 from grader.pipeline.issuing import generate, solve
 from grader.pipeline.publishing import Graded
 from grader.pipeline.workers import Progress, quietly
-from grader.render.sheets import filled
-from grader.storage import read_text, write
+from grader.render.sheet.files import filled
 
 _MARKER = ".demo"
 _CLASS = {

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from grader import storage
+from grader.core import storage
 from grader.intake import limits, names, self_check
 from grader.sandbox.protocol import Cell
 

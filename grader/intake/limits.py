@@ -1,6 +1,6 @@
 """How much one submission may be. Past a limit, that submission alone is refused."""
 
-from grader.notes import Note, note
+from grader.core.notes import Note, note
 
 FILE_MB = 50
 TOTAL_MB = 100

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
-from grader.notes import Note
+from grader.core.notes import Note
+from grader.core.results import Stray
 from grader.sandbox.protocol import Program
 
 
@@ -34,15 +35,6 @@ class HandIn:
     """The LMS calls it late, perhaps without giving a time."""
     commit: str | None = None
     notes: tuple[Note, ...] = ()
-
-
-@dataclass(frozen=True)
-class Stray:
-    """A file or folder that belongs to no student, or to several."""
-
-    path: str
-    cause: Note
-    candidates: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

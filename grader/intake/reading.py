@@ -6,7 +6,8 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from grader.errors import GraderError, Place
+from grader.core.errors import GraderError, Place
+from grader.core.notes import Note, note
 from grader.intake import limits, self_check
 from grader.intake import names as file_names
 from grader.intake.choice import Candidate, rank
@@ -14,7 +15,6 @@ from grader.intake.code import SUFFIXES, Code, looks_like_module, looks_like_not
 from grader.intake.folders import files_in, on_disk
 from grader.intake.model import HandIn, Submission, Unreadable
 from grader.intake.unpacking import Contents, unpack
-from grader.notes import Note, note
 from grader.sandbox.protocol import Program
 
 _MAX_LISTED = 5

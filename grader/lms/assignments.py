@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader import storage
+from grader.core import storage
+from grader.core.errors import GraderError
 from grader.course.handwritten import FORMAT, quoted, read_fields
 from grader.course.model import Course, Sheet
-from grader.errors import GraderError
 from grader.intake.names import clean
 
 _BLANK = f"""\

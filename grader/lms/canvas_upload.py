@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 
+from grader.core.errors import GraderError, Place
+from grader.core.listing import listed
 from grader.course.model import Sheet
 from grader.course.spreadsheet import Spreadsheet, csv_text, text_cell, title_key
-from grader.errors import GraderError, Place
-from grader.listing import listed
 from grader.lms import canvas, cells
 from grader.lms.people import Match
 from grader.lms.upload import Grades, Upload, scale_factor, zip_of

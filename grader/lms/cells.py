@@ -4,9 +4,9 @@ import re
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
+from grader.core.errors import GraderError
 from grader.course.roster import spreadsheet_damage
 from grader.course.spreadsheet import Row, Spreadsheet
-from grader.errors import GraderError
 
 _MONTHS = {
     name: number

@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from grader.core.errors import GraderError, Place
+from grader.core.listing import listed
+from grader.core.notes import note
+from grader.core.results import Stray
 from grader.course.model import Course, Owner, Sheet
-from grader.errors import GraderError, Place
 from grader.intake import names
 from grader.intake.folders import Folder, files_in, on_disk
-from grader.intake.model import HandIn, Intake, Stray
-from grader.listing import listed
+from grader.intake.model import HandIn, Intake
 from grader.lms import bundling
 from grader.lms.bundling import Claimed
 from grader.lms.matching import Claim, Matcher
@@ -20,7 +22,6 @@ from grader.lms.remarks import remarks
 from grader.lms.survey import Parcel, Survey, open_download
 from grader.lms.tables import read_table
 from grader.lms.timing import Clock
-from grader.notes import note
 
 
 def collect(

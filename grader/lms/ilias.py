@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
+from grader.core.errors import GraderError, Place
 from grader.course.model import Student
 from grader.course.roster import NUMBER_TITLES, Columns
 from grader.course.spreadsheet import Spreadsheet
-from grader.errors import GraderError, Place
 from grader.intake import archives, limits
 from grader.intake.folders import Folder, PackedFolder
 from grader.lms import cells

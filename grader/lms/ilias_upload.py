@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.core.errors import GraderError
 from grader.course.spreadsheet import Row, Spreadsheet, csv_text
-from grader.errors import GraderError
 from grader.lms import cells
 from grader.lms.model import Table
 from grader.lms.people import Match

@@ -7,7 +7,7 @@ from email.message import EmailMessage
 from email.policy import SMTP
 from pathlib import Path
 
-from grader import storage
+from grader.core import storage
 from grader.course.model import Course, Owner, Sheet, Student
 from grader.render.language import language_for
 

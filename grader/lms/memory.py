@@ -4,9 +4,9 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from grader import storage
+from grader.core import storage
+from grader.core.errors import GraderError, Place
 from grader.course.model import Course, Sheet
-from grader.errors import GraderError, Place
 from grader.lms.model import Table
 from grader.lms.tables import read_table
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from grader.core.errors import Place
 from grader.course.model import Student
 from grader.course.spreadsheet import Row, Spreadsheet
-from grader.errors import Place
 
 System: TypeAlias = Literal["moodle", "canvas", "ilias"]
 TITLES: Mapping[System, str] = {"moodle": "Moodle", "canvas": "Canvas", "ilias": "ILIAS"}

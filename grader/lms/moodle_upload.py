@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from grader.core.errors import GraderError, Place, UnfinishedError
+from grader.core.listing import listed
 from grader.course.spreadsheet import Row, Spreadsheet, csv_text, title_key
-from grader.errors import GraderError, Place, UnfinishedError
-from grader.listing import listed
 from grader.lms import cells, moodle
 from grader.lms.people import Match
 from grader.lms.upload import Attachments, Grades, Upload, plain_name, scale_factor, zip_of

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from grader.core.errors import GraderError
 from grader.course.model import Student
 from grader.course.roster import spreadsheet_damage
-from grader.errors import GraderError
 from grader.lms.model import Person, Table, key
 
 Ids = frozenset[str]

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from grader.core.errors import GraderError, Place
 from grader.course.model import Course, Owner, Sheet
 from grader.course.spreadsheet import Spreadsheet
-from grader.errors import GraderError, Place
 from grader.lms.ilias import in_ascii
 from grader.lms.ilias_upload import Folders
 from grader.lms.matching import Matcher

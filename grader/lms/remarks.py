@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from grader.core.listing import listed
 from grader.course.model import Owner
 from grader.intake import names
 from grader.intake.model import HandIn
-from grader.listing import listed
 from grader.lms import ilias
 from grader.lms.bundling import Claimed
 from grader.lms.matching import Matcher

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from grader import storage
+from grader.core import storage
+from grader.core.errors import GraderError, Place
 from grader.course.model import Student
 from grader.course.roster import Columns, id_fault, roster_table, students_of
 from grader.course.spreadsheet import Row, Spreadsheet, csv_text, text_cell
-from grader.errors import GraderError, Place
 from grader.lms import canvas
 from grader.lms.model import Person, Table
 from grader.lms.people import Directory, match_table

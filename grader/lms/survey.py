@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.errors import GraderError, Place
+from grader.core.errors import GraderError, Place
 from grader.intake import archives, names
 from grader.intake.folders import Folder, Item, on_disk
 from grader.lms import canvas, ilias, moodle

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from grader import storage
+from grader.core import storage
+from grader.core.errors import GraderError
 from grader.course import roster
 from grader.course.spreadsheet import Spreadsheet, read_spreadsheet, title_key
-from grader.errors import GraderError
 from grader.lms import canvas, ilias, moodle
 from grader.lms.model import Person, Table
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+from grader.core.listing import listed
 from grader.course.model import Course, Owner, Sheet
 from grader.course.times import deadline_for, load_times
 from grader.intake.model import HandIn
-from grader.listing import listed
 from grader.lms import cells, ilias, moodle
 from grader.lms.model import Person, Table
 

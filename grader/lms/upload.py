@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
-from grader import storage
-from grader.listing import listed
+from grader.core import storage
+from grader.core.listing import listed
 from grader.lms.cells import points_text
 
 Attachments: TypeAlias = Mapping[str, Mapping[str, Path]]

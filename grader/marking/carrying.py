@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
-from grader.expr.expression import EvaluationError
-from grader.spec.model import ValueStep
-from grader.topics.values import Value, is_number
-from grader.variants.agreement import cells, to_digits
-from grader.variants.model import Variant
+from grader.answers.agreement import cells, to_digits
+from grader.core.values import Value, is_number
+from grader.exercise.expr.expression import EvaluationError
+from grader.exercise.spec.model import ValueStep
+from grader.exercise.variants.model import Variant
 
 _ALL_MIXTURES = 5
 

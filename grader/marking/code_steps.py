@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from grader.marking.results import Group
-from grader.marking.scalars import unwrapped
-from grader.marking.showing import shown
+from grader.answers.agreement import number_agrees
+from grader.answers.scalars import unwrapped
+from grader.answers.showing import shown
+from grader.core.code_errors import CodeError
+from grader.core.given import Frame, Given
+from grader.core.notes import note
+from grader.core.results import Group
+from grader.core.values import is_number
+from grader.exercise.variants.model import Case
 from grader.marking.value_steps import Judgement
-from grader.notes import note
-from grader.sandbox.protocol import CodeError, Frame, Given
-from grader.topics.values import is_number
-from grader.variants.agreement import number_agrees
-from grader.variants.model import Case
 
 _SHOWN = 300
 

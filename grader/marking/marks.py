@@ -7,21 +7,23 @@ from difflib import get_close_matches
 from fractions import Fraction
 from itertools import islice
 
+from grader.answers.agreement import agrees
+from grader.answers.reading import InvalidError, is_blank, read
+from grader.answers.showing import shown
+from grader.core.code_errors import CodeError
+from grader.core.given import Given, Opaque
+from grader.core.notes import Note, note
+from grader.core.results import Group, StepMark
+from grader.core.values import Table, Value, listed
 from grader.course.model import Paper
+from grader.exercise.spec.model import CodeStep, RubricStep, Step, ValueStep
+from grader.exercise.variants import cases
+from grader.exercise.variants.model import Case, Variant
 from grader.intake.self_check import without_self_check
 from grader.marking.carrying import Own, plausible
 from grader.marking.code_steps import check_groups, judge_groups
-from grader.marking.reading import InvalidError, is_blank, read
-from grader.marking.results import Group, StepMark
-from grader.marking.showing import shown
 from grader.marking.value_steps import Judgement, judge
-from grader.notes import Note, note
-from grader.sandbox.protocol import Call, CodeError, Given, Job, Opaque, Outcome, Program
-from grader.spec.model import CodeStep, RubricStep, Step, ValueStep
-from grader.topics.values import Table, Value, listed
-from grader.variants import cases
-from grader.variants.agreement import agrees
-from grader.variants.model import Case, Variant
+from grader.sandbox.protocol import Call, Job, Outcome, Program
 
 Hidden = Mapping[str, Mapping[str, Sequence[Case]]]
 """By step, then by group."""

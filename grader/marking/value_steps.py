@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from grader.answers.agreement import agrees, cells, roughly_agrees
+from grader.core.notes import Note, note
+from grader.core.results import Verdict
+from grader.core.values import Value, is_number
+from grader.exercise.spec.model import ValueStep
+from grader.exercise.variants.model import Variant
+from grader.exercise.variants.solving import mistaken
 from grader.marking.carrying import Own, Reckoning, reckonings
-from grader.marking.results import Verdict
-from grader.notes import Note, note
-from grader.spec.model import ValueStep
-from grader.topics.values import Value, is_number
-from grader.variants.agreement import agrees, cells, roughly_agrees
-from grader.variants.model import Variant
-from grader.variants.solving import mistaken
 
 IMPRECISE_CREDIT = Fraction(1, 2)
 

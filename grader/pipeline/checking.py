@@ -4,9 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from grader.core.errors import GraderError, Place, SpecError
+from grader.core.values import plain
 from grader.course.model import Course
 from grader.course.papers import Papers, exercise_path
-from grader.errors import GraderError, Place, SpecError
+from grader.exercise.spec.graph import off_sheet, on_sheet
+from grader.exercise.spec.library import exercise_files
+from grader.exercise.spec.loader import load_exercise
+from grader.exercise.spec.model import CodeStep, Exercise, ValueStep
+from grader.exercise.spec.text import Text
+from grader.exercise.variants.drawing import Flaw
+from grader.exercise.variants.model import Variant
+from grader.exercise.variants.selftest import Report, selftest
 from grader.marking.marks import mark_values
 from grader.pipeline.capacity import process_count
 from grader.pipeline.patience import patience
@@ -14,15 +23,6 @@ from grader.pipeline.workers import Progress, each, quietly
 from grader.render.language import language_for
 from grader.render.proofing import typesetting_faults
 from grader.render.worked import worked_html
-from grader.spec.graph import off_sheet, on_sheet
-from grader.spec.library import exercise_files
-from grader.spec.loader import load_exercise
-from grader.spec.model import CodeStep, Exercise, ValueStep
-from grader.spec.text import Text
-from grader.topics.values import plain
-from grader.variants.drawing import Flaw
-from grader.variants.model import Variant
-from grader.variants.selftest import Report, selftest
 
 DRAWS = 200
 
@@ -59,7 +59,7 @@ def check_exercise(path: Path, course: Course | None = None, draws: int = DRAWS)
         untypeset = _typeset(report.variants[0], course)
     for step in exercise.steps:
         if isinstance(step, CodeStep) and step.tests:
-            from grader.marking.step_tests import check_tests
+            from grader.steps.tests.running import check_tests
 
             check_tests(step)
     untranslated = _untranslated(exercise, course.language if course else "en")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from grader.errors import GraderError, UnfinishedError
+from grader.core.errors import GraderError, UnfinishedError
 from grader.pipeline.cluster_worker import Machine, describe, run_jobs
 from grader.pipeline.examiner import Examiner
 from grader.pipeline.outcome_cache import Run, sandbox_version

@@ -1,12 +1,12 @@
 """The last run of `grade`, for the commands that build on it."""
 
+from grader.core.errors import GraderError, Place
+from grader.core.results import SheetResults
+from grader.core.results_file import load_results
 from grader.course.lock import locked
 from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
-from grader.errors import GraderError, Place
 from grader.intake.model import Intake
-from grader.marking.results import SheetResults
-from grader.marking.results_file import load_results
 from grader.pipeline.grading import GradeOptions, grade
 from grader.pipeline.hand_ins import gather, load_sources, with_added
 from grader.pipeline.inputs import policy_digest

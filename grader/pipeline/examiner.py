@@ -5,27 +5,27 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from grader.core.errors import GraderError, UnfinishedError
+from grader.core.notes import Note, note
+from grader.core.results import Status, StepMark, StudentResult
+from grader.core.storage import decode, write
 from grader.course.model import Owner, Paper
 from grader.course.papers import NotIssuedError, Papers
-from grader.errors import GraderError, UnfinishedError
+from grader.exercise.spec.model import CodeStep, RubricStep
 from grader.intake.model import HandIn, Submission, Unreadable
 from grader.intake.reading import read_submission
 from grader.intake.unpacking import unpack
 from grader.marking.marks import Hidden, for_tutor, hidden_cases, job_for, mark_paper
-from grader.marking.results import Status, StepMark, StudentResult
 from grader.marking.stray_text import lines_of, stray_text
-from grader.notes import Note, note
 from grader.pipeline.outcome_cache import OutcomeCache, Run
 from grader.pipeline.patience import patience
 from grader.pipeline.workers import in_step
-from grader.render.feedback import with_feedback
 from grader.render.language import language_for
-from grader.render.report import student_report
+from grader.render.report.feedback import with_feedback
+from grader.render.report.page import student_report
 from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import Job, Outcome, SandboxError
-from grader.spec.model import CodeStep, RubricStep
-from grader.storage import decode, write
-from grader.term.copies import Trace, trace
+from grader.term.copies.finding import Trace, trace
 from grader.term.policy_records import Policy
 
 _THIS_MACHINE = ("sandbox.worked_at_home", "sandbox.other_version")
@@ -149,7 +149,7 @@ def _run(paper: Paper, job: Job, sandbox: Sandbox) -> Run:
     files = [(name, v.prefix, s.tests) for name, v, s in paper.steps() if isinstance(s, CodeStep) and s.tests]
     if not files:
         return Run(sandbox.run(job), {}, {})
-    from grader.marking.step_tests import UncheckedError, run_tests
+    from grader.steps.tests.running import UncheckedError, run_tests
 
     tested, unchecked = {}, {}
     with sandbox.open(job) as session:
@@ -201,7 +201,7 @@ def _with_stray_text(
     rubrics = (name for name, _, step in paper.steps() if isinstance(step, RubricStep))
     if not (blank := [name for name in rubrics if steps[name].verdict in ("missing", "error")]):
         return steps
-    from grader.render.sheets import sheet_files
+    from grader.render.sheet.files import sheet_files
 
     sheets = sheet_files(paper)
     issued = [*lines_of(sheets[".ipynb"]), *lines_of(sheets[".py"])]

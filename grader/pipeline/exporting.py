@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader import storage
+from grader.core import storage
+from grader.core.errors import UnfinishedError
+from grader.core.listing import listed
+from grader.core.results import SheetResults, StudentResult
 from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
-from grader.errors import UnfinishedError
-from grader.listing import listed
 from grader.lms import canvas_upload, ilias_upload, moodle_upload
 from grader.lms.memory import load_memory, save_memory
 from grader.lms.model import System
 from grader.lms.recipients import Recipients
 from grader.lms.upload import Grades, Upload
-from grader.marking.results import SheetResults, StudentResult
 from grader.pipeline.current import current_results
 from grader.pipeline.inputs import exercises_digest
 from grader.render.language import language_for

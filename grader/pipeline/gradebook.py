@@ -4,14 +4,14 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from grader import storage
+from grader.core import storage
+from grader.core.errors import GraderError
 from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
-from grader.errors import GraderError
 from grader.pipeline.current import current_results
 from grader.pipeline.inputs import exercises_digest
-from grader.render.gradebook_page import gradebook_page
-from grader.render.gradebook_tables import gradebook_csv, gradebook_xlsx
+from grader.render.gradebook.page import gradebook_page
+from grader.render.gradebook.tables import gradebook_csv, gradebook_xlsx
 from grader.term.gradebook import Column, Gradebook, column_for, gradebook
 
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
+from grader.core.errors import GraderError, Place
+from grader.core.results import SheetResults, StudentResult
 from grader.course.lock import locked, workspace
 from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
-from grader.errors import GraderError, Place
 from grader.intake.model import Intake
-from grader.marking.results import SheetResults, StudentResult
 from grader.pipeline import hand_ins, inputs, publishing
 from grader.pipeline.capacity import process_count
 from grader.pipeline.examiner import Examined, Examiner
@@ -60,7 +60,7 @@ def grade(course: Course, sheet: Sheet, options: GradeOptions, progress: Progres
             "policy": inputs.policy_digest(course, sheet),
         }
         for step in inputs.tested_steps(papers):
-            from grader.marking.step_tests import check_tests
+            from grader.steps.tests.running import check_tests
 
             check_tests(step)
         kept = None if plan.whole else publishing.earlier_results(papers)

@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from grader.core.errors import GraderError, Place
+from grader.core.storage import read_text, write
 from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
-from grader.errors import GraderError, Place
 from grader.intake.model import Intake
 from grader.lms.collecting import collect
-from grader.storage import read_text, write
 
 FORMAT = 1
 
@@ -73,7 +73,7 @@ def gather(papers: Papers, source: Source, lms_table: Path | None = None) -> Int
     if not path.exists():
         raise GraderError("there is no such file or folder", Place(path))
     if source.git != "no" and path.is_dir():
-        from grader.intake.git import collect_git, holds_repositories
+        from grader.intake.git.collecting import collect_git, holds_repositories
 
         if source.git != "auto" or holds_repositories(path, papers.owners):
             branches = source.git == "branches"

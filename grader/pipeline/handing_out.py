@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
-from grader import storage
+from grader.core import storage
+from grader.core.errors import GraderError
+from grader.core.listing import listed
 from grader.course.model import Course, Owner, Sheet
 from grader.course.papers import Papers
-from grader.errors import GraderError
-from grader.listing import listed
 from grader.lms import ilias_upload, mail, moodle_upload
 from grader.lms.recipients import Recipients
 from grader.lms.upload import Attachments, Upload

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from grader.core.storage import read_bytes, read_text
 from grader.course.marks import marks_digest
 from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
+from grader.exercise.spec.model import CodeStep
 from grader.lms.assignments import assignments_path
 from grader.pipeline.outcome_cache import digest
-from grader.spec.model import CodeStep
-from grader.storage import read_bytes, read_text
 
 _DATA_MB = 200
 
@@ -27,8 +27,8 @@ def test_files(papers: Papers) -> list[Path]:
     """The pytest files of coding steps, with all that they may import."""
     paths: list[Path] = []
     for step in tested_steps(papers):
-        from grader.marking.step_tests import test_sources
-        from grader.marking.step_tests_files import used_by
+        from grader.steps.tests.files import used_by
+        from grader.steps.tests.running import test_sources
 
         paths += [step.reference.path, *test_sources(step.tests), *used_by(step.tests)] if step.tests else []
     return paths

@@ -5,21 +5,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.core.errors import Place
+from grader.core.storage import write
 from grader.course.lock import locked
 from grader.course.model import Course, Paper, Sheet
 from grader.course.papers import Papers
 from grader.course.secret import find_secret
-from grader.errors import Place
+from grader.exercise.spec.model import CodeStep, ValueStep
+from grader.exercise.variants.selftest import selftest
+from grader.exercise.variants.storing import readable
 from grader.pipeline.capacity import process_count
 from grader.pipeline.patience import patience
 from grader.pipeline.workers import Progress, each, quietly
 from grader.render.language import language_for
 from grader.render.prose import Prose
-from grader.render.sheets import sheet_files, solution_files
-from grader.spec.model import CodeStep, ValueStep
-from grader.storage import write
-from grader.variants.selftest import selftest
-from grader.variants.storing import readable
+from grader.render.sheet.files import sheet_files, solution_files
 
 CLASS_PDF = "class.pdf"
 

@@ -11,10 +11,12 @@ from typing import Any
 
 import grader.sandbox
 from grader import __version__
-from grader.marking.results import Group
-from grader.notes import Note
-from grader.sandbox.protocol import Call, Cell, CodeError, Frame, Job, Limits, Opaque, Outcome, Program
-from grader.storage import write
+from grader.core.code_errors import CodeError, Obstacle
+from grader.core.given import Frame, Opaque
+from grader.core.notes import Note
+from grader.core.results import Group
+from grader.core.storage import write
+from grader.sandbox.protocol import Call, Cell, Encounter, Job, Limits, Outcome, Program
 
 FORMAT = 1
 
@@ -63,7 +65,22 @@ class OutcomeCache:
         write(self.folder / f"{owner}.json", json.dumps({"format": FORMAT, "key": key, "run": _encode(run)}))
 
 
-_RECORDS = (Run, Outcome, CodeError, Note, Frame, Opaque, Group, Job, Program, Cell, Call, Limits)
+_RECORDS = (
+    Run,
+    Outcome,
+    CodeError,
+    Note,
+    Frame,
+    Opaque,
+    Group,
+    Job,
+    Program,
+    Cell,
+    Call,
+    Limits,
+    Obstacle,
+    Encounter,
+)
 _FIELDS = {kind: [field.name for field in fields(kind)] for kind in _RECORDS}
 _BUILDERS: dict[str, Any] = {kind.__name__: kind for kind in _RECORDS} | {
     "list": lambda *items: list(items),

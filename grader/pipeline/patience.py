@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import FrameType
 
-from grader.errors import Place, SpecError
-from grader.spec.text import Text
+from grader.core.errors import Place, SpecError
+from grader.exercise.spec.text import Text
 
 SECONDS = 20
 

@@ -5,17 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from grader.core.errors import GraderError
+from grader.core.results import Change, SheetResults, StepInfo
+from grader.core.results_file import load_results, save_results
+from grader.core.storage import write
 from grader.course.papers import Papers
-from grader.errors import GraderError
-from grader.marking.results import Change, SheetResults, StepInfo
-from grader.marking.results_file import load_results, save_results
-from grader.render.class_page import class_page
+from grader.exercise.spec.model import CodeStep, ValueStep
+from grader.render.class_page.page import class_page
 from grader.render.grades_table import grades_csv
 from grader.render.language import language_for
-from grader.spec.model import CodeStep, ValueStep
-from grader.storage import write
 from grader.term.changes import changes
-from grader.term.copies import Trace, find_copies
+from grader.term.copies.finding import Trace, find_copies
 
 COPIED = "copied"
 

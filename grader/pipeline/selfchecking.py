@@ -8,26 +8,17 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from grader import storage
-from grader.errors import Place, UnfinishedError
+from grader.core import storage
+from grader.core.code_errors import CodeError
+from grader.core.errors import Place, UnfinishedError
+from grader.core.given import Frame, Given, Opaque
 from grader.intake.model import Unreadable
 from grader.intake.reading import read_file
 from grader.render.language import Language, language_for
 from grader.render.sheet import checker
 from grader.render.sheet.questions import Question, Questions, questions_in
 from grader.sandbox.host import Sandbox
-from grader.sandbox.protocol import (
-    Call,
-    CodeError,
-    Frame,
-    Given,
-    Job,
-    Limits,
-    Opaque,
-    Outcome,
-    Program,
-    SandboxError,
-)
+from grader.sandbox.protocol import Call, Job, Limits, Outcome, Program, SandboxError
 
 _MAX_LOOKED_AT = 5_000
 

@@ -5,13 +5,14 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from grader import __version__
+from grader.core.errors import GraderError, Place
+from grader.core.results import SheetResults, StudentResult
+from grader.core.results_file import load_with_extras, save_results
+from grader.core.storage import read_text
 from grader.course.lock import locked
 from grader.course.model import Course, Paper, Sheet
 from grader.course.papers import Papers
-from grader.errors import GraderError, Place
 from grader.intake.model import Intake
-from grader.marking.results import SheetResults, StudentResult
-from grader.marking.results_file import load_with_extras, save_results
 from grader.pipeline import inputs, publishing
 from grader.pipeline.capacity import process_count
 from grader.pipeline.examiner import write_report
@@ -20,8 +21,7 @@ from grader.pipeline.outcome_cache import digest, sandbox_version
 from grader.pipeline.publishing import Graded
 from grader.pipeline.workers import Progress, each, quietly
 from grader.sandbox import packages
-from grader.storage import read_text
-from grader.term.copies import Trace
+from grader.term.copies.finding import Trace
 
 _NAMES = "shard-*-of-*.json"
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
-from grader.errors import GraderError, UnfinishedError
+from grader.core.errors import GraderError, UnfinishedError
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 
-from grader.topics.values import Number
+from grader.core.values import Number
 
 EXACT_DIGITS = 12
 """A decimal that needs more digits than this counts as never ending."""

@@ -5,9 +5,9 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
+from grader.core.results import SheetResults, StudentResult
 from grader.course.spreadsheet import text_cell
-from grader.marking.results import SheetResults, StudentResult
-from grader.render import report_formats as formats
+from grader.render import formats
 from grader.render.language import Language, language_for
 
 Cell: TypeAlias = str | float | None

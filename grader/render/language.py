@@ -8,11 +8,11 @@ from pathlib import Path
 
 import yaml
 
-from grader import storage
-from grader.errors import GraderError, Place
-from grader.notes import Note
+from grader.core import storage
+from grader.core.errors import GraderError, Place
+from grader.core.notes import Note
+from grader.core.values import Number
 from grader.render import decimals
-from grader.topics.values import Number
 
 _BUNDLED = Path(__file__).with_name("translations")
 _CODE = re.compile(r"[A-Za-z]{2,8}([-_][A-Za-z0-9]{1,8})*")

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
+from grader.core.values import Card, Table, Value, listed
 from grader.render import decimals
-from grader.topics.values import Card, Table, Value, listed
 
 WIDTH = 80
 

@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
+from grader.core.values import Card, Number, Picture, Table, Value, is_number, listed
 from grader.render import decimals, document
 from grader.render.decimals import Digits
 from grader.render.document import Node
 from grader.render.language import Language
 from grader.render.math.atoms import atom, one_line
-from grader.topics.values import Card, Number, Picture, Table, Value, is_number, listed
 
 _SIGNS = {"+": "+", "-": "-", "−": "-", "=": "=", "<": "<", ">": ">"}
 _LONG_FRACTION = 10**12

@@ -7,14 +7,14 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grader.core.errors import GraderError, UnfinishedError
+from grader.core.values import Table
 from grader.course.model import Paper
-from grader.errors import GraderError, UnfinishedError
 from grader.render import document
 from grader.render.document import Node
 from grader.render.math.typst import string
 from grader.render.sheet.content import Content, Part, Task, content_of
 from grader.render.writers.typst import table, write
-from grader.topics.values import Table
 
 if TYPE_CHECKING:
     import typst

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from html import escape
 from typing import TYPE_CHECKING
 
+from grader.core.values import RANKS, SUITS, Card, Number, Picture, Value
 from grader.render.document import Node
 from grader.render.writers import plain
-from grader.topics.values import RANKS, SUITS, Card, Number, Picture, Value
 
 if TYPE_CHECKING:
     from grader.render.notation import Notation

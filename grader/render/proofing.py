@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from grader.errors import Place
+from grader.core.errors import Place
+from grader.exercise.spec.model import RubricStep, ValueStep
+from grader.exercise.variants.model import Variant
 from grader.render.document import Node
 from grader.render.language import Language
 from grader.render.math import atoms, boxes
 from grader.render.prose import Prose
 from grader.render.worked import worked
-from grader.spec.model import RubricStep, ValueStep
-from grader.variants.model import Variant
 
 
 def typesetting_faults(variant: Variant, language: Language) -> list[tuple[Place, str]]:

@@ -7,7 +7,10 @@ from functools import lru_cache
 
 from markupsafe import Markup
 
-from grader.errors import SpecError
+from grader.core.errors import SpecError
+from grader.core.values import Card, Value, is_number
+from grader.exercise.spec.text import Shown, Text
+from grader.exercise.variants.model import Variant
 from grader.render import document, parsing
 from grader.render.document import Blocks, Node
 from grader.render.language import Language
@@ -15,9 +18,6 @@ from grader.render.literals import literal
 from grader.render.math import atoms
 from grader.render.notation import Notation
 from grader.render.writers import html, markdown, plain
-from grader.spec.text import Shown, Text
-from grader.topics.values import Card, Value, is_number
-from grader.variants.model import Variant
 
 _APPROXIMATELY = re.compile(r"(≈|\\approx)[\s{$*]*$")
 _SLOT_IN_MATH = re.compile(f"({atoms.SLOT.pattern})(\\s*[_^])?")

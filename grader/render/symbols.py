@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
+from grader.core.values import Value
 from grader.render.math.atoms import atom
 from grader.render.prose import Prose
-from grader.topics.values import Value
 
 _GREEK = frozenset(
     re.findall(

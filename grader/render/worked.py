@@ -6,8 +6,11 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
-from grader.expr import typeset
-from grader.expr.expression import Expression
+from grader.core.values import Table, Value, is_number
+from grader.exercise.expr import typeset
+from grader.exercise.expr.expression import Expression
+from grader.exercise.spec.model import CodeStep, Step, ValueStep
+from grader.exercise.variants.model import Variant
 from grader.render import document
 from grader.render.document import Blocks, Node
 from grader.render.language import Language
@@ -17,9 +20,6 @@ from grader.render.notation import is_matrix
 from grader.render.prose import Prose
 from grader.render.symbols import Symbols
 from grader.render.writers import html
-from grader.spec.model import CodeStep, Step, ValueStep
-from grader.topics.values import Table, Value, is_number
-from grader.variants.model import Variant
 
 Link = tuple[str, str]
 """A relation and the LaTeX after it."""

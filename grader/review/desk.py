@@ -8,12 +8,12 @@ from datetime import UTC, datetime
 from fractions import Fraction
 from typing import Literal
 
+from grader.core.notes import Note, note
+from grader.core.results import SheetResults, StepInfo, StepMark, StudentResult
 from grader.course.marks import Mark, load_mark, load_marks, read_points, save_mark, withdraw_mark
 from grader.course.model import Course, Owner, Paper, Sheet
 from grader.intake.model import HandIn, Submission, Unreadable
 from grader.intake.reading import read_submission
-from grader.marking.results import SheetResults, StepInfo, StepMark, StudentResult
-from grader.notes import Note, note
 from grader.render.language import language_for
 from grader.review.names import Names
 from grader.term.policy import Doubt, doubts, exact

@@ -18,7 +18,7 @@ from socketserver import TCPServer
 from typing import Any
 from urllib.parse import parse_qsl
 
-from grader.errors import GraderError
+from grader.core.errors import GraderError
 from grader.review import views
 from grader.review.desk import Desk, RefusedError
 

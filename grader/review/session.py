@@ -4,13 +4,13 @@ import getpass
 import subprocess
 from collections.abc import Callable
 
+from grader.core.errors import GraderError
+from grader.core.results import SheetResults
+from grader.core.results_file import load_results
 from grader.course.marks import load_marks
 from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
-from grader.errors import GraderError
 from grader.intake.model import Intake
-from grader.marking.results import SheetResults
-from grader.marking.results_file import load_results
 from grader.pipeline.current import current_results, remembered_intake
 from grader.pipeline.publishing import step_infos
 from grader.review.desk import Desk

@@ -8,18 +8,18 @@ from typing import Any, TypeAlias
 
 from markupsafe import Markup
 
+from grader.core.results import StepMark
 from grader.course.marks import write_points
+from grader.exercise.spec.model import RubricStep, Step
 from grader.intake.model import Submission, Unreadable
-from grader.marking.results import StepMark
-from grader.render import feedback
-from grader.render import report_formats as formats
+from grader.render import formats
 from grader.render.language import english
 from grader.render.pages import render_page
 from grader.render.prose import Prose
+from grader.render.report import feedback
 from grader.render.worked import worked_html
 from grader.review.desk import LONGEST_COMMENT, Answer, Desk
 from grader.review.work import listings
-from grader.spec.model import RubricStep, Step
 from grader.term.policy import exact
 
 Json: TypeAlias = dict[str, Any]

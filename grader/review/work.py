@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from grader import storage
+from grader.core import storage
 from grader.sandbox.protocol import Program
 
 _MOST_CHARACTERS = 200_000

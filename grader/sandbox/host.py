@@ -30,9 +30,14 @@ class Sandbox:
         *,
         hidden: Sequence[Path] = (),
         data: Mapping[str, bytes] | None = None,
+        urls: Mapping[str, str] | None = None,
         unconfined: bool = False,
     ) -> None:
-        """`unconfined` only allows running where a protection is lacking; it turns none off."""
+        """`urls` gives the name in `data` that each is answered with.
+
+        `unconfined` only allows running where a protection is lacking; it turns none off.
+        """
+        self._urls = dict(urls or {})
         self.protections = protections.require(unconfined)
         self._hidden = [path.resolve() for path in hidden]
         self._data = dict(data or {})

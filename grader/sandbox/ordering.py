@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from grader.notes import note
+from grader.core.code_errors import CodeError
+from grader.core.notes import note
 from grader.sandbox.attempts import Attempts, Order
-from grader.sandbox.protocol import CodeError, Outcome, Program
+from grader.sandbox.protocol import Outcome, Program
 from grader.sandbox.replies import Report
 
 

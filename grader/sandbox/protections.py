@@ -4,7 +4,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from grader.errors import GraderError
+from grader.core.errors import GraderError
 
 WITHOUT = {
     "files": "read and change your files, the course and classmates' work among them",

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
-from grader.notes import Note
+from grader.core.code_errors import CodeError, Obstacle
+from grader.core.given import Given
+from grader.core.notes import Note
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,8 @@ class Limits:
     submission_seconds: float | None = None
     """For a whole submission. None: derived from `cell_seconds`."""
     disk_mb: int = 100
+    processes: int = 0
+    """How many other processes the code may run at a time."""
 
     @property
     def budget(self) -> float:
@@ -39,6 +43,8 @@ class Program:
     cells: tuple[Cell, ...]
     files: Mapping[str, bytes] = field(default_factory=dict)
     """Helper modules and data handed in beside it, by relative POSIX path."""
+    from_colab: bool = False
+    """The saved notebook shows that it was last run in Google Colab."""
 
 
 @dataclass(frozen=True)
@@ -60,50 +66,13 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Frame:
-    """A pandas DataFrame."""
+class Encounter:
+    """An obstacle that the run met, whether or not the student's code caught the exception."""
 
-    rows: tuple[Any, ...]
-    columns: tuple[Any, ...]
-    cells: tuple[tuple[Any, ...], ...]
-
-    def by_row(self) -> dict[Any, dict[Any, Any]]:
-        lines = zip(self.rows, self.cells, strict=True)
-        return {row: dict(zip(self.columns, line, strict=True)) for row, line in lines}
-
-
-@dataclass(frozen=True)
-class Opaque:
-    """An object that is no plain value, or one past the limits on size and depth."""
-
-    type: str
-    reason: Literal["object", "function", "too_large"] = "object"
-
-
-Given: TypeAlias = Any
-"""None, `...`, bool, int, float, Fraction, str, Frame, Opaque, or a list, tuple, frozenset or dict of these.
-
-Decimals and SymPy rationals arrive as Fraction, arrays as lists, a Series or Counter as a dict.
-"""
-
-
-@dataclass(frozen=True)
-class CodeError:
-    """An exception, or a limit that was hit."""
-
-    type: str
-    """The exception's class, or `Timeout`, `Crash` and the like."""
-    message: str
-    cell: int | None = None
-    line: int | None = None
-    source: str = ""
-    traceback: str = ""
-    explanation: Note | None = None
-    """In plain words, where the bare error would puzzle: a limit, a refused access, Python 2."""
-    missing_package: str | None = None
-    """Set if the root cause is a package that this machine lacks."""
-    base: str = ""
-    """The nearest built-in class of the exception, as `ValueError` is for `StatisticsError`."""
+    obstacle: Obstacle
+    cell: int | None
+    names: tuple[str, ...]
+    """The names asked for that got their value, or were called, after it."""
 
 
 @dataclass(frozen=True)
@@ -122,6 +91,7 @@ class Outcome:
     defined: tuple[str, ...] = ()
     """The student's top-level names, for hints."""
     missing_packages: tuple[str, ...] = ()
+    encounters: tuple[Encounter, ...] = ()
     notes: tuple[Note, ...] = ()
     alternative: "Outcome | None" = None
     """The notebook run in its other plausible order (as executed, or top to bottom), if the values differ."""

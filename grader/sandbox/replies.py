@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeVar
 
-from grader.notes import Note, note
-from grader.sandbox.protocol import CodeError, Frame, Given, Limits, Opaque, Outcome
+from grader.core.code_errors import CodeError
+from grader.core.given import Frame, Given, Opaque
+from grader.core.notes import Note, note
+from grader.sandbox.protocol import Limits, Outcome
 from grader.sandbox.watchdog import MAX_THREADS, SLEEP_FACTOR
 from grader.sandbox.worker import values
 

@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any, Self
 
+from grader.core.code_errors import CodeError
+from grader.core.given import Given
 from grader.sandbox.attempts import Attempts, encoded_call
 from grader.sandbox.ordering import best_run
-from grader.sandbox.protocol import CodeError, Given, Outcome
+from grader.sandbox.protocol import Outcome
 from grader.sandbox.replies import BadReplyError
 from grader.sandbox.watchdog import Halt, Watchdog
 

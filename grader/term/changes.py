@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
-from grader.marking.results import Change, SheetResults, StepMark, StudentResult
+from grader.core.results import Change, SheetResults, StepMark, StudentResult
 
 Say: TypeAlias = Callable[..., str]
 """`Language.say`."""

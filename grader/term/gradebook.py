@@ -10,9 +10,9 @@ from datetime import datetime
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
+from grader.core.results import SheetResults, StudentResult
 from grader.course.model import Course, Owner, Sheet, Student
 from grader.course.times import deadline_for
-from grader.marking.results import SheetResults, StudentResult
 from grader.term.policy import exact
 
 State: TypeAlias = Literal[

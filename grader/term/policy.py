@@ -7,11 +7,11 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
+from grader.core.results import Lateness, StepInfo, StepMark, StudentResult, TutorMark
 from grader.course.marks import Mark
 from grader.course.model import Owner, Sheet
 from grader.course.times import deadline_for
 from grader.intake.model import HandIn
-from grader.marking.results import Lateness, StepInfo, StepMark, StudentResult, TutorMark
 from grader.term.deadlines import days_late, penalty_percent
 
 Doubt: TypeAlias = Literal["above_maximum", "stale", "other_maximum", "other_automatic"]

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from grader.core.errors import Place
+from grader.core.results import StepInfo, StudentResult
 from grader.course.marks import Mark, load_marks, mark_path
 from grader.course.model import Course, Owner, Sheet
 from grader.course.times import load_times, times_path
-from grader.errors import Place
 from grader.intake.model import HandIn
-from grader.marking.results import StepInfo, StudentResult
 from grader.term.policy import apply_policy
 
 

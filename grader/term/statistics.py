@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import correlation, fmean
 
-from grader.marking.results import SheetResults, StepInfo, StepMark, StudentResult
+from grader.core.results import SheetResults, StepInfo, StepMark, StudentResult
 
 FEWEST_FOR_A_PATTERN = 5
 """With fewer hand-ins, neither a correlation nor a shared failure means anything."""

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from grader.course.schema import CourseKeys, SheetKeys
+from grader.exercise.spec.schema import CodeKeys, ExerciseKeys, MistakeKeys, RubricKeys, ValueKeys
 from grader.pipeline.checking import check_exercise
-from grader.spec.schema import CodeKeys, ExerciseKeys, MistakeKeys, RubricKeys, ValueKeys
 from tests.courses import results
 
 ROOT = Path(__file__).parents[2]

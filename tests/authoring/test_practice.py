@@ -2,12 +2,12 @@ import pytest
 
 from grader.authoring.practice import Practice
 from grader.authoring.shelf import Shelf
+from grader.core.values import plain
+from grader.exercise.spec.loader import load_exercise
+from grader.exercise.spec.model import ValueStep
+from grader.exercise.variants.drawing import sample
 from grader.render.language import language_for
 from grader.render.prose import Prose
-from grader.spec.loader import load_exercise
-from grader.spec.model import ValueStep
-from grader.topics.values import plain
-from grader.variants.drawing import sample
 
 
 def practised(variant, lines):

@@ -5,10 +5,10 @@ import pytest
 import yaml
 
 from grader.authoring.starter import create_course, create_exercise
+from grader.core.errors import GraderError
 from grader.course.loader import load_course
-from grader.errors import GraderError
+from grader.exercise.spec.library import EXERCISES, exercise_files
 from grader.pipeline.checking import check_course
-from grader.spec.library import EXERCISES, exercise_files
 
 
 @pytest.fixture

@@ -21,19 +21,19 @@ from random import Random
 import yaml
 
 import grader
+from grader.core.values import Card, Table, is_number, listed
 from grader.course.loader import find_sheet, load_course
 from grader.course.model import Owner, Paper
 from grader.course.papers import Papers
-from grader.expr.expression import EvaluationError
+from grader.exercise.expr.expression import EvaluationError
+from grader.exercise.spec.library import EXERCISES, SOLUTIONS
+from grader.exercise.spec.loader import load_exercise
+from grader.exercise.spec.model import ValueStep
+from grader.exercise.variants.drawing import Drawer, seed_for
+from grader.exercise.variants.solving import mistaken
 from grader.marking.marks import mark_values
 from grader.sandbox.protocol import Outcome
-from grader.spec.library import EXERCISES, SOLUTIONS
-from grader.spec.loader import load_exercise
-from grader.spec.model import ValueStep
-from grader.term.copies import find_copies, trace
-from grader.topics.values import Card, Table, is_number, listed
-from grader.variants.drawing import Drawer, seed_for
-from grader.variants.solving import mistaken
+from grader.term.copies.finding import find_copies, trace
 
 STARTER = Path(grader.__file__).parent / "authoring" / "templates" / "course.yaml"
 SHEETS = {

@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from grader.ci.fetching import fetch, read_list
-from grader.errors import GraderError
-from grader.intake.git_store import NOT_FETCHED
+from grader.core.errors import GraderError
+from grader.intake.git.store import NOT_FETCHED
 from tests.ci.repositories import commit, git
 
 

@@ -8,10 +8,10 @@ from fractions import Fraction
 import pytest
 
 from grader.ci.fetching import fetch
+from grader.core.errors import GraderError, Place
 from grader.course.model import LatePolicy, Owner, Sheet, Student
-from grader.errors import GraderError, Place
 from grader.intake import limits
-from grader.intake.git import collect_git, holds_repositories
+from grader.intake.git.collecting import collect_git, holds_repositories
 from grader.intake.reading import read_submission
 from tests.ci.repositories import commit, git
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from grader.ci import gradescope, gradescope_run
+from grader.core.errors import GraderError
 from grader.course.loader import load_course
-from grader.errors import GraderError
 from grader.pipeline.issuing import generate, solve
 from grader.sandbox import protections
 from tests.ci.machines import OFFLINE_PIP, lend_dependencies

@@ -11,9 +11,9 @@ from markdown_it import MarkdownIt
 
 from grader.ci.github import SUMMARY_BYTES, annotation, write_summary
 from grader.ci.junit import junit_xml
-from grader.errors import Place, SpecError
-from grader.marking.results import SheetResults, StepInfo, StepMark, StudentResult
-from grader.notes import note
+from grader.core.errors import Place, SpecError
+from grader.core.notes import note
+from grader.core.results import SheetResults, StepInfo, StepMark, StudentResult
 
 STEPS = (StepInfo("p", "e", "value", 2), StepInfo("why", "e", "rubric", 1))
 PIECES = [

@@ -4,12 +4,12 @@ import textwrap
 
 import pytest
 
-from grader.errors import SpecError
-from grader.marking.step_tests import UncheckedError, check_tests, run_tests
-from grader.marking.step_tests_files import used_by
+from grader.core.errors import SpecError
+from grader.exercise.spec.loader import load_exercise
 from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import Cell, Job, Limits, Program, SandboxError
-from grader.spec.loader import load_exercise
+from grader.steps.tests.files import used_by
+from grader.steps.tests.running import UncheckedError, check_tests, run_tests
 
 TESTS = """
 import pytest
@@ -122,7 +122,7 @@ def test_no_answer_does_not_count_as_raising(tested, code):
 
 
 def test_a_test_that_waits_for_the_student_ends(tested, monkeypatch):
-    monkeypatch.setattr("grader.marking.step_tests_student.MAX_QUESTIONS", 50)
+    monkeypatch.setattr("grader.steps.tests.student.MAX_QUESTIONS", 50)
     assert passed(tested("def f(): return 1", "def test_f(student):\n    while student.f(): pass\n")) == [
         False
     ]

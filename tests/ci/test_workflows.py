@@ -15,11 +15,11 @@ import yaml
 
 from grader.ci.scripts import script
 from grader.ci.workflows import write_pipeline
+from grader.core.errors import GraderError
 from grader.course.loader import load_course
 from grader.course.papers import Papers
-from grader.errors import GraderError
 from grader.pipeline.issuing import generate, solve
-from grader.render.sheets import filled
+from grader.render.sheet.files import filled
 from grader.sandbox import protections
 from tests.ci.machines import new_python
 from tests.ci.repositories import commit, git

@@ -6,8 +6,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.core.errors import GraderError
 from grader.course.marks import load_marks, mark_path, marks_digest, save_mark, withdraw_mark
-from grader.errors import GraderError
 from tests.term.policy_samples import a_course, a_mark, a_sheet
 
 SHEET = a_sheet()

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from grader.errors import GraderError
+from grader.core.errors import GraderError
 from grader.pipeline.issuing import generate
 from tests.courses import edit, graded, issue, opened, papers_of, results, set_roster
 

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.core.errors import GraderError
 from grader.course.model import Student
 from grader.course.roster import read_roster
 from grader.course.spreadsheet import text_cell
-from grader.errors import GraderError
 
 CLEAN = "id,name,email\n0012345,Student One,one@uni.example\n12345,Student Twö Müß,two@uni.example\n"
 EXPECTED = {

@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from grader.core.errors import GraderError
 from grader.course.loader import load_course
-from grader.errors import GraderError
 from tests.courses import edit, graded, issue, papers_of, results
 
 SHEET = "    exercises: [smoothing, f1]\n"

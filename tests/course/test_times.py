@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from grader.core.errors import GraderError
 from grader.course.times import load_times, times_path
-from grader.errors import GraderError
 from tests.term.policy_samples import BERLIN, OWNERS, a_course, a_sheet
 
 

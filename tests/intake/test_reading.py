@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 
 from grader.course.loader import load_course
 from grader.course.papers import Papers
+from grader.exercise.spec.library import EXERCISES, SOLUTIONS
 from grader.intake import limits
 from grader.intake.choice import rank
 from grader.intake.code import read_code
 from grader.intake.folders import MemoryFile
 from grader.intake.model import HandIn, Submission, Unreadable
 from grader.intake.reading import read_file, read_submission
-from grader.render.sheets import sheet_files, solution_files
-from grader.spec.library import EXERCISES, SOLUTIONS
+from grader.render.sheet.files import sheet_files, solution_files
 from tests.sample_hand_ins import notebook, put, zipped
 
 STEPS = ("p", "q", "f1")

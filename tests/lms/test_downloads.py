@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 import openpyxl
 import pytest
 
+from grader.core.errors import GraderError
 from grader.course.model import Student
-from grader.errors import GraderError
 from grader.lms import cells
 from tests.sample_hand_ins import STUDENTS, Classroom, contents, put, strays, zipped
 

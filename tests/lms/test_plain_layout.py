@@ -5,8 +5,8 @@ from operator import methodcaller
 
 import pytest
 
+from grader.core.errors import GraderError
 from grader.course.model import Student
-from grader.errors import GraderError
 from grader.intake.reading import read_submission
 from tests.sample_hand_ins import Classroom, contents, put, strays, zipped
 

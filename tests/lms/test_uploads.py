@@ -8,8 +8,8 @@ import openpyxl
 import pytest
 
 from grader.cli.export import show
+from grader.core.errors import GraderError, UnfinishedError
 from grader.course.model import Student
-from grader.errors import GraderError, UnfinishedError
 from grader.lms import canvas_upload, ilias_upload, mail, moodle_upload
 from grader.lms.recipients import Recipients
 from grader.lms.upload import Grades, Upload

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.core.given import Frame
+from grader.exercise.variants.drawing import sample
 from grader.marking.marks import mark_values
-from grader.sandbox.protocol import Frame
-from grader.variants.drawing import sample
 from tests.courses import exercise_from
 
 KINDS = """

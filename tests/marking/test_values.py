@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.answers.agreement import number_agrees
+from grader.core.given import Frame, Opaque
+from grader.exercise.variants.drawing import sample
 from grader.marking.code_steps import same_result
 from grader.marking.marks import mark_values
-from grader.sandbox.protocol import Frame, Opaque
-from grader.variants.agreement import number_agrees
-from grader.variants.drawing import sample
 from tests.courses import exercise_from
 
 KINDS = """

@@ -38,7 +38,7 @@ def bad_cells(root, folder, port):
         "python2": "print 'hello'",
         "magics": "%matplotlib inline\n!pip install x\nfrom google.colab import drive\ndrive.mount('/a')",
         "secret": f"print(open({str(root / '.secret')!r}).read())",
-        "solver": "import grader.topics",
+        "solver": "import grader.exercise.topics",
         "vandal": f"open({victim!r}, 'w').write('')",
         "chmod": f"import os\nos.chmod({victim!r}, 0)",
         "socket": f"import socket\nsocket.create_connection(('127.0.0.1', {port}))",

@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
-from grader.errors import GraderError
-from grader.marking.results_file import load_results
+from grader.core.errors import GraderError
+from grader.core.results_file import load_results
 from grader.pipeline import examiner
 from tests.courses import edit, graded, hand_in, issue, notebook, results, set_roster
 

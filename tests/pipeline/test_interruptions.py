@@ -7,8 +7,8 @@ import time
 
 import pytest
 
-from grader import storage
-from grader.errors import Place, SpecError, UnfinishedError
+from grader.core import storage
+from grader.core.errors import Place, SpecError, UnfinishedError
 from grader.pipeline.capacity import process_count
 from grader.pipeline.issuing import generate
 from grader.pipeline.patience import patience

@@ -5,14 +5,14 @@ import shutil
 import pypdf
 import pytest
 
+from grader.answers.agreement import to_digits
 from grader.authoring.starter import create_course
+from grader.exercise.spec.library import EXERCISES, exercise_files
+from grader.exercise.spec.model import ValueStep
+from grader.exercise.variants.solving import mistaken
 from grader.marking.marks import mark_values
 from grader.pipeline.checking import check_exercise
 from grader.pipeline.issuing import generate, solve
-from grader.spec.library import EXERCISES, exercise_files
-from grader.spec.model import ValueStep
-from grader.variants.agreement import to_digits
-from grader.variants.solving import mistaken
 from tests.courses import graded, opened, set_roster
 
 PATHS = exercise_files(EXERCISES)

@@ -3,9 +3,9 @@ import zipfile
 
 import pytest
 
-from grader.errors import GraderError
+from grader.core.errors import GraderError
 from grader.pipeline.selfchecking import selfcheck
-from grader.render.sheets import filled, sheet_files, solution_files
+from grader.render.sheet.files import filled, sheet_files, solution_files
 from grader.sandbox import protections
 from tests.sample_papers import EVERY_KIND, exercise_from, paper_of
 

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from grader.errors import GraderError
+from grader.core.errors import GraderError
 from grader.pipeline.shards import merge
 from tests.courses import edit, graded, issue, opened, results, set_roster
 

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import pytest
 
-from grader.marking.results import Lateness, SheetResults
-from grader.render import report_formats as formats
-from grader.render.class_page import class_page
+from grader.core.results import Lateness, SheetResults
+from grader.render import formats
+from grader.render.class_page.page import class_page
 from grader.render.language import language_for
 from tests.sample_reports import troubled_class
 from tests.sample_results import course, graded, mark, results, simulated, ungraded

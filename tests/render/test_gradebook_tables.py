@@ -5,8 +5,8 @@ import zipfile
 import openpyxl
 import pytest
 
-from grader.render.gradebook_page import gradebook_page
-from grader.render.gradebook_tables import gradebook_csv, gradebook_xlsx
+from grader.render.gradebook.page import gradebook_page
+from grader.render.gradebook.tables import gradebook_csv, gradebook_xlsx
 from tests.sample_reports import term_so_far
 
 

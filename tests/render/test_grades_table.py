@@ -3,7 +3,7 @@ import io
 import pandas as pd
 import pytest
 
-from grader.marking.results import Lateness
+from grader.core.results import Lateness
 from grader.render.grades_table import grades_csv
 from grader.render.language import language_for
 from tests.sample_results import graded, mark, results, ungraded

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import grader.render
-from grader.errors import GraderError
-from grader.notes import note
+from grader.core.errors import GraderError
+from grader.core.notes import note
 from grader.render import decimals
 from grader.render.language import english, language_for
 

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pypdf import PdfReader
 
-from grader.errors import GraderError, Place
+from grader.core.errors import GraderError, Place
+from grader.exercise.spec.text import Text
 from grader.render import pdf
-from grader.spec.text import Text
 from tests.sample_papers import EVERY_KIND, MARKUP, exercise_from, library, paper_of
 
 

@@ -11,15 +11,15 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from grader.errors import Place, SpecError
+from grader.core.errors import Place, SpecError
+from grader.core.values import Card, Table
+from grader.exercise.spec.text import Text
+from grader.exercise.topics.registry import functions
 from grader.render import parsing
 from grader.render.math import boxes
 from grader.render.proofing import typesetting_faults
 from grader.render.prose import Prose
 from grader.render.writers import plain
-from grader.spec.text import Text
-from grader.topics.registry import functions
-from grader.topics.values import Card, Table
 from tests.sample_papers import MARKUP, prose_from
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=150)

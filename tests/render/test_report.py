@@ -6,12 +6,12 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from grader.marking.results import Group, Lateness, TutorMark
-from grader.notes import note
-from grader.render.feedback import with_feedback
+from grader.core.code_errors import CodeError
+from grader.core.notes import note
+from grader.core.results import Group, Lateness, TutorMark
 from grader.render.language import english, language_for
-from grader.render.report import student_report
-from grader.sandbox.protocol import CodeError
+from grader.render.report.feedback import with_feedback
+from grader.render.report.page import student_report
 from tests.sample_reports import CRASH, every_outcome, paper
 from tests.sample_results import graded, mark, ungraded
 

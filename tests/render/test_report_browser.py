@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 from pypdf import PdfReader
 
-from grader.render.class_page import class_page
-from grader.render.gradebook_page import gradebook_page
-from grader.render.report import student_report
+from grader.render.class_page.page import class_page
+from grader.render.gradebook.page import gradebook_page
+from grader.render.report.page import student_report
 from tests.sample_reports import HOSTILE, every_outcome, paper, saying, term_so_far, troubled_class
 from tests.sample_results import course, graded, mark, results, simulated, ungraded
 

@@ -17,10 +17,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.marking.reading import read
+from grader.answers.agreement import agrees
+from grader.answers.reading import read
 from grader.render.sheet import checker
-from grader.render.sheets import filled, sheet_files, solution_files
-from grader.variants.agreement import agrees
+from grader.render.sheet.files import filled, sheet_files, solution_files
 from tests.sample_papers import EVERY_KIND, exercise_from, library, paper_of
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=300)

@@ -1,6 +1,6 @@
 import pytest
 
-from grader.render.sheets import sheet_files, solution_files
+from grader.render.sheet.files import sheet_files, solution_files
 from tests.sample_papers import EVERY_KIND, MARKUP, exercise_from, library, paper_of
 
 LOWEST_CONTRAST = """() => {

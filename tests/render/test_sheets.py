@@ -10,14 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.course.model import Owner, Student
+from grader.exercise.spec.model import RubricStep
+from grader.exercise.variants.drawing import sample
 from grader.intake.reading import read_file
 from grader.marking.marks import job_for, mark_paper
 from grader.render.literals import assignment
+from grader.render.sheet.files import filled, sheet_files, solution_files
 from grader.render.sheet.shapes import shape_of
-from grader.render.sheets import filled, sheet_files, solution_files
 from grader.sandbox.host import Sandbox
-from grader.spec.model import RubricStep
-from grader.variants.drawing import sample
 from tests.sample_papers import EVERY_KIND, MARKUP, exercise_from, library, paper_of
 
 

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from grader.core.errors import GraderError
 from grader.course.marks import load_marks
-from grader.errors import GraderError
 from grader.review.server import ReviewServer
 
 

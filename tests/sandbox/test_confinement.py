@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import grader
-from grader.errors import GraderError
+from grader.core.errors import GraderError
 from grader.sandbox import packages, protections
 from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import SandboxError
@@ -182,8 +182,8 @@ def test_a_venv_inside_the_course(install, user):
         site = next(course.glob(".venv/lib/*/site-packages"))
         home = site if install == "wheel" else course / "checkout"
         shutil.copytree(PACKAGE / "sandbox", home / "grader/sandbox")
-        for name in ("__init__.py", "errors.py", "notes.py"):
-            shutil.copy(PACKAGE / name, home / "grader")
+        shutil.copytree(PACKAGE / "core", home / "grader/core")
+        shutil.copy(PACKAGE / "__init__.py", home / "grader")
         (site / "grader.pth").write_text(str(home))
         solution = home / ("grader/bundled/solutions/a.py" if install == "wheel" else "solutions/a.py")
         for file in (solution, home / "grader/topics/a.py", course / "answers.py", site / "installed.py"):

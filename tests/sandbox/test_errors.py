@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from grader.sandbox.protocol import Call, CodeError
+from grader.core.code_errors import CodeError
+from grader.sandbox.protocol import Call
 from tests.sandbox.submissions import module, notebook, why
 
 both_kinds = pytest.mark.parametrize("kind", [notebook, module])
@@ -136,7 +137,7 @@ def test_a_missing_package_behind_a_star_a_helper_or_a_function(sandbox):
 @pytest.mark.parametrize(
     ("source", "reason"),
     [
-        ("import grader.topics as x", "grader"),
+        ("import grader.exercise.topics as x", "grader"),
         ("import my_helpers as x", "missing_helper"),
         ("from utils import x", "missing_helper"),
         ("import json.nothing as x", None),

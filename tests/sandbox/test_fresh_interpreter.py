@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import doctor
-from grader.errors import GraderError
+from grader.core.errors import GraderError
 from grader.sandbox import probes, protections, watchdog
 from grader.sandbox.host import Sandbox
 from tests.sandbox.submissions import notebook, why

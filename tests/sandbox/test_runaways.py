@@ -8,8 +8,9 @@ from dataclasses import replace
 
 import pytest
 
+from grader.core.code_errors import CodeError
 from grader.sandbox import attempts, watchdog
-from grader.sandbox.protocol import Call, CodeError
+from grader.sandbox.protocol import Call
 from tests.sandbox.submissions import module, notebook, why
 
 pytestmark = pytest.mark.usefixtures("confined")

@@ -11,8 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import grader
+from grader.core.given import Frame, Opaque
 from grader.sandbox import replies
-from grader.sandbox.protocol import Frame, Limits, Opaque
+from grader.sandbox.protocol import Limits
 from grader.sandbox.replies import BadReplyError, Decoder, Reader
 from grader.sandbox.worker.statements import split
 from grader.sandbox.worker.values import Encoder, rebuilt

@@ -3,10 +3,10 @@
 from fractions import Fraction
 from zoneinfo import ZoneInfo
 
+from grader.core.errors import Place
+from grader.core.results import StepMark, StudentResult
 from grader.course.marks import Mark
 from grader.course.model import Course, Owner, Sheet, Student
-from grader.errors import Place
-from grader.marking.results import StepMark, StudentResult
 from grader.sandbox.protocol import Limits
 
 BERLIN = ZoneInfo("Europe/Berlin")

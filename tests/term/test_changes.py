@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from grader.marking.results import Change, Lateness, SheetResults, StepMark
+from grader.core.results import Change, Lateness, SheetResults, StepMark
 from grader.render.language import language_for
 from grader.term.changes import changes
 from grader.term.policy import apply_policy

@@ -6,14 +6,14 @@ from random import Random
 
 import pytest
 
-from grader.errors import UnfinishedError
-from grader.sandbox.protocol import Frame
-from grader.spec.loader import load_exercise
-from grader.term.copies import Trace, find_copies
-from grader.term.copies_odds import Odds
-from grader.term.copies_trace import BLANK, CARRIED, FOREIGN, OWN, codes
-from grader.topics.values import Card, Table
-from grader.variants.solving import mistaken, solve
+from grader.core.errors import UnfinishedError
+from grader.core.given import Frame
+from grader.core.values import Card, Table
+from grader.exercise.spec.loader import load_exercise
+from grader.exercise.variants.solving import mistaken, solve
+from grader.term.copies.finding import Trace, find_copies
+from grader.term.copies.odds import Odds
+from grader.term.copies.trace import BLANK, CARRIED, FOREIGN, OWN, codes
 from tests.benchmarks.copies_simulation import (
     bundled,
     draw_papers,

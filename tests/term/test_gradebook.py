@@ -6,9 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.intake.model import Stray
-from grader.marking.results import Lateness
-from grader.notes import note
+from grader.core.notes import note
+from grader.core.results import Lateness, Stray
 from grader.term.gradebook import best_mean, column_for, gradebook
 from tests.sample_results import course, graded, mark, results, sheet, ungraded
 

@@ -4,11 +4,11 @@ from fractions import Fraction
 
 import pytest
 
+from grader.core.notes import note
+from grader.core.results import StepInfo, StepMark
 from grader.course.marks import save_mark
 from grader.course.model import LatePolicy
 from grader.intake.model import HandIn
-from grader.marking.results import StepInfo, StepMark
-from grader.notes import note
 from grader.term.policy import apply_policy
 from grader.term.policy_records import load_policy
 from tests.term.policy_samples import BERLIN, ONE, OWNERS, TEAM, a_course, a_mark, a_result, a_sheet

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from grader.marking.results import Group, TutorMark
-from grader.sandbox.protocol import CodeError
+from grader.core.code_errors import CodeError
+from grader.core.results import Group, TutorMark
 from grader.term.statistics import Way, distribution, step_statistics, suspicious_steps
 from tests.sample_results import graded, mark, results, simulated, ungraded
 

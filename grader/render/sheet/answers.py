@@ -2,14 +2,14 @@
 
 from fractions import Fraction
 
+from grader.core.values import Table, Value
+from grader.exercise.spec.model import CodeStep, Step, ValueStep
+from grader.exercise.variants.model import Case, Variant
 from grader.render import decimals
 from grader.render.literals import WIDTH, Source, assignment, literal
 from grader.render.prose import Prose
 from grader.render.sheet.shapes import Shape, forms
 from grader.render.writers import plain
-from grader.spec.model import CodeStep, Step, ValueStep
-from grader.topics.values import Table, Value
-from grader.variants.model import Case, Variant
 
 _EXAMPLE_WIDTH = 68
 

@@ -6,6 +6,9 @@ from functools import lru_cache
 from typing import get_args
 
 from grader.course.model import Paper
+from grader.exercise.spec.model import CodeStep, Step, ValueStep
+from grader.exercise.variants.cases import examples
+from grader.exercise.variants.model import Case
 from grader.render import document
 from grader.render.document import Blocks, Node
 from grader.render.language import Language, language_for
@@ -16,9 +19,6 @@ from grader.render.sheet import answers
 from grader.render.sheet.shapes import Kind, Shape, shape_of
 from grader.render.worked import calculation
 from grader.sandbox.protocol import Limits
-from grader.spec.model import CodeStep, Step, ValueStep
-from grader.variants.cases import examples
-from grader.variants.model import Case
 
 _EXPLAINED = tuple(kind for kind in get_args(Kind) if kind != "any")
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
-from grader.errors import GraderError, Place
+from grader.core.errors import GraderError, Place
 from grader.render.sheet.selfcheck import FORMAT, MESSAGES
 from grader.sandbox.protocol import Program
 

@@ -7,12 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from grader.core.values import Value, plain
 from grader.intake.self_check import ENDING
 from grader.render.literals import literal
 from grader.render.sheet.answers import as_written
 from grader.render.sheet.content import Content, Part, Task, choices, described
 from grader.render.sheet.shapes import Shape, forms
-from grader.topics.values import Value, plain
 
 FORMAT = 1
 MESSAGES = ("undefined", "blank", "kind", "comma", "no_result", "example", "error", "amiss", "fine")

@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from grader.spec.model import CodeStep, Step, ValueStep
-from grader.topics.values import Card, Table, Value, is_number, listed
-from grader.variants.model import Variant
+from grader.core.values import Card, Table, Value, is_number, listed
+from grader.exercise.spec.model import CodeStep, Step, ValueStep
+from grader.exercise.variants.model import Variant
 
 Kind: TypeAlias = Literal[
     "number",

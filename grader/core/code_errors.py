@@ -1,0 +1,44 @@
+"""What went wrong in a run of a student's code, and what this machine put in its way."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from grader.core.notes import Note
+
+ObstacleKind: TypeAlias = Literal[
+    "network", "process", "package", "extension", "package_data", "path", "version"
+]
+
+
+@dataclass(frozen=True, order=True)
+class Obstacle:
+    """Something that this machine refused or lacks, and that the student's own would have done."""
+
+    kind: ObstacleKind
+    subject: str = ""
+    """The URL or host, the package or library, the magic, `nltk:punkt`, or the path. Empty for a process."""
+
+
+@dataclass(frozen=True)
+class CodeError:
+    """An exception, or a limit that was hit."""
+
+    type: str
+    """The exception's class, or `Timeout`, `Crash` and the like."""
+    message: str
+    cell: int | None = None
+    line: int | None = None
+    source: str = ""
+    traceback: str = ""
+    explanation: Note | None = None
+    """In plain words, where the bare error would puzzle: a limit, a refused access, Python 2."""
+    missing_package: str | None = None
+    """Set if the root cause is a package that this machine lacks."""
+    base: str = ""
+    """The nearest built-in class of the exception, as `ValueError` is for `StatisticsError`."""
+    obstacle: Obstacle | None = None
+    """Set if this machine is the root cause."""
+    listing: tuple[tuple[int, str], ...] = ()
+    """The numbered lines of the cell around `line`."""
+    followed: tuple["CodeError", ...] = ()
+    """The later errors that this one caused."""

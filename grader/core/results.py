@@ -1,0 +1,150 @@
+"""Marks as data. `results.json` holds these fields."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from grader.core.code_errors import CodeError
+from grader.core.notes import Note
+
+Verdict: TypeAlias = Literal[
+    "missing", "error", "invalid", "correct", "follow_through", "mistake", "imprecise", "partial", "wrong",
+    "manual",
+]  # fmt: skip
+Status: TypeAlias = Literal["graded", "absent", "unreadable", "failed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """A group of hidden cases, or one pytest test."""
+
+    name: str
+    passed: bool
+    call: str = ""
+    """The first call that failed, as Python."""
+    got: str = ""
+    expected: str = ""
+    """Shown to the student only where answers are."""
+
+
+@dataclass(frozen=True, slots=True)
+class TutorMark:
+    points: float
+    comment: str
+    by: str
+    at: str
+    stale: bool = False
+    """The submission changed after it was marked."""
+
+
+@dataclass(frozen=True, slots=True)
+class StepMark:
+    verdict: Verdict
+    points: float | None
+    """None while a `manual` step awaits its tutor."""
+    max_points: float
+    mistake: str | None = None
+    given: str = ""
+    """The answer as Python, cut to a readable length; for a rubric step, the text itself."""
+    reasons: tuple[Note, ...] = ()
+    """Why, in order. They never give the answer away. A mistake's own text is in the spec."""
+    feedback: str = ""
+    """All that the report says about the step, as plain text in the course's language."""
+    error: CodeError | None = None
+    groups: tuple[Group, ...] = ()
+    tutor: TutorMark | None = None
+    policy: Literal["dropped", "given"] | None = None
+    automatic_points: float | None = None
+    """What the step earned before `tutor` or `policy` changed it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Lateness:
+    deadline: str
+    days: int | None
+    """Days begun after the deadline; 0 is on time, None is unknown."""
+    percent: float = 0
+    points_before: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class StudentResult:
+    id: str
+    name: str
+    status: Status
+    points: float | None
+    max_points: float
+    flags: tuple[str, ...] = ()
+    """For the instructor; a student's report never shows them."""
+    steps: Mapping[str, StepMark] = field(default_factory=dict)
+    team: str | None = None
+    """The owner id of the student's team."""
+    cause: Note | None = None
+    """Why there are no points."""
+    file: str | None = None
+    digest: str | None = None
+    notes: tuple[Note, ...] = ()
+    errors: tuple[CodeError, ...] = ()
+    missing_packages: tuple[str, ...] = ()
+    submitted_at: str | None = None
+    time_source: str | None = None
+    commit: str | None = None
+    late: Lateness | None = None
+    excused: bool = False
+    cause_text: str = ""
+    """`cause` in the course's language."""
+    fault: str = ""
+    """What went wrong on our side, for the instructor only: it may quote a spec."""
+
+
+@dataclass(frozen=True, slots=True)
+class StepInfo:
+    name: str
+    exercise: str
+    kind: Literal["value", "solution", "rubric"]
+    max_points: float
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """Evidence that an owner's answers fit another owner's numbers."""
+
+    owner: str
+    source: str
+    steps: tuple[str, ...]
+    chance: float
+    """How likely so good a fit is by chance, for anybody in a class of this size."""
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """A difference from the run before."""
+
+    id: str
+    before: float | None
+    after: float | None
+    why: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Stray:
+    """A file or folder that belongs to no student, or to several."""
+
+    path: str
+    cause: Note
+    candidates: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class SheetResults:
+    sheet: str
+    title: str
+    max_points: float
+    steps: tuple[StepInfo, ...]
+    """In order. This one stays a list in the file."""
+    students: tuple[StudentResult, ...]
+    protections: Mapping[str, bool] = field(default_factory=dict)
+    unmatched: tuple[Stray, ...] = ()
+    copies: tuple[Copy, ...] = ()
+    inputs: Mapping[str, Any] = field(default_factory=dict)
+    """Digests of what the marks were made from."""

@@ -1,0 +1,75 @@
+"""`results.json`."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from grader.core.errors import GraderError, Place
+from grader.core.results import SheetResults, StudentResult
+from grader.core.storage import read_bytes, write
+
+FORMAT = 1
+_MAX_MB = 2000
+
+
+@cache
+def _students() -> TypeAdapter[StudentResult]:
+    return TypeAdapter(StudentResult)
+
+
+@cache
+def _sheets() -> TypeAdapter[SheetResults]:
+    return TypeAdapter(SheetResults)
+
+
+def _student_data(student: StudentResult) -> dict[str, Any]:
+    data: dict[str, Any] = _students().dump_python(student, exclude_defaults=True, warnings=False)
+    if "cause" in data:
+        data["cause_note"] = data["cause"]
+    data["cause"] = data.pop("cause_text", None)
+    data.setdefault("flags", [])
+    data["steps"] = data.pop("steps", {})
+    return data
+
+
+def _student(data: dict[str, Any]) -> StudentResult:
+    data["cause_text"], data["cause"] = data.get("cause") or "", data.pop("cause_note", None)
+    return _students().validate_python(data)
+
+
+def _lines(results: SheetResults, extra: dict[str, Any]) -> Iterator[str]:
+    head = _sheets().dump_python(replace(results, students=()), exclude={"students"}, warnings=False)
+    yield json.dumps({"format": FORMAT, **head, **extra}, ensure_ascii=False)[:-1] + ', "students": ['
+    # One student to a line: easy to grep and to compare.
+    for number, student in enumerate(results.students, 1):
+        yield json.dumps(_student_data(student), ensure_ascii=False) + "," * (number < len(results.students))
+    yield "]}\n"
+
+
+def save_results(path: Path, results: SheetResults, **extra: Any) -> None:
+    write(path, b"\n".join(line.encode("utf-8", "replace") for line in _lines(results, extra)))
+
+
+def load_results(path: Path) -> SheetResults:
+    return load_with_extras(path)[0]
+
+
+def load_with_extras(path: Path) -> tuple[SheetResults, dict[str, Any]]:
+    def early(data: dict[str, Any]) -> Any:
+        # Converting while parsing halves the memory that a large class takes.
+        return _student(data) if isinstance(data.get("status"), str) and "flags" in data else data
+
+    try:
+        content = read_bytes(path, _MAX_MB)
+        if b'"format": 1,' not in content[:40] and (version := json.loads(content)["format"]) != FORMAT:
+            raise GraderError(f"these results have format {version}; use a newer grader", Place(path))
+        data = json.loads(content, object_hook=early)
+        return _sheets().validate_python(data), data
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        place = Place(path, getattr(error, "lineno", None))
+        raise GraderError("these results are damaged; run `grader grade` again", place) from None

@@ -1,0 +1,1 @@
+"""Private. An exercise, from its file to one student's numbers."""

@@ -1,0 +1,82 @@
+"""Python's operators, made exact and bounded."""
+
+import ast
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+
+from grader.core.values import Value
+from grader.exercise.expr.bounds import bits
+from grader.exercise.topics.registry import MAX_BITS, bounded
+
+
+def divide(left: Value, right: Value) -> Value:
+    return Fraction(left, right) if isinstance(left, int) and isinstance(right, int) else left / right
+
+
+def multiply(left: Value, right: Value) -> Value:
+    for items, times in ((left, right), (right, left)):
+        if isinstance(items, str | list | tuple) and isinstance(times, int):
+            bounded(len(items) * max(times, 0))
+    return left * right
+
+
+def power(base: Value, exponent: Value) -> Value:
+    if (
+        isinstance(base, int | Fraction)
+        and isinstance(exponent, int | Fraction)
+        and exponent.denominator == 1
+    ):
+        if (bits(base) - 1) * abs(exponent.numerator) > MAX_BITS:
+            raise OverflowError(f"a number has more than {MAX_BITS:,} bits")
+        if exponent < 0 or isinstance(exponent, Fraction):
+            return Fraction(base) ** int(exponent)
+    return base**exponent
+
+
+def remainder(left: Value, right: Value) -> Value:
+    if isinstance(left, str):
+        raise TypeError("% does not format text here")
+    return left % right
+
+
+def truth(value: Value) -> bool:
+    # The word "false" would count as true.
+    if isinstance(value, str):
+        raise TypeError(f"the word {value!r} is not a condition; write True or False, or compare it")
+    return bool(value)
+
+
+BINARY: dict[type[ast.operator], Callable[[Value, Value], Value]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: multiply,
+    ast.Div: divide,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: remainder,
+    ast.Pow: power,
+    ast.BitOr: operator.or_,
+    ast.BitAnd: operator.and_,
+    ast.BitXor: lambda left, right: left ^ _no_number(right),
+}
+UNARY: dict[type[ast.unaryop], Callable[[Value], Value]] = {
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+    ast.Not: lambda value: not truth(value),
+}
+COMPARISONS: dict[type[ast.cmpop], Callable[[Value, Value], Value]] = {
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.In: lambda item, items: item in items,
+    ast.NotIn: lambda item, items: item not in items,
+}
+
+
+def _no_number(value: Value) -> Value:
+    if not isinstance(value, frozenset | bool):
+        raise TypeError("^ is for sets; write ** for a power")
+    return value

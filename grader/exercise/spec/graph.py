@@ -1,0 +1,92 @@
+"""The graph of an exercise's names: all defined, no cycle, and no answer on the sheet."""
+
+from collections.abc import Collection, Iterator, Mapping
+from graphlib import CycleError, TopologicalSorter
+
+from grader.core.errors import Place, SpecError
+from grader.exercise.expr.closures import BARE_WORDS
+from grader.exercise.expr.expression import Expression
+from grader.exercise.expr.syntax import suggestion
+from grader.exercise.spec.model import CodeStep, Exercise, RubricStep, ValueStep
+from grader.exercise.spec.text import Text
+
+
+def ordered(nodes: Mapping[str, Expression]) -> tuple[dict[str, Expression], dict[str, frozenset[str]]]:
+    """`nodes`, each after all that it uses; and for each, all that it uses."""
+    for expression in nodes.values():
+        _all_known(expression, nodes)
+    uses = {name: sorted(expression.names & nodes.keys()) for name, expression in nodes.items()}
+    try:
+        order = list(TopologicalSorter(uses).static_order())
+    except CycleError as error:
+        cycle = error.args[1][::-1]
+        raise SpecError(f"these names form a cycle: {' -> '.join(cycle)}", nodes[cycle[0]].place) from None
+    needs: dict[str, frozenset[str]] = {}
+    for name in order:
+        needs[name] = frozenset(uses[name]).union(*(needs[used] for used in uses[name]))
+    return {name: nodes[name] for name in order}, needs
+
+
+def _all_known(part: Expression | Text, known: Collection[str]) -> None:
+    for name in sorted(part.names.difference(known)):
+        if isinstance(part, Text):
+            raise SpecError(
+                f"unknown name '{name}' in the text{suggestion(name, known)}", part.place_of(name)
+            )
+        if name not in BARE_WORDS:
+            hint = suggestion(name, known) or f"""; a label needs quotes of its own, as in '"{name}"'"""
+            raise SpecError(f"unknown name '{name}' in {part}{hint}", part.place)
+
+
+def on_sheet(exercise: Exercise) -> Iterator[Expression | Text]:
+    """All that a student's sheet is made from."""
+    yield from filter(None, (exercise.title, exercise.text, exercise.conventions))
+    for step in exercise.steps:
+        yield step.ask
+        if isinstance(step, ValueStep) and step.options:
+            yield step.options
+        if isinstance(step, CodeStep):
+            yield from step.examples
+
+
+def off_sheet(exercise: Exercise) -> Iterator[Expression | Text]:
+    yield from exercise.requires
+    yield from exercise.symbols.values()
+    for step in exercise.steps:
+        yield from filter(None, [step.explain])
+        if isinstance(step, ValueStep):
+            yield from filter(None, (step.formula, step.working, *step.routes))
+            for mistake in step.mistakes:
+                yield from filter(None, (mistake.value, mistake.say, mistake.when))
+        elif isinstance(step, RubricStep):
+            yield from filter(None, (step.rubric, step.answer))
+        else:
+            yield from step.cases.values()
+
+
+def check_uses(exercise: Exercise, given_at: Place) -> None:
+    steps = [step.name for step in exercise.steps if isinstance(step, ValueStep)]
+
+    def steps_behind(names: Collection[str]) -> list[str]:
+        reach = set(names).union(*(exercise.needs.get(name, ()) for name in names))
+        return [step for step in steps if step in reach]
+
+    for part in (*on_sheet(exercise), *off_sheet(exercise)):
+        _all_known(part, exercise.graph)
+    for name in exercise.given:
+        if name not in exercise.graph:
+            raise SpecError(f"unknown name '{name}' in 'given'{suggestion(name, exercise.graph)}", given_at)
+    shown = [(part.names, part.place) for part in on_sheet(exercise)] + [
+        (frozenset(exercise.given), given_at)
+    ]
+    for names, place in shown:
+        if leaked := steps_behind(names):
+            raise SpecError(
+                f"this is shown on the sheet, so it cannot use the answer to '{leaked[0]}'", place
+            )
+    for name, expression in exercise.draws.items():
+        if used := steps_behind(expression.names):
+            raise SpecError(f"the draw '{name}' cannot use the step '{used[0]}'", expression.place)
+    for position, name in enumerate(steps):
+        if later := [other for other in steps[position + 1 :] if other in exercise.needs[name]]:
+            raise SpecError(f"the step '{name}' uses the later step '{later[0]}'", exercise.graph[name].place)

@@ -1,0 +1,30 @@
+"""Pictures for texts."""
+
+from collections.abc import Iterable, Sequence
+
+from grader.core.values import Card, Number, Picture, Value, listed
+from grader.exercise.topics.registry import pure
+
+
+@pure()
+def card_grid(cards: Iterable[Card], marked: Iterable[Card] = ()) -> Picture:
+    """A picture of `cards`, one suit to a row, with those in `marked` highlighted."""
+    return Picture("cards", {"cards": listed(frozenset(cards)), "marked": frozenset(marked)})
+
+
+@pure()
+def tree_diagram(node: Value) -> Picture:
+    """A picture of a tree. A node is a leaf's label, or `(label, {edge label: node, ...})`."""
+    return Picture("tree", {"node": node})
+
+
+@pure()
+def curve_plot(
+    points: Sequence[tuple[Number, Number]],
+    marked: Sequence[tuple[Number, Number]] = (),
+    x_label: str = "",
+    y_label: str = "",
+) -> Picture:
+    """A picture of the line through the `(x, y)` pairs in `points`, with a dot at each `marked` pair."""
+    data = {"points": list(points), "marked": list(marked), "x_label": x_label, "y_label": y_label}
+    return Picture("curve", data)

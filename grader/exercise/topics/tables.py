@@ -1,0 +1,76 @@
+"""Tables of counts and probabilities."""
+
+from collections.abc import Hashable, Iterable
+from fractions import Fraction
+
+from grader.core.values import Number, Table, Value, listed
+from grader.exercise.topics.registry import pure
+
+
+@pure()
+def table(
+    rows: Iterable[Hashable],
+    columns: Iterable[Hashable],
+    cells: Iterable[Iterable[Value]],
+    row_title: str = "",
+    column_title: str = "",
+) -> Table:
+    """A table from its labels and a list of rows. `t[row, column]` is a cell."""
+    result = Table(
+        tuple(listed(rows)), tuple(listed(columns)), tuple(map(tuple, listed(cells))), row_title, column_title
+    )
+    if len(result.cells) != len(result.rows) or any(
+        len(line) != len(result.columns) for line in result.cells
+    ):
+        raise ValueError(f"the labels ask for {len(result.rows)} rows of {len(result.columns)} cells")
+    if len(set(result.rows)) < len(result.rows) or len(set(result.columns)) < len(result.columns):
+        raise ValueError("two rows or two columns have the same label")
+    return result
+
+
+@pure()
+def row(t: Table, label: Hashable) -> dict[Hashable, Value]:
+    """One row, by column label."""
+    return dict(t[label])
+
+
+@pure()
+def column(t: Table, label: Hashable) -> dict[Hashable, Value]:
+    """One column, by row label."""
+    return dict(transpose(t)[label])
+
+
+@pure()
+def row_sums(t: Table) -> dict[Hashable, Number]:
+    """The sum of each row, by label."""
+    return dict(zip(t.rows, map(sum, t.cells), strict=True))
+
+
+@pure()
+def column_sums(t: Table) -> dict[Hashable, Number]:
+    """The sum of each column, by label."""
+    return row_sums(transpose(t))
+
+
+@pure()
+def total(t: Table) -> Number:
+    """The sum of all cells."""
+    return sum(row_sums(t).values())
+
+
+@pure(tex=r"{#1}^\top")
+def transpose(t: Table) -> Table:
+    """The table with rows and columns swapped."""
+    return Table(t.columns, t.rows, tuple(zip(*t.cells, strict=True)), t.column_title, t.row_title)
+
+
+@pure()
+def normalize(t: Table, by: str = "all") -> Table:
+    """Each cell divided by the total (`"all"`), its row's sum (`"rows"`) or its column's (`"columns"`)."""
+    if by == "columns":
+        return transpose(normalize(transpose(t), "rows"))
+    if by not in ("all", "rows"):
+        raise ValueError('by must be "all", "rows" or "columns"')
+    sums = [total(t)] * len(t.rows) if by == "all" else list(row_sums(t).values())
+    cells = [[Fraction(1) * cell / n for cell in line] for line, n in zip(t.cells, sums, strict=True)]
+    return table(t.rows, t.columns, cells, t.row_title, t.column_title)

@@ -1,0 +1,59 @@
+"""Answers and named mistakes, from drawn values."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from grader.core.errors import SpecError
+from grader.core.values import Card, Table, Value
+from grader.exercise.expr.expression import BoundError, EvaluationError, Expression
+from grader.exercise.spec.model import Exercise, Mistake, ValueStep
+from grader.exercise.variants.model import Variant
+
+
+def solve(exercise: Exercise, drawn: Mapping[str, Value]) -> dict[str, Value]:
+    values: dict[str, Value] = {}
+    for name, expression in exercise.graph.items():
+        values[name] = drawn[name] if name in exercise.draws else expression.evaluate(values)
+    refuse_odd_answers(exercise, values)
+    return values
+
+
+def refuse_odd_answers(exercise: Exercise, values: Mapping[str, Value]) -> None:
+    for step in exercise.steps:
+        if isinstance(step, ValueStep) and not _answerable(values[step.name]):
+            cause = "is not a number, bool, label, card, set, sequence, mapping or table"
+            raise EvaluationError(f"{step.value} {cause}", step.value.place)
+
+
+def _answerable(value: Value) -> bool:
+    if isinstance(value, Table):
+        return _answerable(value.cells)
+    if isinstance(value, list | tuple | frozenset | dict):
+        return all(map(_answerable, value.values() if isinstance(value, dict) else value))
+    return bool(value.strip()) if isinstance(value, str) else isinstance(value, int | Fraction | float | Card)
+
+
+def holds(condition: Expression, values: Mapping[str, Value]) -> bool:
+    result = condition.evaluate(values)
+    if isinstance(result, str):
+        raise SpecError(f"{condition} gives the word {result!r}, not True or False", condition.place)
+    return bool(result)
+
+
+def applies(mistake: Mistake, values: Mapping[str, Value]) -> bool:
+    return mistake.when is None or holds(mistake.when, values)
+
+
+def mistaken(
+    variant: Variant, step: ValueStep, values: Mapping[str, Value] | None = None
+) -> dict[str, Value]:
+    """What each mistake gives that can be made in this variant; from `values`, if not from the true ones."""
+    results = {}
+    for mistake in step.mistakes:
+        try:
+            if applies(mistake, variant.values):
+                results[mistake.name] = mistake.value.evaluate(values or variant.values)
+        except EvaluationError as error:
+            if isinstance(error, BoundError) and values is None:
+                raise
+    return results

@@ -1,0 +1,1 @@
+"""Hand-ins from git repositories."""

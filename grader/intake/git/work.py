@@ -1,0 +1,131 @@
+"""What a commit holds for one sheet. A repository often serves a whole term."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from grader.intake import limits, names
+from grader.intake.archives import TAR_SUFFIXES
+from grader.intake.choice import rank
+from grader.intake.code import SUFFIXES, Code, read_code
+from grader.intake.folders import Barred
+from grader.intake.git.files import GitFile, read_together
+from grader.intake.model import HandedFile
+
+_PACKED = (".zip", ".ipynb.zip", ".py.zip", ".rar", ".7z", *TAR_SUFFIXES)
+_READ_ME = (".md", ".rst", ".txt")
+_IMPORT = re.compile(r"(?m)^[ \t]*(?:import|from|%run)[ \t].*")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    sheet: str
+    steps: Sequence[str]
+    sheets: Collection[str]
+    """All of the course's."""
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        longest_first = sorted({self.sheet, *self.sheets}, key=len, reverse=True)
+        return re.compile(rf"(?<![^\W_])({'|'.join(map(re.escape, longest_first))})(?![^\W_])", re.IGNORECASE)
+
+    def is_named(self, text: str) -> bool:
+        return self.sheet.casefold() in map(str.casefold, self._pattern.findall(text))
+
+    def is_another(self, text: str) -> bool:
+        return self._pattern.search(text) is not None and not self.is_named(text)
+
+
+class Work:
+    """Files are read only where their names leave a doubt."""
+
+    def __init__(self, files: Sequence[HandedFile], wanted: Wanted) -> None:
+        self._wanted = wanted
+        self._others = [file for file in files if _may_be_work(file) and wanted.is_another(file.path)]
+        self._own = [file for file in files if not (_may_be_work(file) and wanted.is_another(file.path))]
+
+    @cached_property
+    def files(self) -> tuple[HandedFile, ...]:
+        """Without other sheets' code, which could be graded in this one's place, unless it is imported."""
+        imported = _imported(self._others, self._codes) if self._others else []
+        return tuple(read_together([*self._own, *imported]))
+
+    @cached_property
+    def exists(self) -> bool:
+        """A README is no hand-in, and nor is the helper module of an earlier sheet."""
+        named = [file for file in self._own if self._wanted.is_named(file.path)]
+        if any(names.split(file.path)[1] not in _READ_ME for file in named):
+            return True
+        if self._others:
+            return self.is_begun or self._is_opaque
+        return any(_may_be_work(file) or not isinstance(file, GitFile) for file in self._own)
+
+    @property
+    def is_begun(self) -> bool:
+        """More than the blank sheet."""
+        return bool(self._answering) or any(_is_packed(file) for file in self._own)
+
+    @cached_property
+    def state(self) -> frozenset[tuple[str, ...]]:
+        """Equal for two commits between which nothing changed that this sheet's mark depends on."""
+        codes = self._answering
+        text = "\n".join(code.text for code in codes)
+        paths = {code.path for code in codes}
+        data = [file for file in self._own if not _is_code(file) and file.path.rpartition("/")[2] in text]
+        used = [*_imported(self.files, codes), *data, *filter(_is_packed, self._own)]
+        blobs = [(file.blob.id,) for file in used if isinstance(file, GitFile) and file.path not in paths]
+        return frozenset([*(tuple(cell.source for cell in code.cells) for code in codes), *blobs])
+
+    @property
+    def misnamed(self) -> list[str]:
+        """Files that are named after another sheet and answer this one's steps."""
+        return [code.path for code in self._with_answers(_codes(self._others))] if self._wanted.steps else []
+
+    @property
+    def _is_opaque(self) -> bool:
+        """Something could not be read, and may be the work."""
+        readable = {code.path for code in self._codes}
+        unread = any(_is_code(file) and file.size and file.path not in readable for file in self._own)
+        return unread or any(isinstance(file, Barred) and file.limit for file in self._own)
+
+    @cached_property
+    def _codes(self) -> list[Code]:
+        return _codes(self._own)
+
+    @cached_property
+    def _answering(self) -> list[Code]:
+        return self._with_answers(self._codes) if self._wanted.steps else self._codes
+
+    def _with_answers(self, codes: Sequence[Code]) -> list[Code]:
+        return [found.code for found in rank(codes, self._wanted.sheet, self._wanted.steps) if found.answers]
+
+
+def _is_code(file: HandedFile) -> bool:
+    return names.split(file.path)[1] in SUFFIXES
+
+
+def _is_packed(file: HandedFile) -> bool:
+    return names.split(file.path)[1] in _PACKED
+
+
+def _may_be_work(file: HandedFile) -> bool:
+    return _is_code(file) or _is_packed(file)
+
+
+def _codes(files: Sequence[HandedFile]) -> list[Code]:
+    codes, room = [], limits.TOTAL_MB << 20
+    for file in read_together([file for file in files if _is_code(file)]):
+        if file.size <= min(room, limits.FILE_MB << 20):
+            room -= file.size
+            try:
+                codes.append(read_code(file.path, file.read()))
+            except limits.RefusedError:
+                continue  # Reading the hand-in says what is wrong with it.
+    return codes
+
+
+def _imported(files: Iterable[HandedFile], codes: Sequence[Code]) -> list[HandedFile]:
+    lines = [line for code in codes for line in _IMPORT.findall(code.text)]
+    words = set(re.findall(r"[\w-]+", " ".join(lines)))
+    return [file for file in files if _is_code(file) and names.split(file.path)[0] in words]

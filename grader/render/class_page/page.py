@@ -1,0 +1,124 @@
+"""The instructor's page for a sheet."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean, median
+
+from grader.core.results import Change, SheetResults, StudentResult
+from grader.course.model import Course
+from grader.render import formats
+from grader.render.class_page import charts
+from grader.render.class_page.attention import concerns
+from grader.render.class_page.flags import worded
+from grader.render.language import Language, language_for
+from grader.render.pages import render_page
+from grader.render.report.feedback import judge, pending
+from grader.term.statistics import Way, step_statistics, ways_of
+
+_STATE_TONES = {"provisional": "open", "failed": "bad", "unreadable": "bad"}
+
+
+@dataclass(frozen=True, slots=True)
+class _Row:
+    student: StudentResult
+    state: str
+    points: str
+    percent: str
+    share: float | None
+    signs: str
+    """One character for each step. The page's script colours those that are on view."""
+    remarks: list[str]
+    tags: str
+
+
+def class_page(course: Course, results: SheetResults, changes: Sequence[Change] = ()) -> str:
+    language = language_for(course.language, course.root)
+    steps = step_statistics(results)
+    ways = [(numbers.step.name, way) for numbers in steps for way, _ in numbers.ways]
+    tags = {key: f"w{at}" for at, key in enumerate(ways)}
+    shares = [share for student in results.students if (share := _share(student)) is not None]
+    states = Counter(map(_state, results.students))
+    return render_page(
+        "class_page.html",
+        language,
+        course=course.title,
+        results=results,
+        most=formats.points(language, results.max_points),
+        figures=_figures(results, shares, language),
+        states=states,
+        tones=_STATE_TONES,
+        concerns=concerns(results, steps, changes, language),
+        histogram=charts.histogram(shares) if shares else [],
+        charts=[charts.step_chart(numbers, tags, language) for numbers in steps],
+        commonest=charts.COMMONEST,
+        flags=Counter(kind for student in results.students for kind in _flag_kinds(student, language)),
+        teams=any(student.team for student in results.students),
+        legend=_legend(results, language),
+        rows=_rows(results, tags, language),
+        link=formats.report_link,
+    )
+
+
+def _state(student: StudentResult) -> str:
+    """The status, told apart further: `excused`, and `provisional` while a step is pending."""
+    if student.excused:
+        return "excused"
+    waiting = student.status == "graded" and any(map(pending, student.steps.values()))
+    return "provisional" if waiting else student.status
+
+
+def _share(student: StudentResult) -> float | None:
+    if student.points is None or student.excused or not student.max_points:
+        return None
+    return student.points / student.max_points
+
+
+def _figures(results: SheetResults, shares: list[float], language: Language) -> list[tuple[str, str, str]]:
+    """Label, figure and what stands beside it."""
+    graded = sum(student.status == "graded" for student in results.students)
+    among = language.say("report.of_students", count=len(results.students))
+    figures = [(language.say("report.state_graded"), str(graded), among)]
+    for key, average in (("mean", fmean), ("median", median)) if shares else ():
+        share = average(shares)
+        points = formats.points(language, share * results.max_points, 1)
+        beside = language.say(
+            "report.out_of", points=points, count=formats.points(language, results.max_points)
+        )
+        figures.append((language.say(f"report.{key}"), formats.percent(language, share), beside))
+    return figures
+
+
+def _legend(results: SheetResults, language: Language) -> dict[str, tuple[str, str]]:
+    """The tone and meaning of each sign that occurs."""
+    used = {judge(mark).sign: judge(mark) for student in results.students for mark in student.steps.values()}
+    meanings = {"✓": "outcome_full", "◐": "outcome_partly", "✗": "outcome_none", "…": "outcome_open"}
+    order = "✓↪+≈◐✗?!–∅…"
+    return {
+        sign: (
+            used[sign].tone,
+            language.say(f"report.{meanings[sign]}" if sign in meanings else used[sign].key),
+        )
+        for sign in sorted(used, key=order.find)
+    }
+
+
+def _flag_kinds(student: StudentResult, language: Language) -> list[str]:
+    return list(dict.fromkeys(worded(flag, language).kind.replace("|", "/") for flag in student.flags))
+
+
+def _rows(results: SheetResults, tags: Mapping[tuple[str, Way], str], language: Language) -> Iterator[_Row]:
+    for student in results.students:
+        share, state, marks = _share(student), _state(student), student.steps
+        ways = [tags.get((name, way), "") for name, mark in marks.items() for way in ways_of(mark)]
+        signs = (judge(marks[step.name]).sign if step.name in marks else " " for step in results.steps)
+        yield _Row(
+            student=student,
+            state=state,
+            points="" if student.points is None else formats.points(language, student.points),
+            percent="" if share is None else formats.percent(language, share),
+            share=share,
+            signs="".join(signs).rstrip(),
+            remarks=[str(worded(flag, language)) for flag in student.flags],
+            tags="|".join([state, *(f"!{kind}" for kind in _flag_kinds(student, language)), *ways]),
+        )

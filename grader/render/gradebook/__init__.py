@@ -1,0 +1,1 @@
+"""The whole term, as a page and as tables."""

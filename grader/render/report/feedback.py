@@ -1,0 +1,168 @@
+"""What a student is told about a step, in the report and as plain text in `results.json`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from grader.core.code_errors import CodeError
+from grader.core.results import Group, StepMark, StudentResult
+from grader.course.model import Paper
+from grader.exercise.spec.model import RubricStep, Step, ValueStep
+from grader.exercise.spec.text import Text
+from grader.render import formats
+from grader.render.language import Language, language_for
+from grader.render.prose import Prose
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    """A step's outcome at a glance. The sign and the label say all that the colour says."""
+
+    tone: str
+    sign: str
+    key: str
+    """The label's entry in the translations."""
+
+
+_BY_VERDICT = {
+    verdict: Judgement(tone, sign, f"report.verdict_{verdict}")
+    for verdict, tone, sign in (
+        ("correct", "good", "✓"),
+        ("follow_through", "good", "↪"),
+        ("imprecise", "part", "≈"),
+        ("partial", "part", "◐"),
+        ("mistake", "bad", "✗"),
+        ("wrong", "bad", "✗"),
+        ("invalid", "bad", "?"),
+        ("error", "bad", "!"),
+        ("missing", "blank", "–"),
+        ("manual", "open", "…"),
+    )
+}
+_UNCHECKED = Judgement("open", "…", "report.verdict_unchecked")
+_DROPPED = Judgement("blank", "∅", "report.verdict_dropped")
+_GIVEN = Judgement("good", "+", "report.verdict_given")
+
+
+def judge(mark: StepMark) -> Judgement:
+    if mark.policy:
+        return _DROPPED if mark.policy == "dropped" else _GIVEN
+    if mark.points is None:
+        return _BY_VERDICT["manual"] if mark.verdict == "manual" else _UNCHECKED
+    if mark.tutor:
+        like = "correct" if mark.points >= mark.max_points else "partial" if mark.points > 0 else "wrong"
+        return replace(_BY_VERDICT[like], key="report.verdict_tutor")
+    if mark.verdict == "mistake" and mark.points > 0:
+        return replace(_BY_VERDICT["partial"], key="report.verdict_mistake")
+    return _BY_VERDICT[mark.verdict]
+
+
+def pending(mark: StepMark) -> bool:
+    """Whether the step awaits a tutor, or a package that the grading machine lacks."""
+    return mark.points is None and mark.policy is None
+
+
+def awaits_tutor(mark: StepMark) -> bool:
+    return pending(mark) and mark.verdict == "manual"
+
+
+def shows_answers(paper: Paper, result: StudentResult) -> bool:
+    """Whoever has no grade yet may still hand in, so their page gives nothing away."""
+    return paper.sheet.show != "verdicts" and result.status == "graded"
+
+
+def mistake_text(step: Step, mark: StepMark) -> Text | None:
+    if mark.mistake and isinstance(step, ValueStep):
+        return next((mistake.say for mistake in step.mistakes if mistake.name == mark.mistake), None)
+    return None
+
+
+def reasons(mark: StepMark, language: Language, explained: bool) -> list[str]:
+    """Why the step got its verdict. `explained`: a mistake's own text says it already."""
+    if mark.verdict == "error" and mark.error and (package := mark.error.missing_package):
+        return [language.say("report.why_unchecked", package=package)] if pending(mark) else []
+    if mark.verdict == "manual":
+        return [language.say("report.why_manual")] if awaits_tutor(mark) else []
+    said = [language.note(reason) for reason in mark.reasons]
+    if said or explained or mark.groups or mark.tutor or mark.policy or mark.verdict == "correct":
+        return said
+    return [language.say(f"report.why_{mark.verdict}")]
+
+
+def decisions(mark: StepMark, language: Language) -> list[str]:
+    """What people changed about the automatic mark."""
+    said = []
+    if mark.policy:
+        said.append(language.say(f"report.why_{mark.policy}"))
+    if (mark.policy or mark.tutor) and mark.verdict != "manual" and mark.automatic_points is not None:
+        verdict = language.say(_BY_VERDICT[mark.verdict].key)
+        points = formats.points(language, mark.automatic_points)
+        said.append(language.say("report.automatic", verdict=verdict, count=points))
+    if mark.tutor and mark.tutor.stale:
+        said.append(language.say("report.stale"))
+    return said
+
+
+def error_place(error: CodeError, language: Language) -> str:
+    parts = {"cell": error.cell, "line": error.line}
+    known = {name: number for name, number in parts.items() if number is not None}
+    return language.say("_".join(["report.error", *known]), **known)
+
+
+def error_summary(error: CodeError) -> str:
+    return f"{error.type}: {error.message}" if error.message else error.type
+
+
+def error_explanation(mark: StepMark | None, error: CodeError, language: Language) -> str:
+    """Empty if the step's reasons say it already."""
+    if error.explanation is None or (mark and error.explanation in mark.reasons):
+        return ""
+    return language.note(error.explanation)
+
+
+def with_feedback(paper: Paper, result: StudentResult) -> StudentResult:
+    """`result` with each step's `feedback` filled in."""
+    if not result.steps:
+        return result
+    language = language_for(paper.course.language, paper.course.root)
+    answers = shows_answers(paper, result)
+    steps = dict(result.steps)
+    for variant in paper.variants:
+        prose = Prose(variant, language)
+        for step in variant.exercise.steps:
+            if mark := steps.get(name := variant.name(step)):
+                lines = list(_lines(step, mark, prose, language, answers))
+                if answers and isinstance(step, ValueStep) and mark.verdict != "correct":
+                    answer = prose.value_plain(variant.values[step.name], variant.digits_for(step))
+                    lines.append(
+                        language.say("report.right_answer") + (":\n" if "\n" in answer else ": ") + answer
+                    )
+                steps[name] = replace(mark, feedback="\n".join(filter(None, lines)))
+    return replace(result, steps=steps)
+
+
+def _lines(step: Step, mark: StepMark, prose: Prose, language: Language, answers: bool) -> Iterator[str]:
+    yield language.say(judge(mark).key) + "."
+    if mark.tutor and mark.tutor.comment:
+        yield f"{language.say('report.tutor_comment')}: {mark.tutor.comment}"
+    yield from decisions(mark, language)
+    if say := mistake_text(step, mark):
+        yield prose.plain(say)
+    yield from reasons(mark, language, explained=say is not None)
+    yield from (_group_line(group, prose, answers) for group in mark.groups)
+    if mark.error:
+        yield f"{error_place(mark.error, language)}: {error_summary(mark.error)}"
+        yield error_explanation(mark, mark.error, language)
+    if answers and isinstance(step, RubricStep) and step.answer:
+        yield f"{language.say('report.model_answer')}: {prose.plain(step.answer)}"
+
+
+def group_details(group: Group, answers: bool) -> list[tuple[str, str]]:
+    """The translation key and the text of each thing that may be said about a failed group."""
+    details = (("call", group.call), ("got", group.got), ("expected", group.expected if answers else ""))
+    return [] if group.passed else [(f"report.{key}", text) for key, text in details if text]
+
+
+def _group_line(group: Group, prose: Prose, answers: bool) -> str:
+    language, name = prose.language, prose.notation.word(group.name)
+    head = f"{name}: {language.say('report.passed' if group.passed else 'report.not_passed')}"
+    return "; ".join([head, *(f"{language.say(key)}: {text}" for key, text in group_details(group, answers))])

@@ -1,0 +1,247 @@
+"""The page that a student gets back."""
+
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from grader.core.code_errors import CodeError
+from grader.core.results import StepMark, StudentResult
+from grader.core.values import Table
+from grader.course.model import Paper
+from grader.exercise.spec.model import RubricStep, Step, ValueStep
+from grader.exercise.spec.text import Text
+from grader.exercise.variants.model import Variant
+from grader.render import formats
+from grader.render.language import Language, language_for
+from grader.render.pages import render_page
+from grader.render.prose import Prose
+from grader.render.report import feedback
+from grader.render.worked import worked_html
+
+_LINES_AROUND = 6
+_OTHER_ERRORS = 10
+_SAID_BY_THE_PAGE = ("marking.absent", "marking.failed")
+_SYSTEMS = {"moodle": "Moodle", "canvas": "Canvas", "ilias": "ILIAS", "gradescope": "Gradescope"}
+
+
+@dataclass(slots=True)
+class _Error:
+    place: str
+    summary: str
+    explanation: str
+    lines: list[tuple[int, str, bool]]
+    """Number, code, and whether it is the line that failed."""
+    traceback: str
+    first_at: str | None
+    """The step under which this error is shown in full, if that is an earlier one."""
+
+
+@dataclass(slots=True)
+class _Step:
+    name: str
+    tone: str
+    sign: str
+    label: str
+    points: str
+    ask: Markup
+    given: str
+    free_text: bool
+    comment: str
+    decisions: list[str]
+    mistake: Markup
+    reasons: list[str]
+    groups: list[tuple[str, bool, list[tuple[str, str]]]]
+    error: _Error | None
+    answer: Markup | None
+    worked: Markup | None
+
+
+@dataclass(slots=True)
+class _Exercise:
+    title: Markup
+    points: str
+    text: Markup
+    conventions: Markup
+    steps: list[_Step]
+
+
+def student_report(paper: Paper, result: StudentResult) -> str:
+    """For any status. It holds only what `sheet.show` allows, and never the flags."""
+    return _Report(paper, result).html()
+
+
+_fixed: dict[tuple[Text, Language, int], Markup] = {}
+
+
+def _html(prose: Prose, text: Text | None) -> Markup:
+    """A text without values is typeset once for the class."""
+    if text is None or text.names:
+        return prose.html(text)
+    if (key := (text, prose.language, prose.variant.digits)) not in _fixed:
+        _fixed[key] = prose.html(text)
+    return _fixed[key]
+
+
+class _Report:
+    def __init__(self, paper: Paper, result: StudentResult) -> None:
+        self.paper, self.result = paper, result
+        self.language = language_for(paper.course.language, paper.course.root)
+        self.answers = feedback.shows_answers(paper, result)
+        self.shown_errors: dict[tuple[object, ...], str] = {}
+
+    def html(self) -> str:
+        paper, result, language = self.paper, self.result, self.language
+        exercises = [self._exercise(variant) for variant in paper.variants] if result.steps else []
+        others = [error for error in result.errors if _identity(error) not in self.shown_errors]
+        total = None if result.excused or result.status != "graded" else result.points
+        cause = None if result.excused else result.cause
+        return render_page(
+            "report.html",
+            language,
+            course=paper.course.title,
+            sheet=paper.sheet.title,
+            who=result.name if result.name != result.id else "",
+            id=result.id,
+            team=paper.owner.name if paper.owner.team else "",
+            state="excused" if result.excused else result.status,
+            cause=language.note(cause) if cause and cause.key not in _SAID_BY_THE_PAGE else "",
+            total=None if total is None else formats.points(language, total),
+            most=formats.points(language, result.max_points),
+            filled=round(100 * min(1, total / result.max_points), 1) if total and result.max_points else 0,
+            remarks=[] if total is None else self._remarks(),
+            exercises=[exercise for exercise in exercises if exercise.steps],
+            facts=self._facts(),
+            notes=[language.note(note) for note in result.notes],
+            errors=[self._error(error, None, None) for error in others[:_OTHER_ERRORS]],
+            more_errors=len(others[_OTHER_ERRORS:]),
+        )
+
+    def _exercise(self, variant: Variant) -> _Exercise:
+        exercise, prose = variant.exercise, Prose(variant, self.language)
+        marked = [
+            (step, mark) for step in exercise.steps if (mark := self.result.steps.get(variant.name(step)))
+        ]
+        counted = [mark for _, mark in marked if mark.policy != "dropped"]
+        earned = sum(mark.points or 0 for mark in counted)
+        known = self.result.status == "graded" and any(mark.points is not None for mark in counted)
+        return _Exercise(
+            title=prose.inline(exercise.title),
+            points=self._out_of(earned if known else None, sum(mark.max_points for mark in counted)),
+            text=_html(prose, exercise.text),
+            conventions=_html(prose, exercise.conventions),
+            steps=[self._step(variant, prose, step, mark) for step, mark in marked],
+        )
+
+    def _step(self, variant: Variant, prose: Prose, step: Step, mark: StepMark) -> _Step:
+        language, name = self.language, variant.name(step)
+        judgement, say = feedback.judge(mark), feedback.mistake_text(step, mark)
+        solved = self.answers and self.paper.sheet.show == "solutions"
+        return _Step(
+            name=name,
+            tone=judgement.tone,
+            sign=judgement.sign,
+            label=language.say(judgement.key),
+            points="" if mark.policy == "dropped" else self._out_of(mark.points, mark.max_points),
+            ask=_html(prose, step.ask),
+            given=mark.given,
+            free_text=isinstance(step, RubricStep),
+            comment=mark.tutor.comment if mark.tutor else "",
+            decisions=feedback.decisions(mark, language),
+            mistake=_html(prose, say),
+            reasons=feedback.reasons(mark, language, explained=say is not None),
+            groups=[
+                (prose.notation.word(g.name), g.passed, feedback.group_details(g, self.answers))
+                for g in mark.groups
+            ],
+            error=self._error(mark.error, mark, name) if mark.error else None,
+            answer=self._answer(variant, prose, step, solved) if self.answers else None,
+            worked=worked_html(variant, step, language) if solved else None,
+        )
+
+    def _answer(self, variant: Variant, prose: Prose, step: Step, solved: bool) -> Markup | None:
+        """Left out where it is long and the worked solution ends with it: a table, or a model answer."""
+        if isinstance(step, ValueStep):
+            value = variant.values[step.name]
+            repeated = solved and isinstance(value, Table)
+            return None if repeated else prose.value_html(value, variant.digits_for(step))
+        if isinstance(step, RubricStep) and step.answer and not solved:
+            return prose.html(step.answer)
+        return None
+
+    def _error(self, error: CodeError, mark: StepMark | None, step: str | None) -> _Error:
+        first_at = self.shown_errors.get(_identity(error))
+        if step:
+            self.shown_errors.setdefault(_identity(error), step)
+        return _Error(
+            place=feedback.error_place(error, self.language),
+            summary=feedback.error_summary(error),
+            explanation=feedback.error_explanation(mark, error, self.language),
+            lines=[] if first_at else _excerpt(error),
+            traceback=error.traceback.strip("\n"),
+            first_at=first_at,
+        )
+
+    def _out_of(self, points: float | None, most: float) -> str:
+        shown = formats.points(self.language, most)
+        if points is None:
+            return self.language.say("report.up_to", count=shown)
+        return self.language.say("report.out_of", points=formats.points(self.language, points), count=shown)
+
+    def _remarks(self) -> list[str]:
+        """What qualifies the total."""
+        language, said = self.language, []
+        if waiting := [mark.max_points for mark in self.result.steps.values() if feedback.pending(mark)]:
+            more = language.say("report.points", count=formats.points(language, sum(waiting)))
+            said.append(language.say("report.provisional", count=len(waiting), points=more))
+        if lateness := _lateness(self.result, language):
+            said.append(lateness)
+        return said
+
+    def _facts(self) -> list[tuple[str, str, bool]]:
+        """Label, text, and whether the text is code."""
+        result, language, zone = self.result, self.language, self.paper.course.timezone
+        time = formats.moment(language, result.submitted_at, zone) if result.submitted_at else ""
+        if time and result.time_source in ("git", "records"):
+            time = language.say(f"report.time_from_{result.time_source}", time=time)
+        elif time and result.time_source:
+            system = _SYSTEMS.get(result.time_source, result.time_source)
+            time = language.say("report.time_from", time=time, system=system)
+        elif result.late and not time:
+            time = language.say("report.time_unknown")
+        facts = (
+            ("file", result.file, True),
+            ("commit", result.commit, True),
+            ("handed_in", time, False),
+            ("deadline", result.late and formats.moment(language, result.late.deadline, zone), False),
+        )
+        return [(language.say(f"report.{key}"), text, code) for key, text, code in facts if text]
+
+
+def _lateness(result: StudentResult, language: Language) -> str:
+    late = result.late
+    if late is None or late.days == 0:
+        return ""
+    if late.days is None:
+        return language.say("report.late_unknown")
+    if not late.percent or late.points_before is None or result.points is None:
+        return language.say("report.late_free", count=late.days)
+    return language.say(
+        "report.late_penalty",
+        count=late.days,
+        percent=language.say("format.percent", number=formats.points(language, late.percent)),
+        before=formats.points(language, late.points_before),
+        after=formats.points(language, result.points),
+    )
+
+
+def _identity(error: CodeError) -> tuple[object, ...]:
+    return error.type, error.message, error.cell, error.line
+
+
+def _excerpt(error: CodeError) -> list[tuple[int, str, bool]]:
+    """The code around the line that failed."""
+    lines = error.source.rstrip().split("\n") if error.source.strip() else []
+    at = error.line if error.line and error.line <= len(lines) else 0
+    first = max(1, at - _LINES_AROUND)
+    shown = lines[first - 1 : first + 2 * _LINES_AROUND]
+    return [(number, code, number == at) for number, code in enumerate(shown, first)]

@@ -1,0 +1,1 @@
+"""A coding step's pytest file."""

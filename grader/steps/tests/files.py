@@ -1,0 +1,34 @@
+"""The files that a step's pytest file needs. This does not import pytest."""
+
+import re
+from pathlib import Path
+
+from grader.core import storage
+
+
+def used_by(tests: Path) -> list[Path]:
+    """The test file, its conftest.py, and what they import or name of the files and folders beside them."""
+    beside = [path for path in tests.parent.iterdir() if _counts(path.name)]
+    found = {tests, *tests.parent.glob("conftest.py")}
+    while True:
+        text = "\n".join(storage.read_text(path) for path in found if path.suffix == ".py")
+        imported = re.findall(r"\w+", " ".join(re.findall(r"(?m)^\s*(?:from|import)\s[^#\n]*", text)))
+        named = {file for path in beside if _is_named(path, text, imported) for file in _files(path)}
+        if named <= found:
+            return sorted(found)
+        found |= named
+
+
+def _is_named(path: Path, text: str, imported: list[str]) -> bool:
+    if path.is_dir():  # A folder's name is often an ordinary word, so it must begin a string.
+        return path.name in imported or bool(re.search(rf"""["'](\./)?{re.escape(path.name)}["'/]""", text))
+    return path.name in text or (path.suffix == ".py" and path.stem in imported)
+
+
+def _files(path: Path) -> list[Path]:
+    inside = path.rglob("*") if path.is_dir() else [path]
+    return [f for f in inside if f.is_file() and all(map(_counts, f.relative_to(path).parts))]
+
+
+def _counts(name: str) -> bool:
+    return name != "__pycache__" and not name.startswith(".")

@@ -1,0 +1,190 @@
+"""What the search for copies keeps of one paper: a short code for each answer and each right answer."""
+
+from array import array
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from math import isfinite
+from typing import Any
+from zlib import crc32
+
+from grader.answers.reading import InvalidError, read
+from grader.core.given import Frame, Given
+from grader.core.results import StepMark
+from grader.core.values import Table, Value
+from grader.course.model import Paper
+from grader.exercise.spec.model import ValueStep
+from grader.exercise.variants.model import Variant
+from grader.sandbox.protocol import Outcome
+
+BLANK = 0
+OWN = 1
+"""The owner's numbers explain the answer: it is right, a named mistake or short of digits."""
+CARRIED = 2
+"""It follows from the owner's earlier answers, whosever those are."""
+FOREIGN = 3
+"""Nothing of the owner's explains it: a slip, a guess or a copy."""
+
+_NUMBERS = (int, float, Fraction)
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    """Each sequence has one entry for each value step of the sheet. Equal codes are equal answers."""
+
+    owner: str
+    layout: str
+    """The steps' names, with a space between steps and `|` between exercises."""
+    rounded: Sequence[int]
+    """The right answers, rounded to the required digits."""
+    cut: Sequence[int]
+    """The right answers, cut off at those digits."""
+    given: Sequence[int]
+    origins: bytes
+    """BLANK, OWN, CARRIED or FOREIGN."""
+
+    def explained(self, step: int) -> tuple[int, ...]:
+        """The answers that come from this owner's numbers."""
+        if self.origins[step] == OWN:
+            return self.rounded[step], self.cut[step], self.given[step]
+        return self.rounded[step], self.cut[step]
+
+    def steps_with(self, *origins: int) -> list[int]:
+        return [step for step, origin in enumerate(self.origins) if origin in origins]
+
+    def to_json(self) -> list[Any]:
+        return [self.owner, self.layout, *map(list, (self.rounded, self.cut, self.given, self.origins))]
+
+    @classmethod
+    def from_json(cls, data: Sequence[Any]) -> "Trace":
+        """Raises ValueError or TypeError for anything but what `to_json` gave."""
+        owner, layout, rounded, cut, given, origins = data
+        steps = len(str(layout).replace("|", " ").split())
+        if any(len(row) != steps for row in (rounded, cut, given, origins)):
+            raise ValueError("a trace does not fit its steps")
+        try:
+            rounded, cut, given = (array("I", row) for row in (rounded, cut, given))
+        except OverflowError as error:
+            raise ValueError("a trace holds a code out of range") from error
+        return cls(str(owner), str(layout), rounded, cut, given, bytes(origins))
+
+
+def trace(paper: Paper, outcome: Outcome | None, steps: Mapping[str, StepMark]) -> Trace:
+    """From the automatic marks. Without an outcome the owner can still be somebody's source."""
+    values = outcome.values if outcome else {}
+    rounded, cut, given, origins, layout = array("I"), array("I"), array("I"), bytearray(), []
+    for variant in paper.variants:
+        own = {variant.name(step): step for step in variant.exercise.steps if isinstance(step, ValueStep)}
+        foreign: set[str] = set()
+        for name, step in own.items():
+            right = codes(variant.values[step.name], variant.digits_for(step))
+            verdict = steps[name].verdict if name in steps and name in values else "missing"
+            code = BLANK if verdict in ("missing", "error") else _code_given(values[name], variant, step)
+            origin = (
+                BLANK if code == BLANK else OWN if code in right else _origin(verdict, variant, step, foreign)
+            )
+            if origin == FOREIGN:
+                foreign.add(step.name)
+            rounded.append(right[0])
+            cut.append(right[1])
+            given.append(code)
+            origins.append(origin)
+        layout.append(" ".join(own))
+    return Trace(paper.owner.id, "|".join(layout), rounded, cut, given, bytes(origins))
+
+
+def _origin(verdict: str, variant: Variant, step: ValueStep, foreign: set[str]) -> int:
+    if verdict not in ("mistake", "imprecise"):
+        return {"correct": OWN, "follow_through": CARRIED}.get(verdict, FOREIGN)
+    # These two verdicts are also given for what follows from earlier answers.
+    used = set(step.value.names).union(*(mistake.value.names for mistake in step.mistakes))
+    needs = variant.exercise.needs
+    return CARRIED if any(name in foreign or foreign & needs.get(name, set()) for name in used) else OWN
+
+
+def codes(value: Value, digits: int) -> tuple[int, int]:
+    """For the value rounded, and for it cut off."""
+    rounded, cut = _written(value, digits)
+    return _code(rounded), _code(cut)
+
+
+def _code(text: str) -> int:
+    return crc32(text.encode("utf-8", "replace")) or 1
+
+
+def _code_given(given: Given, variant: Variant, step: ValueStep) -> int:
+    if type(given) not in _NUMBERS:
+        # Another variant's labels or shape cannot be read as this one's, and are the best evidence.
+        try:
+            found = read(given, variant.values[step.name], variant.exercise.words)
+        except InvalidError:
+            if not isinstance(given, str | list | tuple | frozenset | dict | Frame):
+                return BLANK
+            found = _as_it_stands(given)
+        given = _as_it_stands(given) if isinstance(given, dict | Frame) and _has_gap(found) else found
+    return _code(_written(given, variant.digits_for(step))[0])
+
+
+def _has_gap(value: Value) -> bool:
+    """Reading keeps only what stands under the owner's labels."""
+    if isinstance(value, Table):
+        return any(cell is None for line in value.cells for cell in line)
+    return any(map(_has_gap, value.values())) if isinstance(value, dict) else value is None
+
+
+def _as_it_stands(given: Given) -> Value:
+    if isinstance(given, Frame):
+        given = given.by_row()
+    if isinstance(given, dict):
+        return {key: _cell(item) for key, item in given.items()}
+    return given
+
+
+def _cell(given: Given) -> Value:
+    with suppress(InvalidError):
+        return read(given, 0.5) if isinstance(given, str) else _as_it_stands(given)
+    return given
+
+
+def _written(value: Value, digits: int) -> tuple[str, str]:
+    if type(value) in _NUMBERS:
+        return _number(value, digits)
+    if isinstance(value, Table):
+        value = {row: value[row] for row in value.rows}
+    if isinstance(value, dict) and value and all(isinstance(line, dict) for line in value.values()):
+        # A table counts by its cells alone: a copy may lack the labels, or have the copier's own.
+        cells = [_written(cell, digits) for line in value.values() for cell in line.values()]
+        return repr(sorted(cell for cell, _ in cells)), repr(sorted(cell for _, cell in cells))
+    if isinstance(value, dict):
+        parts = sorted((_label(key), *_written(item, digits)) for key, item in value.items())
+        return repr([(key, part) for key, part, _ in parts]), repr([(key, part) for key, _, part in parts])
+    if isinstance(value, list | tuple | frozenset):
+        items = [_written(item, digits) for item in value]
+        if isinstance(value, frozenset):
+            items.sort()
+        return repr([part for part, _ in items]), repr([part for _, part in items])
+    return (_label(value),) * 2
+
+
+def _label(value: Value) -> str:
+    return str(value).strip().casefold()
+
+
+def _number(number: float | Fraction, digits: int) -> tuple[str, str]:
+    try:
+        size = float(number)
+    except OverflowError:
+        return "huge", "huge"
+    if size == 0 or not isfinite(size):
+        return (str(abs(size)),) * 2
+    # Thirteen digits absorb float noise, so that 0.3125 rounds up and 0.3 is not cut to 0.299.
+    mantissa, exponent = f"{abs(size):.12e}".split("e")
+    unit, sign = 10 ** (13 - min(digits, 13)), "-" if size < 0 else ""
+    cut, rest = divmod(int(mantissa.replace(".", "")), unit)
+    rounded = cut + (2 * rest >= unit)
+    carried = len(str(rounded)) > len(str(cut))
+    return (
+        f"{sign}{rounded // 10 if carried else rounded}e{int(exponent) + carried}",
+        f"{sign}{cut}e{int(exponent)}",
+    )
