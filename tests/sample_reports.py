@@ -22,7 +22,8 @@ CRASH = CodeError(
     "division by zero",
     cell=7,
     line=2,
-    source="ham = 0\nspecificity = 127 / ham\nprint(specificity)",
+    source="specificity = 127 / ham",
+    listing=((1, "ham = 0"), (2, "specificity = 127 / ham"), (3, "print(specificity)")),
     traceback="Traceback (most recent call last):\n  Cell 7, line 2\nZeroDivisionError: division by zero",
 )
 
@@ -46,6 +47,7 @@ def saying(text):
 def every_outcome(text=None):
     """With `text` in every place that holds a student's or a tutor's words."""
     crash = CodeError(text, text, 7, 1, text, text, saying(text)) if text else CRASH
+    crash = replace(crash, followed=(CodeError("NameError", text or "name 'rate' is not defined", 8, 1),))
     failed = Group(text or "both zero", False, text or "f_score(0, 0)", text or "nan", text or "0")
     tutor = TutorMark(0.5, text or "The right idea, but you counted the ham.", "tutor", "", stale=True)
     steps = {

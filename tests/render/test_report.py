@@ -91,12 +91,14 @@ def test_a_page_without_a_grade_shows_no_zero_and_no_answer(result, words):
 
 
 def test_a_missing_package_is_not_the_students_loss():
-    error = CodeError("ModuleNotFoundError", "No module named 'nltk'", 2, 1, missing_package="nltk")
-    steps = {"precision": replace(mark("error", error=error), points=None), "recall": mark()}
+    error = CodeError("ModuleNotFoundError", "No module named 'nltk'", 2, 1)
+    held = mark("error", error=error, reasons=(note("marking.missing_package", package="nltk"),))
+    steps = {"precision": replace(held, points=None), "recall": mark()}
     page, feedback = both(graded("001", steps))
     assert "provisional: one step, worth 1 point, is not marked yet" in page and "0 of" not in page
     for text in (page, feedback):
-        assert "Not checked yet" in text and "needs the package nltk" in text
+        assert "Not checked yet" in text and "lacks the package nltk" in text
+        assert "not been counted against you" in text
 
 
 def test_an_error_is_shown_once_with_its_cell_and_explanation():
@@ -109,10 +111,23 @@ def test_an_error_is_shown_once_with_its_cell_and_explanation():
     assert feedback.count("Error in cell 7, line 2: ZeroDivisionError: division by zero") == 2
 
 
-def test_a_long_module_is_cut_to_the_lines_around_the_error():
-    error = CodeError("KeyError", "", None, 200, "\n".join(f"line_{n}_of_it" for n in range(1, 400)))
+def test_a_failed_cell_has_its_own_line_numbers_and_the_failing_line_marked():
+    error = CodeError("KeyError", "", 3, 200, "b = d[1]", listing=((199, "d = {}"), (200, "b = d[1]")))
     page = student_report(paper(), one_step(mark("error", error=error)))
-    assert '<mark data-line="200">line_200_of_it' in page and "line_1_of_it" not in page
+    assert '<span data-line="199">d = {}' in page and '<mark data-line="200">b = d[1]' in page
+
+
+def test_a_stored_error_without_a_listing_shows_its_line():
+    error = CodeError("KeyError", "", 3, 200, "b = d[1]")
+    assert '<mark data-line="200">b = d[1]' in student_report(paper(), one_step(mark("error", error=error)))
+
+
+@pytest.mark.parametrize("step", [mark(), mark("error", error=CRASH)])
+def test_what_followed_is_folded_under_its_cause(step):
+    later = tuple(CodeError("NameError", f"name '{name}' is not defined", 9, 1) for name in "xy")
+    page = student_report(paper(), one_step(step, errors=(replace(CRASH, followed=later),)))
+    (folded,) = re.findall(r"<details><summary>2 later errors followed.*?</details>", page)
+    assert page.count("NameError") == folded.count("NameError") == 2
 
 
 def test_the_total_is_provisional_until_a_tutor_has_marked():
@@ -171,7 +186,7 @@ def test_groups_of_cases_are_named_in_the_courses_language():
 
 def test_every_key_in_use_is_translated():
     assert not [key for key in language_for("de").missing() if key.startswith("report.")]
-    render = Path(student_report.__code__.co_filename).parent
-    sources = [path.read_text("utf-8") for path in [*render.glob("*.py"), *render.glob("templates/*.html")]]
+    render = Path(student_report.__code__.co_filename).parents[1]
+    sources = [path.read_text("utf-8") for path in [*render.rglob("*.py"), *render.rglob("*.html")]]
     used = set(re.findall(r"""["'](report\.\w+[^\W_])["']""", "\n".join(sources)))
     assert used - english().keys() <= {"report.html", "report.css"} and len(used) > 80

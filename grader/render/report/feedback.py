@@ -57,7 +57,7 @@ def judge(mark: StepMark) -> Judgement:
 
 
 def pending(mark: StepMark) -> bool:
-    """Whether the step awaits a tutor, or a package that the grading machine lacks."""
+    """Whether the step awaits a tutor, or something that the grading machine refused or lacks."""
     return mark.points is None and mark.policy is None
 
 
@@ -78,11 +78,13 @@ def mistake_text(step: Step, mark: StepMark) -> Text | None:
 
 def reasons(mark: StepMark, language: Language, explained: bool) -> list[str]:
     """Why the step got its verdict. `explained`: a mistake's own text says it already."""
-    if mark.verdict == "error" and mark.error and (package := mark.error.missing_package):
-        return [language.say("report.why_unchecked", package=package)] if pending(mark) else []
     if mark.verdict == "manual":
         return [language.say("report.why_manual")] if awaits_tutor(mark) else []
     said = [language.note(reason) for reason in mark.reasons]
+    if pending(mark):
+        return [*said, language.say("report.why_unchecked")]
+    if mark.verdict == "error" and (mark.tutor or mark.policy) and mark.automatic_points is None:
+        return []  # why the step had no mark, which it now has
     if said or explained or mark.groups or mark.tutor or mark.policy or mark.verdict == "correct":
         return said
     return [language.say(f"report.why_{mark.verdict}")]

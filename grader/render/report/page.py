@@ -18,7 +18,6 @@ from grader.render.prose import Prose
 from grader.render.report import feedback
 from grader.render.worked import worked_html
 
-_LINES_AROUND = 6
 _OTHER_ERRORS = 10
 _SAID_BY_THE_PAGE = ("marking.absent", "marking.failed")
 _SYSTEMS = {"moodle": "Moodle", "canvas": "Canvas", "ilias": "ILIAS", "gradescope": "Gradescope"}
@@ -32,6 +31,8 @@ class _Error:
     lines: list[tuple[int, str, bool]]
     """Number, code, and whether it is the line that failed."""
     traceback: str
+    followed: list[tuple[str, str]]
+    """The place and summary of each error that this one caused."""
     first_at: str | None
     """The step under which this error is shown in full, if that is an earlier one."""
 
@@ -172,12 +173,17 @@ class _Report:
         first_at = self.shown_errors.get(_identity(error))
         if step:
             self.shown_errors.setdefault(_identity(error), step)
+        cause = next((other for other in self.result.errors if _identity(other) == _identity(error)), error)
         return _Error(
             place=feedback.error_place(error, self.language),
             summary=feedback.error_summary(error),
             explanation=feedback.error_explanation(mark, error, self.language),
-            lines=[] if first_at else _excerpt(error),
+            lines=_listing(error),
             traceback=error.traceback.strip("\n"),
+            followed=[
+                (feedback.error_place(later, self.language), feedback.error_summary(later))
+                for later in cause.followed
+            ],
             first_at=first_at,
         )
 
@@ -238,10 +244,7 @@ def _identity(error: CodeError) -> tuple[object, ...]:
     return error.type, error.message, error.cell, error.line
 
 
-def _excerpt(error: CodeError) -> list[tuple[int, str, bool]]:
-    """The code around the line that failed."""
-    lines = error.source.rstrip().split("\n") if error.source.strip() else []
-    at = error.line if error.line and error.line <= len(lines) else 0
-    first = max(1, at - _LINES_AROUND)
-    shown = lines[first - 1 : first + 2 * _LINES_AROUND]
-    return [(number, code, number == at) for number, code in enumerate(shown, first)]
+def _listing(error: CodeError) -> list[tuple[int, str, bool]]:
+    """The code around the line that failed. Stored results may hold that line alone."""
+    lines = error.listing or ([(error.line, error.source)] if error.line and error.source else [])
+    return [(number, code, number == error.line) for number, code in lines]
