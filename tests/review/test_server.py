@@ -21,9 +21,8 @@ def request(url, route, body=None, **headers):
     )
     connection = HTTPConnection(address.netloc, timeout=60)
     sent = {name.replace("_", "-"): value for name, value in (usual | headers).items() if value}
-    connection.request(
-        "GET" if body is None else "POST", address.path + route, body and json.dumps(body), sent
-    )
+    method, text = ("GET", None) if body is None else ("POST", json.dumps(body))
+    connection.request(method, address.path + route, text, sent)
     response = connection.getresponse()
     response.text = response.read().decode()
     connection.close()

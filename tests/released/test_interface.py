@@ -1,0 +1,95 @@
+"""A program written against the first release keeps working. Anything may be added."""
+
+import dataclasses
+import inspect
+import json
+import subprocess
+import sys
+import typing
+from pathlib import Path
+
+import pytest
+
+from grader.authoring.json_schemas import json_schemas
+from grader.core import results
+from grader.core.code_errors import CodeError
+from grader.core.notes import Note
+from grader.exercise.topics.registry import functions
+from tests.released.interface import commands, schema_keys
+from tests.review.test_server import request
+
+RELEASED = json.loads(Path(__file__).with_name("interface.json").read_bytes())
+
+
+def test_commands_and_flags():
+    today = commands()
+    for name, released in RELEASED["commands"].items():
+        for flag, was in released.items():
+            now = today[name][flag]
+            assert now["takes"] == was["takes"], (name, flag)
+            assert not now["choices"] or set(was["choices"] or ["anything"]) <= set(now["choices"]), (
+                name,
+                flag,
+            )
+        required = {flag for flag, now in today[name].items() if now["required"]}
+        assert required <= {flag for flag, was in released.items() if was["required"]}, name
+
+
+@pytest.mark.parametrize("file", ["course", "exercise"])
+def test_keys(file):
+    assert set(RELEASED["keys"][file]) - set(schema_keys(json_schemas()[file])) == set()
+
+
+def test_expression_functions():
+    for name, released in RELEASED["functions"].items():
+        function = functions()[name]
+        today = list(inspect.signature(function.call).parameters)[function.random :]
+        assert today[: len(released)] == released, name
+
+
+def test_result_fields():
+    classes = vars(results) | {"CodeError": CodeError, "Note": Note}
+    for name, released in RELEASED["results"].items():
+        assert set(released) - {field.name for field in dataclasses.fields(classes[name])} == set(), name
+    assert set(RELEASED["verdicts"]) <= set(typing.get_args(results.Verdict))
+
+
+def test_pytest_fixture_and_options(term):
+    (term / "work.py").write_text("def tokenize(text):\n    return text.lower().split()\n")
+    options = ["--grader-submission=work.py", "--grader-unconfined", "-p", "no:cacheprovider"]
+    command = [sys.executable, "-m", "pytest", "solutions/test_tokens.py", "exercises/survey.yaml", *options]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert "3 passed" in done.stdout, done.stdout
+
+
+def test_review_routes_on_the_stored_marks(term):
+    command = [sys.executable, "-m", "grader", "review", "sheet1", "--no-open", "--tutor", "Tutor B"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            url = process.stdout.readline().split()[1]
+
+            def ask(route, body=None):
+                response = request(url, route, body)
+                assert response.status == 200, response.text
+                return json.loads(response.text)
+
+            assert [request(url, route).status for route in ("", "review.js")] == [200, 200]
+            queue = ask("queue?step=why")
+            assert {"step", "steps", "rows", "comments"} <= queue.keys()
+            assert {"name", "exercise", "rubric", "open", "again"} <= queue["steps"][0].keys()
+            assert {"number", "label", "state", "points", "lost"} <= queue["rows"][0].keys()
+            assert {"comment", "points", "count"} <= queue["comments"][0].keys()
+            rows = [f"{row['number']} {row['state']} {row['points']}" for row in queue["rows"][:5]]
+            assert rows == ["0 marked 1.5", "1 again 2", "2 marked 1", "3 automatic 0", "4 marked 1"]
+            shown = ask("answer?number=0&step=why")
+            assert {"html", "row", "points", "most", "comment", "marked", "revision"} <= shown.keys()
+            assert (shown["points"], shown["comment"]) == ("1.5", "Schön,\nbut thin.")
+            which = {"number": "0", "step": "why", "revision": shown["revision"]}
+            saved = ask("mark", which | {"points": "2", "comment": ""})
+            assert {"row", "steps", "comments"} <= saved.keys() and saved["row"]["points"] == "2"
+            which["revision"] = ask("answer?number=0&step=why")["revision"]
+            assert ask("withdraw", which)["row"]["state"] == "open"
+            ask("finish", {})
+            assert process.wait(timeout=120) == 0
+        finally:
+            process.kill()

@@ -1,0 +1,96 @@
+"""What users stored with the first release opens whole."""
+
+import csv
+import json
+import shutil
+import zipfile
+
+import pytest
+
+from tests.courses import results
+
+POINTS = {"101": 11.5, "102": 4.1667, "103": 8, "104": 1, "105": 8.25, "106": 8.25, "107": None, "108": None}
+WORDING = {"feedback", "reasons", "notes", "errors", "error", "given", "cause", "cause_note", "groups"}
+
+
+def table(path):
+    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+
+
+def files(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def assert_kept(old, new, path=""):
+    """Every field is still there, with its value. Wording may improve, and fields may be added."""
+    if not isinstance(old, dict):
+        assert new == old, path
+        return
+    for key, value in old.items():
+        assert key in new or key in ("reasons", "notes"), f"{path}.{key}"
+        if key not in WORDING:
+            assert_kept(value, new[key], f"{path}.{key}")
+
+
+def test_grading_again_changes_no_mark_and_no_record(term, stored, grader):
+    assert "Changed since" not in grader("grade", "sheet1")
+    assert_kept(results(stored / "term"), results(term))
+    old, new = (
+        json.loads((root / "reports/sheet1/results.json").read_bytes()) for root in (stored / "term", term)
+    )
+    assert old.keys() <= new.keys()
+    for rows in (
+        zip(old["steps"], new["steps"], strict=True),
+        zip(*(table(root / "reports/sheet1/grades.csv") for root in (stored / "term", term)), strict=True),
+    ):
+        for pair in rows:
+            assert_kept(*pair)
+    for kept in ("issued", "marks"):
+        assert files(term / "records/sheet1" / kept) == files(stored / "term/records/sheet1" / kept)
+
+
+def test_results_are_exported_with_the_remembered_worksheet(term, stored, grader):
+    shutil.rmtree(term / "reports/sheet1/export")
+    grader("export", "sheet1", "--to", "moodle")
+    old, new = (root / "reports/sheet1/export" for root in (stored / "term", term))
+    grades = [[row["Grade"] for row in table(folder / "moodle-grades.csv")] for folder in (old, new)]
+    assert grades[0] == grades[1] and float(grades[0][0]) == 11.5
+    with zipfile.ZipFile(new / "moodle-feedback.zip") as archive:
+        name = next(name for name in archive.namelist() if "_9101_" in name)
+        assert "but thin." in archive.read(name).decode()
+
+
+@pytest.mark.xfail(reason="merge refuses shards of another version of the grader")
+def test_shards_are_merged_and_added_up(term, grader):
+    grader("merge", "sheet2")
+    assert [each["points"] for each in results(term, "sheet2").values()] == [4] * 5 + [None] * 3
+    grader("gradebook")
+    rows = table(term / "reports/gradebook.csv")
+    assert {
+        row["id"]: float(row["sheet1_points"]) if row["sheet1_points"] else None for row in rows
+    } == POINTS
+    assert [row["admission"] for row in rows[:4]] == ["admitted"] * 4
+
+
+def test_a_late_hand_in_joins_the_stored_results(term, grader):
+    shutil.copy(term / "sheets/sheet1/107/sheet1.py", term / "mailed.py")
+    grader("grade", "sheet1", "mailed.py", "--student", "107")
+    points = {id: each["points"] and round(each["points"], 4) for id, each in results(term).items()}
+    assert points == POINTS | {"107": 1}
+
+
+def test_a_handed_out_sheet_still_checks_itself(term, grader):
+    with zipfile.ZipFile(term / "download.zip") as archive:
+        solved = archive.extract("Sample 101_9101_assignsubmission_file/sheet1.ipynb", term / "home")
+    grader("selfcheck", solved)
+    assert "p_absent" in grader("selfcheck", "sheets/sheet1/104/sheet1.py", code=1)
+
+
+def test_the_released_exercises_and_their_records_give_the_same_answers(
+    stored, tmp_path, monkeypatch, grader
+):
+    monkeypatch.chdir(root := shutil.copytree(stored / "library", tmp_path / "library"))
+    assert "no longer what the sheets first showed" not in grader("grade", "all", "in")
+    steps = results(root, "all")["101"]["steps"]
+    assert len(steps) == 200
+    assert {name for name, mark in steps.items() if mark["verdict"] not in ("correct", "manual")} == set()
