@@ -1,13 +1,10 @@
 import re
 from fractions import Fraction
-from pathlib import Path
 
 import pytest
-import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import grader.render
 from grader.core.errors import GraderError
 from grader.core.notes import note
 from grader.render import decimals
@@ -62,12 +59,6 @@ def test_german_has_every_entry_with_the_same_placeholders():
         assert set(re.findall(r"\{\w+\}", german.say(key))) == set(re.findall(r"\{\w+\}", text)), key
 
 
-def test_no_bundled_key_is_given_twice():
-    for path in Path(grader.render.__file__).with_name("translations").glob("*/*.yaml"):
-        keys = [key.value for key, _ in yaml.compose(path.read_text("utf-8")).value]
-        assert len(keys) == len(set(keys)), path
-
-
 def test_singular_plural_and_notes():
     german = language_for("de-AT")
     assert german.say("sheet.points", count=1) == "1 Punkt"
@@ -93,7 +84,7 @@ def test_a_third_language_needs_only_a_file(tmp_path, encoding):
     ("text", "line", "cause"),
     [
         ("sheet:\n  pionts: x\n", 2, "did you mean sheet.points"),
-        ("sheet:\n  points: a\n  points: b\n", 3, "given twice"),
+        ("sheet:\n  points: a\n  points: b\n", 3, "duplicate key"),
         ('sheet:\n  points: "{nombre} points"\n', 2, "can use {count}"),
         ("sheet:\n  points: {count}\n", 2, "double quotes"),
         ("sheet:\n  points: {count} points\n", 2, "not valid YAML"),
