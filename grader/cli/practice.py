@@ -8,7 +8,7 @@ from grader.authoring.shelf import Shelf
 from grader.cli import terminal
 from grader.core.errors import GraderError
 from grader.exercise.variants.drawing import sample
-from grader.render.prose import Prose
+from grader.render.text.prose import Prose
 
 
 @click.command("practice")

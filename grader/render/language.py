@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from fractions import Fraction
 from difflib import get_close_matches
+from fractions import Fraction
 from functools import cache, lru_cache
 from pathlib import Path
 

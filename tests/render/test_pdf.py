@@ -12,7 +12,7 @@ from pypdf import PdfReader
 
 from grader.core.errors import GraderError, Place
 from grader.exercise.spec.text import Text
-from grader.render import pdf
+from grader.render.sheet import pdf
 from tests.sample_papers import EVERY_KIND, MARKUP, exercise_from, library, paper_of
 
 

@@ -15,10 +15,10 @@ from grader.core.errors import Place, SpecError
 from grader.core.values import Card, Table
 from grader.exercise.spec.text import Text
 from grader.exercise.topics.registry import functions
-from grader.render import parsing
 from grader.render.math import boxes
-from grader.render.proofing import typesetting_faults
-from grader.render.prose import Prose
+from grader.render.text import parsing
+from grader.render.text.proofing import typesetting_faults
+from grader.render.text.prose import Prose
 from grader.render.writers import plain
 from tests.sample_papers import MARKUP, prose_from
 

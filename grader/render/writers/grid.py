@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from grader.render.document import Node
+from grader.render.text.document import Node
 
 
 def head_rows(table: Node) -> int:

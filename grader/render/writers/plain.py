@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterable
 
-from grader.render.document import Node
 from grader.render.math.linear import laid_out, linear
+from grader.render.text.document import Node
 from grader.render.writers.grid import alignments, head_rows, titled_rows
 
 _SHORT_FORMULA = 32

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from grader.render.document import Node
 from grader.render.math.typst import JOINT, pieces, string
+from grader.render.text.document import Node
 from grader.render.writers.grid import head_rows
 
 _WRAPPERS = {

@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from grader.render.document import Blocks, Kind, Node
 from grader.render.math import atoms
+from grader.render.text.document import Blocks, Kind, Node
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -4,14 +4,11 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from html import escape
-from typing import TYPE_CHECKING
 
 from grader.core.values import RANKS, SUITS, Card, Number, Picture, Value
-from grader.render.document import Node
+from grader.render.text.document import Node
+from grader.render.text.notation import Notation
 from grader.render.writers import plain
-
-if TYPE_CHECKING:
-    from grader.render.notation import Notation
 
 _INK, _RED, _LINE, _ACCENT, _TINT, _MARKED = "#1c2330", "#b3261e", "#8a93a2", "#1f4e8c", "#e9f0fa", "#ffe9a8"
 _FONT = "system-ui, 'Segoe UI', Roboto, 'Liberation Sans', 'Libertinus Serif', sans-serif"
@@ -26,7 +23,7 @@ _CHARACTER = 7.8
 """A generous guess at the width of a character, as the reader's font is unknown."""
 
 
-def picture(value: Picture, notation: "Notation") -> Node:
+def picture(value: Picture, notation: Notation) -> Node:
     """Its children are the description and, if there is one, a drawing in plain text."""
     draw: dict[str, Callable[..., Node]] = {"cards": _cards, "tree": _tree, "curve": _curve}
     return draw[value.kind](notation, **value.data)
@@ -50,11 +47,11 @@ def _line(x1: float, y1: float, x2: float, y2: float, colour: str = _LINE) -> st
     return f'<path d="M{x1:.1f} {y1:.1f}L{x2:.1f} {y2:.1f}" stroke="{colour}"/>'
 
 
-def _words(notation: "Notation", value: Value) -> str:
+def _words(notation: Notation, value: Value) -> str:
     return plain.write((notation.node(value),))
 
 
-def _cards(notation: "Notation", cards: Sequence[Card], marked: frozenset[Card]) -> Node:
+def _cards(notation: Notation, cards: Sequence[Card], marked: frozenset[Card]) -> Node:
     rows = [row for suit in SUITS if (row := [card for card in cards if card.suit == suit])]
     ranks = [rank for rank in RANKS if any(card.rank == rank for card in cards)]
     shapes = [
@@ -92,7 +89,7 @@ class _Branch:
     depth: int
 
 
-def _branch(notation: "Notation", node: Value, edge: str = "") -> _Branch:
+def _branch(notation: Notation, node: Value, edge: str = "") -> _Branch:
     inner = isinstance(node, tuple | list) and len(node) == 2 and isinstance(node[1], dict)
     label = _words(notation, node[0] if inner else node)
     edges = node[1].items() if inner else ()
@@ -101,7 +98,7 @@ def _branch(notation: "Notation", node: Value, edge: str = "") -> _Branch:
     return _Branch(edge, label, children, width, 1 + max((child.depth for child in children), default=0))
 
 
-def _tree(notation: "Notation", node: Value) -> Node:
+def _tree(notation: Notation, node: Value) -> Node:
     root = _branch(notation, node)
     description = notation.language.say("format.tree", outline=_spoken(root))
     shapes = list(_tree_shapes(root, root.width / 2, 16))
@@ -152,7 +149,7 @@ def _ticks(numbers: Sequence[float]) -> list[float]:
 
 
 def _curve(
-    notation: "Notation",
+    notation: Notation,
     points: Sequence[tuple[Number, Number]],
     marked: Sequence[tuple[Number, Number]],
     x_label: str,
@@ -179,7 +176,7 @@ def _curve(
 
 
 def _curve_description(
-    notation: "Notation", points: Sequence[Value], marked: Sequence[Value], x_label: str, y_label: str
+    notation: Notation, points: Sequence[Value], marked: Sequence[Value], x_label: str, y_label: str
 ) -> str:
     # Two digits: no more than an eye reads off the picture, so that the words give no answer away.
     rough = replace(notation, style="decimal", digits=2, rounds=True)

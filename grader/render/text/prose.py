@@ -1,0 +1,193 @@
+"""An exercise's texts with one student's values put in."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from markupsafe import Markup
+
+from grader.core.errors import SpecError
+from grader.core.values import Card, Picture, Table, Value, is_number
+from grader.exercise.spec.text import Shown, Text
+from grader.exercise.variants.model import Variant
+from grader.render.language import Language
+from grader.render.literals import literal
+from grader.render.math import atoms
+from grader.render.text import document, parsing
+from grader.render.text.document import Blocks, Node
+from grader.render.text.notation import Notation
+from grader.render.text.pictures import picture
+from grader.render.writers import html, markdown, plain
+
+_APPROXIMATELY = re.compile(r"(≈|\\approx)[\s{$*]*$")
+_SLOT_IN_MATH = re.compile(f"({atoms.SLOT.pattern})(\\s*[_^])?")
+# What comes of a picture made from the wrong kind of data, or a number with thousands of digits.
+_UNSHOWABLE = (TypeError, ValueError, AttributeError, LookupError, ArithmeticError, RecursionError)
+_OPERATOR = re.compile(r"(?:[-+*/]|\\cdot|\\times)\s*$")
+
+
+class Prose:
+    def __init__(self, variant: Variant, language: Language) -> None:
+        self.variant = variant
+        self.language = language
+        style = "fraction" if variant.exercise.notation == "fractions" else "exact"
+        self.notation = Notation(language, variant.exercise.words, variant.digits, style)
+
+    def html(self, text: Text | None) -> Markup:
+        return Markup(html.write(self.blocks(text)))
+
+    def inline(self, text: Text | None) -> Markup:
+        """Without block elements, for a heading or a table cell."""
+        return Markup(html.write((document.run_in(self.blocks(text)),)))
+
+    def plain(self, text: Text | None) -> str:
+        return plain.write(self.blocks(text))
+
+    def markdown(self, text: Text | None) -> str:
+        return markdown.write(self.blocks(text))
+
+    def value_html(self, value: Value, digits: int | None = None) -> Markup:
+        """With `digits`, a number is followed by its decimal: `2/31 ≈ 0.0645`."""
+        return Markup(html.write((self.value(value, digits),)))
+
+    def value_plain(self, value: Value, digits: int | None = None) -> str:
+        return plain.write((self.value(value, digits),))
+
+    def value(self, value: Value, digits: int | None = None) -> Node:
+        if digits and is_number(value):
+            forms = self.notation.result(value, digits)
+            chain = " ".join(f"{relation} {notation.number(value)}" for relation, notation in forms)
+            return Node("text", chain.removeprefix("= "))
+        notation = replace(self.notation, digits=digits) if digits else self.notation
+        return _block(value, notation) or notation.node(value)
+
+    def blocks(self, text: Text | None) -> Blocks:
+        if text is None:
+            return ()
+        source, shown = self._expand(text)
+        blocks = parsing.parse(source.strip("\n"))
+        try:
+            return tuple(_Filling(shown).nodes(blocks)) if shown else blocks
+        except _UNSHOWABLE as error:
+            raise SpecError(f"a value in the text cannot be shown: {error}", text.place) from None
+
+    def tex(self, text: Text) -> str:
+        """A text that is LaTeX throughout, such as a symbol."""
+        source, shown = self._expand(text)
+        try:
+            return _Filling(shown).math(atoms.with_text_atoms(source.strip().strip("$")))
+        except _UNSHOWABLE as error:
+            raise SpecError(f"a value in the formula cannot be shown: {error}", text.place) from None
+
+    def _expand(self, text: Text) -> tuple[str, list[tuple[Shown, Notation]]]:
+        parts: list[str] = []
+        shown: list[tuple[Shown, Notation]] = []
+        for part in text.expand(self.language.code, self.variant.values):
+            if isinstance(part, str):
+                parts.append(_printable(part))
+            elif part.digits is not None and (type(part.digits) is not int or not 1 <= part.digits <= 30):
+                raise SpecError(f"`{part.style}` takes a number of digits from 1 to 30", text.place)
+            else:
+                shown.append((part, self._notation(part, parts[-1] if parts else "")))
+                parts.append(atoms.slot(len(shown) - 1))
+        return "".join(parts), shown
+
+    def _notation(self, shown: Shown, before: str) -> Notation:
+        notation = self.notation
+        if shown.style == "verbatim":
+            return replace(notation, words={})
+        if shown.style in ("decimal", "percent", "fraction"):
+            notation = replace(notation, style=shown.style)
+        if shown.digits:
+            return replace(notation, digits=shown.digits, rounds=True)
+        if shown.style != "fraction" and _APPROXIMATELY.search(before[-20:]):
+            return replace(notation, style="percent" if shown.style == "percent" else "decimal", rounds=True)
+        return notation
+
+
+@lru_cache(maxsize=8192)
+def _printable(source: str) -> str:
+    return atoms.printable(source)
+
+
+class _Filling:
+    """Puts values into the slots of a parsed text."""
+
+    def __init__(self, shown: Sequence[tuple[Shown, Notation]]) -> None:
+        self._shown = shown
+
+    def nodes(self, nodes: Blocks) -> Iterator[Node]:
+        for node in nodes:
+            if node.kind == "paragraph":
+                yield from self._paragraph(node)
+            elif node.children:
+                yield Node(node.kind, node.text, tuple(self.nodes(node.children)))
+            else:
+                yield self._leaf(node)
+
+    def math(self, tex: str) -> str:
+        return _SLOT_IN_MATH.sub(self._in_math, tex)
+
+    def _at(self, slot: str) -> tuple[Shown, Notation]:
+        return self._shown[ord(slot) - atoms.FIRST_SLOT]
+
+    def _paragraph(self, paragraph: Node) -> Iterator[Node]:
+        """A table or picture interrupts the paragraph that it stands in."""
+        line: list[Node] = []
+        for child in paragraph.children:
+            block = None
+            if child.kind == "slot":
+                shown, notation = self._at(child.text)
+                block = None if shown.style == "code" else _block(shown.value, notation)
+            if block is None:
+                line += self.nodes((child,))
+            else:
+                yield from _unless_blank(line)
+                yield block
+                line = []
+        yield from _unless_blank(line)
+
+    def _leaf(self, node: Node) -> Node:
+        if node.kind == "slot":
+            shown, notation = self._at(node.text)
+            if shown.style == "code":
+                return Node("code", self._code(node.text))
+            if isinstance(shown.value, Picture):
+                return picture(shown.value, notation).children[0]
+            return notation.node(shown.value)
+        if node.kind in ("math", "display"):
+            return Node(node.kind, self.math(node.text))
+        if node.kind in ("code", "fence"):
+            return Node(node.kind, atoms.SLOT.sub(lambda found: self._code(found[0]), node.text))
+        return node
+
+    def _code(self, slot: str) -> str:
+        value = self._at(slot)[0].value
+        return atoms.one_line(str(value) if isinstance(value, str | Card) else literal(value))
+
+    def _in_math(self, found: re.Match[str]) -> str:
+        shown, notation = self._at(found[1])
+        script = found[2] or ""
+        if shown.style == "code":
+            return atoms.atom("t", self._code(found[1])) + script
+        tex = notation.tex(shown.value)
+        before = found.string[max(0, found.start() - 12) : found.start()]
+        if is_number(shown.value):
+            # Without brackets, 2 - -3 is unreadable and -3^2 is wrong.
+            after_operator = shown.value < 0 and _OPERATOR.search(before)
+            if after_operator or ("^" in script and (shown.value < 0 or "\\" in tex)):
+                return rf"\left({tex}\right){script}"
+        return f"{{{tex}}}{script}" if before.rstrip().endswith(("^", "_")) else tex + script
+
+
+def _block(value: Value, notation: Notation) -> Node | None:
+    """A table or picture, for values that are one."""
+    if isinstance(value, Picture):
+        return picture(value, notation)
+    return notation.table(value) if isinstance(value, Table) else None
+
+
+def _unless_blank(line: Sequence[Node]) -> Iterator[Node]:
+    if any(node.kind != "text" or node.text.strip() for node in line):
+        yield Node("paragraph", "", tuple(line))
