@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from grader.core.code_errors import CodeError
+from grader.core.flags import Flag
 from grader.core.notes import Note
 
 Verdict: TypeAlias = Literal[
@@ -74,7 +75,7 @@ class StudentResult:
     status: Status
     points: float | None
     max_points: float
-    flags: tuple[str, ...] = ()
+    flags: tuple[Flag, ...] = ()
     """For the instructor; a student's report never shows them."""
     steps: Mapping[str, StepMark] = field(default_factory=dict)
     team: str | None = None

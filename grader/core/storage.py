@@ -4,6 +4,7 @@ import codecs
 import os
 from pathlib import Path
 
+from grader.core import text
 from grader.core.errors import GraderError, Place, UnfinishedError
 
 # UTF-32 first: its little-endian mark starts with UTF-16's.
@@ -23,12 +24,12 @@ def decode(data: bytes) -> str:
     if encoding is None and head.count(0) * 3 > len(head):
         encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
     try:
-        text = data.decode(encoding or "utf-8")
+        found = data.decode(encoding or "utf-8")
     except UnicodeDecodeError:
         if encoding:
             raise
-        text = data.decode("cp1252")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        found = data.decode("cp1252")
+    return found.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_bytes(path: Path, limit_mb: int = 50) -> bytes:
@@ -42,14 +43,10 @@ def read_bytes(path: Path, limit_mb: int = 50) -> bytes:
 
 
 def read_text(path: Path, limit_mb: int = 50) -> str:
-    data = read_bytes(path, limit_mb)
     try:
-        return decode(data)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise GraderError(
-            "this is not text in a known encoding; save it as UTF-8", Place(path, line)
-        ) from None
+        return text.decode(read_bytes(path, limit_mb)).text
+    except UnicodeError as error:
+        raise GraderError(str(error), Place(path)) from None
 
 
 def write(path: Path, content: str | bytes, *, mode: int = 0o666, durable: bool = False) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from grader.core.errors import GraderError, UnfinishedError
+from grader.core.flags import Flag
 from grader.core.notes import Note, note
 from grader.core.results import Status, StepMark, StudentResult
 from grader.core.storage import decode, write
@@ -176,7 +177,8 @@ def _graded(paper: Paper, hand_in: HandIn, submission: Submission, run: Run, hid
         status="graded",
         points=sum(mark.points or 0 for mark in steps.values()),
         max_points=0,
-        flags=("missing_package",) * bool(packages) + ("worked_at_home",) * _failed_only_here(outcome, steps),
+        flags=(Flag("missing_package"),) * bool(packages)
+        + (Flag("worked_at_home"),) * _failed_only_here(outcome, steps),
         steps=steps,
         file=submission.program.file,
         digest=submission.digest,

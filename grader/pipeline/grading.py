@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
+from grader.core.capacity import process_count
 from grader.core.errors import GraderError, Place
 from grader.core.results import SheetResults, StudentResult
 from grader.course.lock import locked, workspace
@@ -14,7 +15,6 @@ from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
 from grader.intake.model import Intake
 from grader.pipeline import hand_ins, inputs, publishing
-from grader.pipeline.capacity import process_count
 from grader.pipeline.examiner import Examined, Examiner
 from grader.pipeline.hand_ins import Sources
 from grader.pipeline.outcome_cache import OutcomeCache, digest, sandbox_version

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.core.errors import GraderError
+from grader.core.flags import Flag
 from grader.core.results import Change, SheetResults, StepInfo
 from grader.core.results_file import load_results, save_results
 from grader.core.storage import write
@@ -17,7 +18,7 @@ from grader.render.language import language_for
 from grader.term.changes import changes
 from grader.term.copies.finding import Trace, find_copies
 
-COPIED = "copied"
+COPIED = Flag("copied")
 
 
 @dataclass(frozen=True)

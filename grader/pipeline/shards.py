@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from grader import __version__
+from grader.core.capacity import process_count
 from grader.core.errors import GraderError, Place
 from grader.core.results import SheetResults, StudentResult
 from grader.core.results_file import load_with_extras, save_results
@@ -14,7 +15,6 @@ from grader.course.model import Course, Paper, Sheet
 from grader.course.papers import Papers
 from grader.intake.model import Intake
 from grader.pipeline import inputs, publishing
-from grader.pipeline.capacity import process_count
 from grader.pipeline.examiner import write_report
 from grader.pipeline.hand_ins import Sources, save_sources
 from grader.pipeline.outcome_cache import digest, sandbox_version

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
+from grader.core.flags import Flag
 from grader.core.results import Lateness, StepInfo, StepMark, StudentResult, TutorMark
 from grader.course.marks import Mark
 from grader.course.model import Owner, Sheet
@@ -15,13 +16,6 @@ from grader.intake.model import HandIn
 from grader.term.deadlines import days_late, penalty_percent
 
 Doubt: TypeAlias = Literal["above_maximum", "stale", "other_maximum", "other_automatic"]
-
-_FLAGS: Mapping[Doubt, str] = {
-    "above_maximum": "tutor's mark above the maximum, not used",
-    "stale": "stale tutor's mark, the submission changed",
-    "other_maximum": "tutor's mark given under another maximum",
-    "other_automatic": "automatic mark changed since the tutor's",
-}
 
 
 @lru_cache(maxsize=4096)
@@ -76,12 +70,12 @@ def _with_marks(
             found = doubts(mark, result.digest, step.max_points, step.points)
             step = _overridden(step, mark, found)
             if found and result.status != "absent" and name not in sheet.drop | sheet.give:
-                flags.append(f"{_FLAGS[found[0]]}: {name}")
+                flags.append(Flag(found[0], name))
         steps[name] = _dropped_or_given(sheet, name, step, automatic[name].points)
     graded = result.status == "graded" or _marked_by_hand(result, steps)
     kept = steps if graded or result.steps else {}
     if unused := [name for name in marks if name not in kept]:
-        flags.append(f"tutor's mark not used: {', '.join(unused)}")
+        flags.append(Flag("unused", ", ".join(unused)))
     most = total(step.max_points for step in steps.values() if step.policy != "dropped")
     return replace(
         result,
@@ -126,11 +120,11 @@ def _with_lateness(
     days = days_late(time, deadline, sheet.late) if time and deadline else None
     flags = list(result.flags)
     if recorded and hand_in.time and recorded.timestamp() != hand_in.time.timestamp():
-        flags.append(f"recorded time replaces {hand_in.time_source}'s {hand_in.time.isoformat()}")
+        flags.append(Flag("time_replaced", hand_in.time.isoformat(), hand_in.time_source or ""))
     if days:
-        flags.append(f"late: {days} day{'s' if days > 1 else ''}")
+        flags.append(Flag("late", str(days)))
     elif hand_in.marked_late and days is None:
-        flags.append("late in the LMS, " + ("no deadline set" if time else "time unknown"))
+        flags.append(Flag("late_in_lms", "no deadline set" if time else "time unknown"))
     late = Lateness(deadline.isoformat(), days) if deadline else None
     points = result.points
     if late and days and not result.excused and (percent := penalty_percent(days, sheet.late)):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from grader.core.errors import Place
+from grader.core.flags import ABOUT_TUTORS_MARKS
 from grader.core.results import StepInfo, StudentResult
 from grader.course.marks import Mark, load_marks, mark_path
 from grader.course.model import Course, Owner, Sheet
@@ -32,12 +33,14 @@ class Policy:
         for owner in sorted(self.marks.keys() - owners):
             place = Place(mark_path(self.course, self.sheet, owner, next(iter(self.marks[owner]))))
             lines.append(f"{place}: this mark is not used, as {owner} hands in no sheet of their own")
-        if count := sum(any("tutor's" in flag for flag in student.flags) for student in students):
+        if count := sum(
+            any(flag.kind in ABOUT_TUTORS_MARKS for flag in student.flags) for student in students
+        ):
             lines.append(
                 f"Tutors' marks need another look for {_students(count)}: grader review {self.sheet.id}"
             )
         if untimed := [s for s in students if s.status == "graded" and s.late and s.late.days is None]:
-            late = [s.id for s in untimed if any(flag.startswith("late in the LMS") for flag in s.flags)]
+            late = [s.id for s in untimed if any(flag.kind == "late_in_lms" for flag in s.flags)]
             lines.append(
                 f"The time of hand-in is unknown for {_students(len(untimed))}, so no late penalty applies "
                 + (f"to them, though the LMS marks these late: {', '.join(late)}. " if late else "to them. ")

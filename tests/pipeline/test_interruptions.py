@@ -8,8 +8,8 @@ import time
 import pytest
 
 from grader.core import storage
+from grader.core.capacity import process_count
 from grader.core.errors import Place, SpecError, UnfinishedError
-from grader.pipeline.capacity import process_count
 from grader.pipeline.issuing import generate
 from grader.pipeline.patience import patience
 from grader.pipeline.workers import each

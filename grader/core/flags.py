@@ -1,0 +1,62 @@
+"""What the instructor is told about one student's result."""
+
+import re
+from typing import Any, Literal, TypeAlias
+
+FlagKind: TypeAlias = Literal[
+    "copied", "missing_package", "worked_at_home", "obstacle", "misplaced", "late", "late_in_lms",
+    "time_replaced", "stale", "above_maximum", "other_maximum", "other_automatic", "unused",
+]  # fmt: skip
+
+# Users' scripts read these in results.json and grades.csv, so they never change.
+_STORED: dict[FlagKind, str] = {
+    "copied": "copied",
+    "missing_package": "missing_package",
+    "worked_at_home": "worked_at_home",
+    "obstacle": "points lost after an obstacle: {detail}",
+    "misplaced": "answer in the wrong place: {detail}",
+    "late": "late: {detail} day{s}",
+    "late_in_lms": "late in the LMS, {detail}",
+    "time_replaced": "recorded time replaces {source}'s {detail}",
+    "stale": "stale tutor's mark, the submission changed: {detail}",
+    "above_maximum": "tutor's mark above the maximum, not used: {detail}",
+    "other_maximum": "tutor's mark given under another maximum: {detail}",
+    "other_automatic": "automatic mark changed since the tutor's: {detail}",
+    "unused": "tutor's mark not used: {detail}",
+}
+ABOUT_TUTORS_MARKS = ("stale", "above_maximum", "other_maximum", "other_automatic", "unused")
+
+
+class Flag(str):
+    kind: FlagKind
+    detail: str
+    """The steps, the number of days or the time."""
+    source: str
+    """Whose time was replaced."""
+
+    def __new__(cls, kind: FlagKind, detail: str = "", source: str = "") -> "Flag":
+        text = _STORED[kind].format(detail=detail, source=source, s="" if detail == "1" else "s")
+        flag = super().__new__(cls, text)
+        flag.kind, flag.detail, flag.source = kind, detail, source
+        return flag
+
+    def __getnewargs__(self) -> tuple[str, str, str]:  # type: ignore[override]
+        return self.kind, self.detail, self.source
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> Any:
+        from pydantic_core import core_schema as schema
+
+        as_text = schema.to_string_ser_schema(when_used="always")
+        return schema.no_info_after_validator_function(
+            stored_flag, schema.str_schema(), serialization=as_text
+        )
+
+
+def stored_flag(text: str) -> Flag:
+    """The flag that `str` wrote into a results file. Raises ValueError."""
+    for kind, wording in _STORED.items():
+        pattern = wording.format(detail="(?P<detail>.*)", source="(?P<source>.*?)", s="s?")
+        if found := re.fullmatch(pattern, text, re.DOTALL):
+            return Flag(kind, **found.groupdict())
+    raise ValueError(f"unknown flag: {text}")

@@ -1,0 +1,40 @@
+"""From bytes to text."""
+
+import math
+from typing import NamedTuple
+
+_USUAL = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_EXCEL = [*_USUAL, "mac_roman", "cp850"]
+
+
+class Decoded(NamedTuple):
+    text: str
+    """With `\\n` line ends, and without a byte order mark."""
+    encoding: str
+
+    @property
+    def is_unicode(self) -> bool:
+        return self.encoding == "ascii" or self.encoding.startswith("utf")
+
+
+def decode(data: bytes, *, table: bool = False) -> Decoded:
+    """UTF-8, UTF-16 or UTF-32 with a byte order mark, or Windows-1252. Raises UnicodeError.
+
+    A `table` may also be in the code pages of Excel's CSV for Macintosh and for MS-DOS.
+    """
+    from charset_normalizer import from_bytes
+
+    # Judged by how it looks, valid UTF-8 that is rich in symbols or base64 passes for another encoding.
+    # So the sample is one byte, except where code pages must be told apart.
+    match = from_bytes(
+        data,
+        cp_isolation=_EXCEL if table else _USUAL,
+        steps=1,
+        chunk_size=20_000 if table else 1,
+        threshold=math.inf,
+        language_threshold=math.inf,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None or "\0" in str(match):
+        raise UnicodeError("this is not text in a known encoding; save it as UTF-8")
+    return Decoded(str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), match.encoding)
