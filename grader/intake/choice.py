@@ -9,7 +9,7 @@ from grader.intake import names
 from grader.intake.code import Code
 
 _BINDING = re.compile(
-    r"\n[ \t]*+(?:def[ \t]++(\w++)"
+    r"\n[ \t]*+(?:(?:def|class)[ \t]++(\w++)"
     r"|(\(?\w++(?:[ \t]*+,[ \t]*+\w++)*+\)?)(?:\[[^\]\n]{1,100}+\])*+[ \t]*+(?::[^=\n]{1,100}+)?=(?!=)"
     r"|from[ \t]++[\w.]++[ \t]++import[ \t]*+(\([\w\s,]{1,2000}+|[^\n#]++))"
 )
@@ -19,7 +19,7 @@ _KEY = r"""(?:"[^"\n]*+"|'[^'\n]*+'|\([^()\n]*+\)|-?\w[\w.]*+) *+:"""
 _SKELETON = re.compile(rf"[ \t]*+[\[{{](?:[\s\[\]{{}},]|\.\.\.|{_KEY})*+")
 _BLANK_LINE = re.compile(r"(#.*|\.\.\.|pass|return( \.\.\.| None)?|raise NotImplementedError.*)?\s*(#.*)?")
 _DOCSTRING = re.compile(r"""r?("{3}|'{3}).*?\1""", re.DOTALL)
-_SIGNATURE_END = re.compile(r"\)[^:()\n]{0,200}:")
+_SIGNATURE_END = re.compile(r"^:|\)[^:()\n]{0,200}:")
 _UNINDENTED = re.compile(r"\n[^\s#]")
 _TAKES_ALL = re.compile(
     r"\n[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import[ \t]+\*|%run[ \t]+(?:-i[ \t]+)?([\w./-]+))"
@@ -41,7 +41,7 @@ class Candidate:
 def rank(codes: Sequence[Code], sheet_id: str, steps: Sequence[str]) -> list[Candidate]:
     """Best first: most answers, named after the sheet, latest upload, notebook, least deep, alphabetical."""
     texts = ["\n" + code.text for code in codes]
-    own = [_answered(text, tuple(steps)) for text in texts]
+    own = [set(answers_in(text, steps)) for text in texts]
     by_stem = {names.split(code.path)[0]: answers for code, answers in zip(codes, own, strict=True)}
     candidates = []
     for code, text, answers in zip(codes, texts, own, strict=True):
@@ -71,17 +71,17 @@ def _is_named(path: str, sheet_id: str) -> bool:
     return sheet_id.casefold() in (stem, names.without_canvas_number(stem))
 
 
-def _answered(text: str, steps: tuple[str, ...]) -> set[str]:
-    """The steps that the text gives more than a placeholder. It is only looked at, since it may not parse."""
-    found: set[str] = set()
-    looks = 0
+def answers_in(text: str, steps: Sequence[str]) -> dict[str, str]:
+    """The first statement that gives each step more than a placeholder. The text need not parse."""
+    found: dict[str, str] = {}
+    looks, text = 0, "\n" + text
     for line in islice(_BINDING.finditer(text), _MAX_BINDINGS):
         function, targets, imported = line.groups()
-        bound = {word for word in re.findall(r"\w+", line[line.lastindex or 0]) if word in steps} - found
+        bound = set(re.findall(r"\w+", line[line.lastindex or 0])).intersection(steps) - found.keys()
         if bound and (looks := looks + 1) <= _MAX_LOOKS:
             rest = text[line.end() : line.end() + _WINDOW]
             if imported or (function and _has_body(rest)) or (targets and not _is_blank(rest)):
-                found |= bound
+                found |= dict.fromkeys(bound, (line[0] + _UNINDENTED.split(rest, 1)[0]).strip())
     return found
 
 

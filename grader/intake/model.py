@@ -7,7 +7,8 @@ from typing import Protocol
 
 from grader.core.notes import Note
 from grader.core.results import Stray
-from grader.sandbox.protocol import Program
+from grader.intake.code import Code
+from grader.sandbox.protocol import Cell, Program
 
 
 class HandedFile(Protocol):
@@ -30,7 +31,7 @@ class HandIn:
     time: datetime | None = None
     """With a time zone; from the LMS or git, never from a file's modification time."""
     time_source: str | None = None
-    """`moodle`, `canvas`, `ilias`, `git` or `gradescope`."""
+    """`git`, or the name of an LMS."""
     marked_late: bool = False
     """The LMS calls it late, perhaps without giving a time."""
     commit: str | None = None
@@ -54,6 +55,10 @@ class Submission:
     digest: str
     """Of the code and the files beside it; saved outputs and metadata do not count."""
     notes: tuple[Note, ...] = ()
+    prose: tuple[Cell, ...] = ()
+    """The graded notebook's Markdown and raw cells."""
+    others: tuple[Code, ...] = ()
+    """The notebooks and modules that were not graded."""
 
 
 @dataclass(frozen=True)

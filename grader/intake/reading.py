@@ -113,7 +113,9 @@ def _submission(
 ) -> Submission:
     file = chosen.path if _fits_on_disk(chosen.path) else "submission" + file_names.split(chosen.path)[1]
     files = _without_clashes(_with_first_names(_beside(chosen, contents), chosen), file)
-    return Submission(Program(chosen.kind, file, chosen.cells, files), _digest(chosen, codes, files), notes)
+    program = Program(chosen.kind, file, chosen.cells, files, chosen.from_colab)
+    others = tuple(code for code in codes if code is not chosen)
+    return Submission(program, _digest(chosen, codes, files), notes, chosen.prose, others)
 
 
 def _beside(chosen: Code, contents: Contents) -> dict[str, bytes]:

@@ -223,3 +223,24 @@ def test_real_sheets_count_as_blank_and_solved_ones_as_answered(course_dir, exer
     for files, expected in ((sheet_files(paper), 0), (solution_files(paper), len(papers.names))):
         codes = [read_code("s" + suffix, files[suffix].encode()) for suffix in (".ipynb", ".py")]
         assert [candidate.answers for candidate in rank(codes, "s", papers.names)] == [expected] * 2
+
+
+@pytest.mark.parametrize(
+    ("metadata", "output", "expected"),
+    [
+        ({"colab": {"provenance": []}, "language_info": {"name": "python"}}, "", True),
+        ({"colab": {}, "language_info": {"name": "python", "version": "3.12.1"}}, "", False),
+        ({"language_info": {"name": "python", "version": "3.12.1"}}, "Mounted at /content/drive\n", True),
+        ({}, "No module named 'google.colab'", False),
+        ([], "", False),
+    ],
+)
+def test_whether_a_notebook_last_ran_in_colab(metadata, output, expected):
+    work = json.loads(notebook("import google.colab", metadata=metadata))
+    work["cells"][0]["outputs"] = [{"output_type": "stream", "name": "stdout", "text": [output]}]
+    assert read({"a.ipynb": json.dumps(work)}).program.from_colab is expected
+
+
+def test_version_3_is_read_though_nbformat_alone_would_refuse_it():
+    text = json.dumps({"worksheets": [{"cells": [{"cell_type": "code", "input": ["p = 1"]}]}]})
+    assert sources(read({"old.ipynb": text})) == ["p = 1"]
