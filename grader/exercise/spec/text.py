@@ -1,21 +1,20 @@
 """An author's text: Markdown with sandboxed Jinja, in one language or several."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, MappingView
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, cast
 
 import jinja2
 from jinja2 import meta, nodes
 from jinja2.runtime import Context
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from grader.core.errors import Place, SpecError
 from grader.core.values import Value, order
 from grader.exercise.expr import operators
-from grader.exercise.expr.bounds import checked
+from grader.exercise.spec.text_bounds import BUDGET, BoundedEnvironment, Budget
 from grader.exercise.topics.registry import Function
 
 Style: TypeAlias = Literal["decimal", "percent", "fraction", "verbatim", "code"]
@@ -46,6 +45,8 @@ class Text:
                 used = meta.find_undeclared_variables(tree)
             except jinja2.TemplateSyntaxError as error:
                 raise SpecError(f"in the text: {error.message}", self._at(error.lineno)) from None
+            except RecursionError:
+                raise SpecError("the text is nested too deeply", place) from None
             calls = {id(call.node) for call in tree.find_all(nodes.Call)}
             for name in tree.find_all(nodes.Name):
                 function = functions.get(name.name)
@@ -66,8 +67,8 @@ class Text:
         scope = {name: _in_order(values[name]) for name in self.names if name in values}
         try:
             if source not in self._templates:
-                self._templates[source] = _environment().from_string(source)
-            filled = self._templates[source].render(self._globals | scope, __slots=slots)
+                self._templates[source] = _environment().compiled(source)
+            filled = self._templates[source].render(self._globals | scope | {BUDGET: Budget()}, __slots=slots)
         except Exception as error:  # Jinja passes on whatever an expression raises
             raise SpecError(f"the text cannot be filled in: {error}", self.place) from None
         parts = _SLOT.split(filled)
@@ -107,17 +108,9 @@ def _in_order(value: Value) -> Value:
     return _SortedSet(value) if type(value) is frozenset else value
 
 
-class _Environment(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset({"*", "/", "**", "%", "-"})
-
+class _Environment(BoundedEnvironment):
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
-        exact = {
-            "*": operators.multiply,
-            "/": operators.divide,
-            "**": operators.power,
-            "%": operators.remainder,
-        }
-        return _in_order(checked(exact.get(operator, self.binop_table[operator])(left, right)))
+        return _in_order(super().call_binop(context, operator, left, right))
 
     def getitem(self, obj: Any, argument: Any) -> Any:
         return _in_order(super().getitem(obj, argument))
@@ -134,12 +127,13 @@ def _slot(context: Context, value: Value) -> str:
     shown = value if isinstance(value, Shown) else Shown(value)
     if isinstance(shown.value, jinja2.Undefined):
         str(shown.value)  # raises, naming what is undefined
+    context[BUDGET].charge(shown.value)
     if isinstance(shown.value, str) and _SLOT.search(shown.value):  # the output of a macro
         return shown.value
     if callable(shown.value):
         raise TypeError("a function cannot be shown; call it")
-    if isinstance(shown.value, Iterator | type({}.keys()) | type({}.values()) | type({}.items())):
-        shown = Shown(list(shown.value), shown.style, shown.digits)
+    if isinstance(shown.value, MappingView):
+        shown = replace(shown, value=list(cast(Iterable[Value], shown.value)))
     slots: list[Shown] = context["__slots"]
     if len(slots) >= _MAX_SLOTS:
         raise OverflowError(f"it shows more than {_MAX_SLOTS:,} values")
@@ -148,7 +142,7 @@ def _slot(context: Context, value: Value) -> str:
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment() -> BoundedEnvironment:
     # `{#` is ordinary LaTeX, so comments get marks that nobody types.
     environment = _Environment(
         undefined=jinja2.StrictUndefined,
@@ -158,9 +152,14 @@ def _environment() -> jinja2.Environment:
         comment_start_string="\ue002",
         comment_end_string="\ue003",
     )
-    environment.globals.clear()
-    environment.globals["namespace"] = jinja2.utils.Namespace
+    environment.binop_table.update(
+        {"*": operators.multiply, "/": operators.divide, "**": operators.power, "%": operators.remainder}
+    )
     for style in _STYLES:
         environment.filters[style] = lambda value, digits=None, style=style: Shown(value, style, digits)
     environment.tests["number"] = lambda value: isinstance(value, int | Fraction | float)
+    # Jinja's own would format a text with %, to any width.
+    environment.tests["divisibleby"] = lambda value, num: operators.remainder(value, num) == 0
+    environment.tests["even"] = lambda value: operators.remainder(value, 2) == 0
+    environment.tests["odd"] = lambda value: operators.remainder(value, 2) == 1
     return environment
