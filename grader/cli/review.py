@@ -9,8 +9,8 @@ from grader.cli import terminal
 from grader.core.errors import GraderError, Place, UnfinishedError
 from grader.course.loader import find_sheet, load_course
 from grader.pipeline.current import current_results
+from grader.review.opening import open_review
 from grader.review.server import ReviewServer
-from grader.review.session import open_desk
 
 
 @click.command("review")
@@ -25,18 +25,18 @@ def command(sheet: str, tutor: str | None, hide_names: bool, port: int, browse: 
     Each mark is saved at once in records/SHEET/marks/. When you finish, the reports are brought up to date.
     """
     course = load_course()
-    desk = open_desk(course, find_sheet(course, sheet), tutor, hide_names, terminal.warn)
-    with ReviewServer(desk, port, terminal.warn) as server, suppress(KeyboardInterrupt):
+    review = open_review(course, find_sheet(course, sheet), tutor, hide_names, terminal.warn)
+    with ReviewServer(review, port, terminal.warn) as server, suppress(KeyboardInterrupt):
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         terminal.say(f"Open {server.url}", colour="green")
-        terminal.say(f"Marking as {desk.tutor}. To finish, press Finish on the page or Ctrl+C here.")
+        terminal.say(f"Marking as {review.tutor}. To finish, press Finish on the page or Ctrl+C here.")
         if browse:
             # A text browser would not return before the page is served.
             threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
         server.serve_forever(poll_interval=0.2)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     terminal.say(
-        f"Saved {terminal.counted(desk.saved, 'change')} in {Place(course.records(desk.sheet) / 'marks')}."
+        f"Saved {terminal.counted(review.saved, 'change')} in {Place(course.records(review.sheet) / 'marks')}."
     )
     _update_reports(sheet)
 

@@ -20,7 +20,7 @@ from urllib.parse import parse_qsl
 
 from grader.core.errors import GraderError
 from grader.review import views
-from grader.review.desk import Desk, RefusedError
+from grader.review.marking import NotSavedError, Review
 
 _LARGEST_REQUEST = 100_000
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:\d{1,5})?")
@@ -48,8 +48,8 @@ class ReviewServer(ThreadingHTTPServer):
     # On Windows this option would let another program take over the port.
     allow_reuse_address = sys.platform != "win32"
 
-    def __init__(self, desk: Desk, port: int, warn: Callable[[str], None]) -> None:
-        self.desk, self.warn = desk, warn
+    def __init__(self, review: Review, port: int, warn: Callable[[str], None]) -> None:
+        self.review, self.warn = review, warn
         self.token = secrets.token_urlsafe(24)
         self.lock = threading.Lock()
         self.closed = False
@@ -94,7 +94,7 @@ class _Handler(BaseHTTPRequestHandler):
         """Every address holds the token."""
 
     def _respond(self, serve: Callable[[str, Mapping[str, Any]], tuple[str, str]]) -> None:
-        desk, status = self.server.desk, HTTPStatus.OK
+        review, status = self.server.review, HTTPStatus.OK
         try:
             route, fields = self._admitted()
             with self.server.lock:
@@ -102,16 +102,16 @@ class _Handler(BaseHTTPRequestHandler):
                     raise _RejectedError(HTTPStatus.SERVICE_UNAVAILABLE)
                 kind, body = serve(route, fields)
         except _RejectedError as rejection:
-            status, kind, body = rejection.status, "text/plain", desk.language.say("review.rejected")
-        except RefusedError as refusal:
+            status, kind, body = rejection.status, "text/plain", review.language.say("review.rejected")
+        except NotSavedError as refusal:
             status = HTTPStatus.CONFLICT
-            kind, body = _json({"error": desk.language.note(refusal.reason), "key": refusal.reason.key})
+            kind, body = _json({"error": review.language.note(refusal.reason), "key": refusal.reason.key})
         except Exception as fault:  # The tutor must hear of any failure, or a mark is lost unnoticed.
             cause = str(fault) if isinstance(fault, GraderError) else repr(fault)
             self.server.warn(cause)
             status = HTTPStatus.INTERNAL_SERVER_ERROR
             kind, body = _json(
-                {"error": desk.language.say("review.see_terminal") if desk.hides_names else cause}
+                {"error": review.language.say("review.see_terminal") if review.hides_names else cause}
             )
         self._send(status, kind, body.encode("utf-8", "replace"))
         if self.server.closed:
@@ -147,20 +147,22 @@ class _Handler(BaseHTTPRequestHandler):
         return self.rfile.read(int(length))
 
     def _get(self, route: str, fields: Mapping[str, Any]) -> tuple[str, str]:
-        desk = self.server.desk
+        review = self.server.review
         if route == "":
-            return "text/html", views.page(desk)
+            return "text/html", views.page(review)
         if route == "review.js":
             return "text/javascript", _SCRIPT.read_text("utf-8")
         if route == "queue":
-            desk.reload()
-            return _json(views.queue(desk, fields.get("step") if fields.get("step") in desk.steps else None))
+            review.reload()
+            return _json(
+                views.queue(review, fields.get("step") if fields.get("step") in review.steps else None)
+            )
         if route == "answer":
-            return _json(views.shown(desk, desk.answer(*self._which(fields))))
+            return _json(views.shown(review, review.answer(*self._which(fields))))
         raise _RejectedError(HTTPStatus.NOT_FOUND)
 
     def _post(self, route: str, fields: Mapping[str, Any]) -> tuple[str, str]:
-        desk = self.server.desk
+        review = self.server.review
         if route == "finish":
             self.server.closed = True
             return _json({})
@@ -168,17 +170,17 @@ class _Handler(BaseHTTPRequestHandler):
             raise _RejectedError(HTTPStatus.NOT_FOUND)
         number, step = self._which(fields)
         if route == "mark":
-            desk.save(number, step, *(_text(fields, key) for key in ("revision", "points", "comment")))
+            review.save(number, step, *(_text(fields, key) for key in ("revision", "points", "comment")))
         else:
-            desk.withdraw(number, step, _text(fields, "revision"))
-        return _json(views.saved(desk, desk.answer(number, step)))
+            review.withdraw(number, step, _text(fields, "revision"))
+        return _json(views.saved(review, review.answer(number, step)))
 
     def _which(self, fields: Mapping[str, Any]) -> tuple[int, str]:
-        number, step, desk = _text(fields, "number"), _text(fields, "step"), self.server.desk
+        number, step, review = _text(fields, "number"), _text(fields, "step"), self.server.review
         if (
             not re.fullmatch(r"[0-9]{1,9}", number)
-            or int(number) >= len(desk.seats)
-            or step not in desk.steps
+            or int(number) >= len(review.rows)
+            or step not in review.steps
         ):
             raise _RejectedError(HTTPStatus.NOT_FOUND)
         return int(number), step

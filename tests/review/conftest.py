@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from grader.course.loader import load_course
+from grader.review.opening import open_review
 from grader.review.server import ReviewServer
-from grader.review.session import open_desk
 
 EXERCISE = """
 title: A fair die
@@ -67,8 +67,8 @@ def serve(graded):
 
         def serve(hide_names=False, tutor="Tutor A"):
             course, warnings = load_course(graded), []
-            desk = open_desk(course, course.sheets["dice"], tutor, hide_names, warnings.append)
-            server = stack.enter_context(ReviewServer(desk, 0, warnings.append))
+            review = open_review(course, course.sheets["dice"], tutor, hide_names, warnings.append)
+            server = stack.enter_context(ReviewServer(review, 0, warnings.append))
             server.warnings = warnings
             threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
             stack.callback(server.shutdown)

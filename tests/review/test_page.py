@@ -77,7 +77,9 @@ def test_a_students_text_stays_text_and_fits_a_phone(serve, visit):
 
 def test_a_stale_mark_is_found_and_confirmed(serve, visit, graded):
     server = serve()
-    save_mark(server.desk.course, server.desk.sheet, "Owls", "why", a_mark(1, "Thin.", submission="earlier"))
+    save_mark(
+        server.review.course, server.review.sheet, "Owls", "why", a_mark(1, "Thin.", submission="earlier")
+    )
     page = visit(server)
     page.select_option("#filter", label="To check again (1)")
     expect(page.locator("#answer")).to_contain_text("The submission changed after it was marked")
@@ -89,7 +91,7 @@ def test_a_stale_mark_is_found_and_confirmed(serve, visit, graded):
 def test_another_tutors_mark_is_not_replaced_unseen(serve, visit, graded):
     server = serve()
     page = visit(server)
-    save_mark(server.desk.course, server.desk.sheet, "7770001", "why", a_mark(0, "No.", by="Tutor B"))
+    save_mark(server.review.course, server.review.sheet, "7770001", "why", a_mark(0, "No.", by="Tutor B"))
     typed(page, "2\n")
     expect(page.locator("#problem")).to_contain_text("Somebody changed this mark")
     expect(page.locator("#answer")).to_contain_text("0 from Tutor B")

@@ -40,7 +40,7 @@ def mark(url, number, step, points, comment="", **headers):
 
 
 def stored(server):
-    return load_marks(server.desk.course, server.desk.sheet)
+    return load_marks(server.review.course, server.review.sheet)
 
 
 def results(root):
@@ -88,7 +88,7 @@ def test_hidden_names_never_reach_the_page(serve, graded):
     ]
     replies = [request(server.url, route) for route in routes]
     assert {reply.status for reply in replies} == {200}
-    number = next(seat.number for seat in server.desk.seats if seat.owner.id == "7770001")
+    number = next(row.number for row in server.review.rows if row.owner.id == "7770001")
     replies.append(mark(server.url, number, "why", "1", shown(server.url, number, "why")["comment"]))
     assert stored(server)["7770001"]["why"].comment == "Well done, Alpha."
     (graded / "records/dice/marks/why/7770001.yaml").write_text("<<<<<<< HEAD\n")
@@ -111,7 +111,7 @@ def test_marking_goes_on_without_the_files(serve, graded):
 def test_a_taken_port_is_explained(serve):
     server = serve()
     with pytest.raises(GraderError, match="Choose another --port"):
-        ReviewServer(server.desk, server.server_address[1], print)
+        ReviewServer(server.review, server.server_address[1], print)
 
 
 def test_a_sheet_must_be_graded_first(run, course_dir):

@@ -22,7 +22,7 @@ LONGEST_COMMENT = 5000
 _MOST_REUSABLE = 60
 
 
-class RefusedError(Exception):
+class NotSavedError(Exception):
     """A mark that is not saved, with the reason for the tutor."""
 
     def __init__(self, reason: Note) -> None:
@@ -31,7 +31,7 @@ class RefusedError(Exception):
 
 
 @dataclass(frozen=True)
-class Seat:
+class Row:
     """One hand-in. The page knows it only by its number."""
 
     number: int
@@ -42,7 +42,7 @@ class Seat:
 
 @dataclass(frozen=True)
 class Answer:
-    seat: Seat
+    row: Row
     step: StepInfo
     graded: StepMark | None
     """None if the hand-in could not be read or run."""
@@ -69,7 +69,7 @@ class Answer:
     def doubts(self) -> list[Doubt]:
         if self.mark is None:
             return []
-        return doubts(self.mark, self.seat.result.digest, self.step.max_points, self.automatic)
+        return doubts(self.mark, self.row.result.digest, self.step.max_points, self.automatic)
 
     @property
     def state(self) -> Literal["open", "again", "marked", "automatic", "ungraded"]:
@@ -90,7 +90,7 @@ class Answer:
         return hashlib.sha256(repr(self.mark).encode("utf-8", "replace")).hexdigest()[:16]
 
 
-class Desk:
+class Review:
     def __init__(
         self,
         course: Course,
@@ -109,7 +109,7 @@ class Desk:
         self.saved = 0
         self._hand_ins = hand_ins
         self._names = Names(owners.values()) if hide_names else None
-        self.seats = self._seats(results, owners)
+        self.rows = self._rows(results, owners)
         self._marks: dict[str, dict[str, Mark]] = {}
         self.reload()
 
@@ -122,34 +122,34 @@ class Desk:
         self._marks = {owner: dict(marks) for owner, marks in load_marks(self.course, self.sheet).items()}
 
     def answers(self, step: str) -> list[Answer]:
-        return [self._answer(seat, step) for seat in self.seats]
+        return [self._answer(row, step) for row in self.rows]
 
     def answer(self, number: int, step: str) -> Answer:
         """With its mark as it is on disk now."""
-        seat = self.seats[number]
-        marks = self._marks.setdefault(seat.owner.id, {})
-        if mark := load_mark(self.course, self.sheet, seat.owner.id, step):
+        row = self.rows[number]
+        marks = self._marks.setdefault(row.owner.id, {})
+        if mark := load_mark(self.course, self.sheet, row.owner.id, step):
             marks[step] = mark
         else:
             marks.pop(step, None)
-        return self._answer(seat, step)
+        return self._answer(row, step)
 
-    def submission(self, seat: Seat) -> Submission | Unreadable | None:
+    def submission(self, row: Row) -> Submission | Unreadable | None:
         """None if the files are no longer where they were graded."""
-        hand_in = self._hand_ins.get(seat.owner.id)
+        hand_in = self._hand_ins.get(row.owner.id)
         try:
             return read_submission(hand_in, self.sheet.id, list(self.steps)) if hand_in else None
         except OSError:
             return None
 
-    def hide(self, text: str, *seats: Seat) -> str:
-        return self._names.hide(text, [seat.owner for seat in seats]) if self._names else text
+    def hide(self, text: str, *rows: Row) -> str:
+        return self._names.hide(text, [row.owner for row in rows]) if self._names else text
 
     def reusable(self, step: str) -> list[tuple[str, Fraction, int]]:
         """Every tutor's comments on a step, with their points and how often they were given."""
-        marked = ((seat, self._marks.get(seat.owner.id, {}).get(step)) for seat in self.seats)
+        marked = ((row, self._marks.get(row.owner.id, {}).get(step)) for row in self.rows)
         used = Counter(
-            (self.hide(mark.comment, seat), mark.points) for seat, mark in marked if mark and mark.comment
+            (self.hide(mark.comment, row), mark.points) for row, mark in marked if mark and mark.comment
         )
         return [(comment, points, count) for (comment, points), count in used.most_common(_MOST_REUSABLE)]
 
@@ -157,45 +157,45 @@ class Desk:
         answer = self._unchanged(number, step, revision)
         points, most, comment = read_points(written), exact(answer.step.max_points), comment.strip()
         if points is None or points > most:
-            raise RefusedError(note("review.bad_points", most=self.language.number(most)))
+            raise NotSavedError(note("review.bad_points", most=self.language.number(most)))
         if len(comment) > LONGEST_COMMENT:
-            raise RefusedError(note("review.long_comment", most=LONGEST_COMMENT))
+            raise NotSavedError(note("review.long_comment", most=LONGEST_COMMENT))
         if answer.overrides and not comment:
-            raise RefusedError(note("review.needs_comment"))
-        if answer.mark and comment == self.hide(answer.mark.comment, answer.seat):
+            raise NotSavedError(note("review.needs_comment"))
+        if answer.mark and comment == self.hide(answer.mark.comment, answer.row):
             comment = answer.mark.comment
         automatic = None if answer.automatic is None else exact(answer.automatic)
-        mark = Mark(points, comment, self.tutor, self._now(), answer.seat.result.digest, most, automatic)
-        save_mark(self.course, self.sheet, answer.seat.owner.id, step, mark)
+        mark = Mark(points, comment, self.tutor, self._now(), answer.row.result.digest, most, automatic)
+        save_mark(self.course, self.sheet, answer.row.owner.id, step, mark)
         self.saved += 1
 
     def withdraw(self, number: int, step: str, revision: str) -> None:
         answer = self._unchanged(number, step, revision)
         if answer.mark:
-            withdraw_mark(self.course, self.sheet, answer.seat.owner.id, step, self.tutor, self._now())
+            withdraw_mark(self.course, self.sheet, answer.row.owner.id, step, self.tutor, self._now())
             self.saved += 1
 
     def _unchanged(self, number: int, step: str, revision: str) -> Answer:
         answer = self.answer(number, step)
         if answer.revision != revision:
-            raise RefusedError(note("review.changed_meanwhile"))
+            raise NotSavedError(note("review.changed_meanwhile"))
         return answer
 
-    def _answer(self, seat: Seat, step: str) -> Answer:
-        marks = self._marks.get(seat.owner.id, {})
-        return Answer(seat, self.steps[step], seat.result.steps.get(step), marks.get(step), bool(marks))
+    def _answer(self, row: Row, step: str) -> Answer:
+        marks = self._marks.get(row.owner.id, {})
+        return Answer(row, self.steps[step], row.result.steps.get(step), marks.get(step), bool(marks))
 
     def _now(self) -> str:
         return datetime.now(UTC).astimezone(self.course.timezone).isoformat(timespec="seconds")
 
-    def _seats(self, results: SheetResults, owners: Mapping[str, Owner]) -> list[Seat]:
+    def _rows(self, results: SheetResults, owners: Mapping[str, Owner]) -> list[Row]:
         by_owner = {each.team or each.id: each for each in results.students if each.status != "absent"}
         present = [owner for owner in owners.values() if owner.id in by_owner]
         if self.hides_names:
             # Not the roster's order, but the same for every tutor, so that they can split a class by number.
             present.sort(key=lambda owner: hashlib.sha256(f"{self.sheet.id}/{owner.id}".encode()).digest())
         return [
-            Seat(at, self._label(at, owner), owner, by_owner[owner.id]) for at, owner in enumerate(present)
+            Row(at, self._label(at, owner), owner, by_owner[owner.id]) for at, owner in enumerate(present)
         ]
 
     def _label(self, at: int, owner: Owner) -> str:

@@ -1,4 +1,4 @@
-from grader.review.work import listings
+from grader.review.listings import listings
 from grader.sandbox.protocol import Cell, Program
 
 

@@ -1,4 +1,4 @@
-"""One run of `grader review`, from the last results to a desk."""
+"""The start of `grader review`: the last results, and the hand-ins that they came from."""
 
 import getpass
 import subprocess
@@ -13,12 +13,12 @@ from grader.course.papers import Papers
 from grader.intake.model import Intake
 from grader.pipeline.current import current_results, remembered_intake
 from grader.pipeline.publishing import step_infos
-from grader.review.desk import Desk
+from grader.review.marking import Review
 
 
-def open_desk(
+def open_review(
     course: Course, sheet: Sheet, tutor: str | None, hide_names: bool, warn: Callable[[str], None]
-) -> Desk:
+) -> Review:
     papers, results = Papers(course, sheet), _results(course, sheet, warn)
     if results.steps != tuple(step_infos(papers)):
         cause = f"steps or points changed since the last run; run `grader grade {sheet.id}` first"
@@ -28,7 +28,7 @@ def open_desk(
     except GraderError as error:
         warn(f"the students' work cannot be shown: {error}")
         intake = Intake({})
-    desk = Desk(
+    review = Review(
         course,
         sheet,
         results,
@@ -38,9 +38,9 @@ def open_desk(
         tutor=(tutor or "").strip() or _user(course),
         hide_names=hide_names,
     )
-    if not desk.seats:
+    if not review.rows:
         raise GraderError(f"nobody has handed in '{sheet.id}', so there is nothing to review")
-    return desk
+    return review
 
 
 def _results(course: Course, sheet: Sheet, warn: Callable[[str], None]) -> SheetResults:
