@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from grader.core import storage
+from grader.core.text import decode
 from grader.sandbox.protocol import Program
 
 _MOST_CHARACTERS = 200_000
@@ -59,6 +59,6 @@ def _folded(source: str) -> str:
 
 def _text(data: bytes) -> str:
     try:
-        return storage.decode(data)
-    except UnicodeDecodeError:
+        return decode(data).text
+    except UnicodeError:
         return data.decode("utf-8", "replace")

@@ -15,8 +15,8 @@ from grader.intake.model import Submission, Unreadable
 from grader.render import formats
 from grader.render.language import english
 from grader.render.pages import render_page
-from grader.render.prose import Prose
 from grader.render.report import feedback
+from grader.render.text.prose import Prose
 from grader.render.worked import worked_html
 from grader.review.listings import listings
 from grader.review.marking import LONGEST_COMMENT, Answer, Review

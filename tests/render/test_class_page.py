@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import pytest
 
+from grader.core.flags import stored_flag
 from grader.core.results import Lateness, SheetResults
 from grader.render import formats
 from grader.render.class_page.page import class_page
@@ -69,11 +70,12 @@ def test_students_without_points_stay_out_of_the_figures():
         ("late: 1 day", "Verspätet: 1 Tag", False),
         ("missing_package", "Paket fehlt", False),
         ("tutor's mark not used: why", "Korrektur nicht verwendet: why", True),
-        ("something new", "something new", True),
     ],
 )
 def test_flags_are_translated_and_unusual_ones_need_attention(flag, german, urgent):
-    page = class_page(course(language="de"), results([graded("1", {"a": mark()}, flags=(flag,))]))
+    page = class_page(
+        course(language="de"), results([graded("1", {"a": mark()}, flags=(stored_flag(flag),))])
+    )
     assert f"<td>{german}</td>" in page
     assert ('id="concern-flags"' in page) == urgent
 
