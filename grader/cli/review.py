@@ -35,9 +35,8 @@ def command(sheet: str, tutor: str | None, hide_names: bool, port: int, browse: 
             threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
         server.serve_forever(poll_interval=0.2)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    terminal.say(
-        f"Saved {terminal.counted(review.saved, 'change')} in {Place(course.records(review.sheet) / 'marks')}."
-    )
+    folder = Place(course.records(review.sheet) / "marks")
+    terminal.say(f"Saved {terminal.counted(review.saved, 'change')} in {folder}.")
     _update_reports(sheet)
 
 
