@@ -6,8 +6,9 @@ from typing import Literal, TypeAlias
 from grader.core.notes import Note
 
 ObstacleKind: TypeAlias = Literal[
-    "network", "process", "package", "extension", "package_data", "path", "version"
-]
+    "network", "process", "command", "package", "extension", "package_data", "path", "version", "input",
+    "unexplained",
+]  # fmt: skip
 
 
 @dataclass(frozen=True, order=True)
@@ -16,7 +17,7 @@ class Obstacle:
 
     kind: ObstacleKind
     subject: str = ""
-    """The URL or host, the package or library, the magic, `nltk:punkt`, or the path. Empty for a process."""
+    """The URL or host, the program, the package or library, the magic, `nltk:punkt`, or the path."""
 
 
 @dataclass(frozen=True)
