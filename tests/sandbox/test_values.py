@@ -11,12 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import grader
+from grader.core.codec import CodecError
 from grader.core.given import Frame, Opaque
 from grader.sandbox import replies
+from grader.sandbox.objects.given import PlainDecoder
+from grader.sandbox.objects.plain import PlainEncoder, rebuilt
 from grader.sandbox.protocol import Limits
-from grader.sandbox.replies import BadReplyError, Decoder, Reader
+from grader.sandbox.replies import BadReplyError, Reader
 from grader.sandbox.worker.statements import split
-from grader.sandbox.worker.values import Encoder, rebuilt
 from tests.sandbox.submissions import notebook, why
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
@@ -192,15 +194,15 @@ junk = st.recursive(
 @seeded
 @given(plain)
 def test_plain_values_cross_in_both_directions_unchanged(value):
-    sent = json.loads(json.dumps(Encoder().encode(value)))
-    assert Decoder().decode(sent) == value == rebuilt(sent)
+    sent = json.loads(json.dumps(PlainEncoder().encode(value)))
+    assert PlainDecoder().decode(sent) == value == rebuilt(sent)
 
 
 @seeded
 @given(junk)
 def test_decoding_gives_a_value_or_refuses(encoded):
-    with contextlib.suppress(BadReplyError):
-        assert repr(Decoder().decode(encoded))
+    with contextlib.suppress(CodecError):
+        assert repr(PlainDecoder().decode(encoded))
 
 
 @seeded

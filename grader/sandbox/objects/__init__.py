@@ -1,0 +1,1 @@
+"""How values and objects cross the sandbox's boundary. Both ends are here."""
