@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from grader.core.code_errors import CodeError
+from grader.core.flags import Flag
 from grader.core.notes import note
 from grader.core.results import Group, Lateness, TutorMark
 from grader.render.language import english, language_for
@@ -70,7 +71,7 @@ def test_solutions_include_the_answers():
 
 @pytest.mark.parametrize("show", ["verdicts", "solutions"])
 def test_flags_never_reach_the_student(show):
-    sheet, result = paper(show=show), all_wrong(flags=("copied from 002",))
+    sheet, result = paper(show=show), all_wrong(flags=(Flag("copied"),))
     assert "copied" not in student_report(sheet, result)
     assert "copied" not in repr(with_feedback(sheet, result).steps)
 

@@ -10,7 +10,7 @@ from grader.exercise.spec.model import RubricStep, Step, ValueStep
 from grader.exercise.spec.text import Text
 from grader.render import formats
 from grader.render.language import Language, language_for
-from grader.render.prose import Prose
+from grader.render.text.prose import Prose
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,8 +14,8 @@ from grader.exercise.variants.model import Variant
 from grader.render import formats
 from grader.render.language import Language, language_for
 from grader.render.pages import render_page
-from grader.render.prose import Prose
 from grader.render.report import feedback
+from grader.render.text.prose import Prose
 from grader.render.worked import worked_html
 
 _OTHER_ERRORS = 10
