@@ -11,7 +11,7 @@ from grader.exercise.spec.library import EXERCISES, SOLUTIONS
 from grader.exercise.spec.loader import load_exercise
 from grader.exercise.variants.drawing import sample
 from grader.render.language import language_for
-from grader.render.prose import Prose
+from grader.render.text.prose import Prose
 from grader.sandbox.protocol import Limits
 
 MARKUP = '<b id=x>&amp; *a* $5 and $6 `b` [l](x) \\frac | #panic("p") {}_^%~ \'\'\' """ // /*'

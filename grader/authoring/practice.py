@@ -11,22 +11,22 @@ from grader.authoring.shelf import Shelf
 from grader.core.errors import GraderError, Place
 from grader.core.given import Given
 from grader.core.results import StepMark
-from grader.core.values import Table, is_number, listed
+from grader.core.values import Table, is_number
 from grader.exercise.expr.expression import Expression
 from grader.exercise.expr.syntax import suggestion
-from grader.exercise.spec.model import CodeStep, Exercise, RubricStep, Step, ValueStep
+from grader.exercise.spec.model import Exercise
 from grader.exercise.topics.registry import functions
-from grader.exercise.variants import cases
 from grader.intake.model import Unreadable
 from grader.intake.reading import read_file
 from grader.marking.marks import calls_for, mark_function, mark_values
-from grader.render.prose import Prose
 from grader.render.report.feedback import error_summary, group_details, judge, mistake_text, reasons
 from grader.render.sheet import answers
+from grader.render.text.prose import Prose
 from grader.render.worked import worked
 from grader.render.writers import plain
 from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import Job, Limits
+from grader.steps.protocol import Step
 
 _WIDTH = 96
 _CALCULATOR = ("log", "log2", "log10", "exp", "sqrt", "abs", "set")
@@ -43,7 +43,7 @@ def choose(shelf: Shelf, topic: str) -> list[Exercise]:
     raise GraderError(f"there is no topic '{topic}'{hint or '.'} The topics are: {', '.join(topics)}")
 
 
-def typed(line: str, step: ValueStep, true: object) -> Given:
+def typed(line: str, step: Step, true: object) -> Given:
     """What was typed, as a value. Sums like `3/5 * 2/4` are worked out; other text is read by the marker."""
     if isinstance(true, str) or (is_number(true) and re.fullmatch(r"[\d\s.,%-]+", line)):
         return line.strip("\"'")
@@ -90,17 +90,13 @@ class Practice:
 
     def hints(self, step: Step) -> Iterator[str]:
         variant = self.prose.variant
-        if isinstance(step, CodeStep):
-            yield from (
-                answers.example(step.name, c, variant.digits_for(step)) for c in cases.examples(variant, step)
-            )
+        question, true = step.question(variant), step.solution(variant).value
+        yield from (answers.example(step.name, case, variant.digits_for(step)) for case in question.examples)
+        if step.runs_code:
             yield self.words("file")
-        elif isinstance(step, ValueStep):
-            true = variant.values[step.name]
-            if step.options:
-                yield self.words(
-                    "options", options=self.prose.value_plain(listed(step.options.evaluate(variant.values)))
-                )
+        else:
+            if question.options:
+                yield self.words("options", options=self.prose.value_plain(list(question.options)))
             if isinstance(true, Table):
                 rows, columns = (self.prose.value_plain(list(labels)) for labels in (true.rows, true.columns))
                 yield self.words("table", rows=rows, columns=columns)
@@ -111,11 +107,11 @@ class Practice:
 
     def attempts(self, step: Step) -> float | None:
         """The points of the last try; None for what is not marked here."""
-        points = None if isinstance(step, CodeStep) else 0.0
+        points = None if step.runs_code else 0.0
         while (line := self.ask(step.name).strip()) and line != "?":
-            if isinstance(step, RubricStep):
+            if step.by_tutor:
                 break
-            mark = self.mark_value(step, line) if isinstance(step, ValueStep) else self.mark_file(step, line)
+            mark = self.mark_file(step, line) if step.runs_code else self.mark_value(step, line)
             if mark is None:
                 continue
             self.feedback(step, mark)
@@ -126,17 +122,17 @@ class Practice:
         if line:
             self.given.pop(step.name, None)
             self.say(plain.write(worked(self.prose, step), _WIDTH))
-        return None if isinstance(step, RubricStep) else points
+        return None if step.by_tutor else points
 
-    def mark_value(self, step: ValueStep, line: str) -> StepMark:
-        true = self.prose.variant.values[step.name]
+    def mark_value(self, step: Step, line: str) -> StepMark:
+        true = step.solution(self.prose.variant).value
         value = typed(line, step, true)
         if isinstance(true, dict) and isinstance(value, list | tuple) and len(value) == len(true):
             value = dict(zip(true, value, strict=True))
         self.given[step.name] = value
         return mark_values(self.prose.variant, self.given)[step.name]
 
-    def mark_file(self, step: CodeStep, line: str) -> StepMark | None:
+    def mark_file(self, step: Step, line: str) -> StepMark | None:
         variant, path = self.prose.variant, Path(line.strip("\"'")).expanduser()
         submission = read_file(path, names=[step.name]) if path.is_file() else None
         if submission is None or isinstance(submission, Unreadable):
@@ -144,7 +140,7 @@ class Practice:
             self.say("   " + (self.prose.language.note(submission.cause) if submission else missing))
             return None
         job = Job(
-            submission.program, (step.name,), calls_for({step.name: cases.hidden(variant, step)}), 0, Limits()
+            submission.program, (step.name,), calls_for({step.name: step.hidden_cases(variant)}), 0, Limits()
         )
         with Sandbox(unconfined=True) as sandbox:  # it is the student's own code, on their own machine
             return mark_function(variant, step, sandbox.run(job))

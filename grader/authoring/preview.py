@@ -11,17 +11,15 @@ from markupsafe import Markup
 from grader.authoring.shelf import Shelf
 from grader.core.errors import GraderError, Place
 from grader.core.storage import write
-from grader.exercise.spec.model import CodeStep, Step, ValueStep
-from grader.exercise.variants import cases
 from grader.exercise.variants.model import Variant
-from grader.exercise.variants.solving import mistaken
 from grader.pipeline.checking import check_exercise
 from grader.pipeline.patience import patience
 from grader.render.language import language_for
 from grader.render.pages import render_page
-from grader.render.prose import Prose
 from grader.render.sheet.answers import example
+from grader.render.text.prose import Prose
 from grader.render.worked import worked_html
+from grader.steps.protocol import Step
 
 _DRAWS = 60
 
@@ -107,31 +105,31 @@ def _variant_view(prose: Prose) -> dict[str, object]:
 
 
 def _step_view(prose: Prose, step: Step) -> dict[str, object]:
-    variant, mistakes = prose.variant, []
-    if isinstance(step, ValueStep):
-        values, digits = mistaken(variant, step), variant.digits_for(step)
-        for mistake in (mistake for mistake in step.mistakes if mistake.name in values):
-            value = prose.value_html(values[mistake.name], digits)
-            mistakes.append(
-                _MistakeRow(mistake.name, value, float(mistake.credit), prose.inline(mistake.say))
-            )
+    variant = prose.variant
+    values, digits = step.mistaken(variant), variant.digits_for(step)
+    mistakes = [
+        _MistakeRow(m.name, prose.value_html(values[m.name], digits), float(m.credit), prose.inline(m.say))
+        for m in step.mistakes
+        if m.name in values
+    ]
     return {
         "name": step.name,
         "points": float(step.points),
         "ask": prose.html(step.ask),
         "worked": worked_html(variant, step, prose.language),
         "mistakes": mistakes,
-        "cases": _cases(variant, step) if isinstance(step, CodeStep) else {},
+        "cases": _cases(variant, step),
     }
 
 
-def _cases(variant: Variant, step: CodeStep) -> dict[str, str]:
-    groups = {"examples": cases.examples(variant, step)} if step.examples else {}
-    groups |= {f"hidden: {group}": some[:2] for group, some in cases.hidden(variant, step).items()}
+def _cases(variant: Variant, step: Step) -> dict[str, str]:
+    groups = {"examples": step.question(variant).examples}
+    groups |= {f"hidden: {group}": tuple(some[:2]) for group, some in step.hidden_cases(variant).items()}
     digits = variant.digits_for(step)
     return {
         name: "\n".join(example(step.name, case, digits)[:2000] for case in some)
         for name, some in groups.items()
+        if some
     }
 
 
@@ -140,8 +138,8 @@ def _variant_lines(prose: Prose) -> Iterator[str]:
     yield prose.plain(variant.exercise.text) + "\n"
     for step in variant.exercise.steps:
         yield f"{step.name}: {prose.plain(step.ask)}"
-        if isinstance(step, ValueStep):
-            for label, value in {"answer": variant.values[step.name], **mistaken(variant, step)}.items():
+        if (answer := step.solution(variant).value) is not None:
+            for label, value in {"answer": answer, **step.mistaken(variant)}.items():
                 text = prose.value_plain(value, variant.digits_for(step))
                 yield f"    {label}: " + ("\n" + text if "\n" in text else text).replace("\n", "\n        ")
     yield ""

@@ -10,7 +10,6 @@ from grader.course.secret import create_secret
 from grader.exercise.expr.syntax import suggestion
 from grader.exercise.spec.library import EXERCISES, SOLUTIONS, exercise_files
 from grader.exercise.spec.loader import load_exercise
-from grader.exercise.spec.model import CodeStep
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _IGNORED = (".secret", "/sheets/", "/solutions/*/", "/reports/", "__pycache__/")
@@ -51,8 +50,8 @@ def create_exercise(root: Path, name: str, origin: str | None = None) -> Path:
         raise GraderError("this exercise exists already", Place(path))
     source = _TEMPLATES / "exercise.yaml" if origin is None else _bundled(origin)
     for step in load_exercise(source, SOLUTIONS).steps:
-        if isinstance(step, CodeStep):
-            _add(root / "solutions" / step.reference.path.name, read_text(step.reference.path))
+        for module in filter(None, (*step.sources(), step.tests)):
+            _add(root / "solutions" / module.name, read_text(module))
     write_schemas(root)
     write(path, EXERCISE_LINE + read_text(source))
     return path

@@ -6,7 +6,7 @@ from grader.authoring.reference import reference
 from grader.authoring.shelf import Shelf
 from grader.cli import terminal
 from grader.core.errors import GraderError
-from grader.exercise.spec.model import CodeStep, Exercise, RubricStep
+from grader.exercise.spec.model import Exercise
 from grader.exercise.topics import registry
 
 
@@ -36,7 +36,7 @@ def command(topic: str | None, bundled: bool, functions: bool) -> None:
 
 
 def _steps(exercise: Exercise) -> str:
-    kinds = (("code", CodeStep), ("text", RubricStep))
-    counts = [(name, sum(isinstance(step, kind) for step in exercise.steps)) for name, kind in kinds]
-    special = ", ".join(f"{count} {name}" for name, count in counts if count)
+    steps = exercise.steps
+    counts = {"code": sum(step.runs_code for step in steps), "text": sum(step.by_tutor for step in steps)}
+    special = ", ".join(f"{count} {name}" for name, count in counts.items() if count)
     return f"{len(exercise.steps)}" + f" ({special})" * bool(special)

@@ -9,13 +9,12 @@ from grader.answers.agreement import to_digits
 from grader.core.values import Table, Value, is_number, plain
 from grader.course.model import Paper
 from grader.exercise.expr.expression import EvaluationError
-from grader.exercise.spec.model import CodeStep, Step, ValueStep
 from grader.exercise.variants.model import Variant
-from grader.exercise.variants.solving import mistaken
 from grader.render.language import language_for
 from grader.render.literals import assignment
-from grader.render.prose import Prose
 from grader.render.sheet.answers import solved
+from grader.render.text.prose import Prose
+from grader.steps.protocol import Step
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ def answer_cells(paper: Paper, habits: Habits, rng: Random) -> dict[str, str]:
                 continue
             if rng.random() < habits.crashes:
                 cells[name] = _crash(name, step)
-            elif isinstance(step, ValueStep):
+            elif step.traced:
                 values[step.name] = _work(variant, step, values, habits, rng)
                 cells[name] = assignment(name, plain(values[step.name]))
             else:
@@ -48,18 +47,16 @@ def answer_cells(paper: Paper, habits: Habits, rng: Random) -> dict[str, str]:
     return cells
 
 
-def _work(
-    variant: Variant, step: ValueStep, values: Mapping[str, Value], habits: Habits, rng: Random
-) -> Value:
+def _work(variant: Variant, step: Step, values: Mapping[str, Value], habits: Habits, rng: Random) -> Value:
     digits, own = variant.digits_for(step), dict(values)
     try:
         for name, expression in variant.exercise.graph.items():
             if name in variant.exercise.lets:
                 own[name] = expression.evaluate(own)
-        value = step.value.evaluate(own)
+        value = variant.exercise.graph[step.name].evaluate(own)
     except EvaluationError:
         value = variant.values[step.name]
-    mistakes = list(mistaken(variant, step, own).values())
+    mistakes = list(step.mistaken(variant, own).values())
     if mistakes and rng.random() < habits.mistakes:
         # The first named mistake is the commonest.
         value = rng.choices(mistakes, [2**-rank for rank in range(len(mistakes))])[0]
@@ -80,6 +77,6 @@ def _slip(value: Value, rng: Random) -> Value:
 
 
 def _crash(name: str, step: Step) -> str:
-    if isinstance(step, CodeStep):
-        return f"def {name}({step.reference.parameters}):\n    return hits / total"
+    if step.runs_code:
+        return f"def {name}(*arguments):\n    return hits / total"
     return f"counts = {{}}\n{name} = counts['total'] / 2"

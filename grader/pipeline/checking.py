@@ -4,24 +4,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from grader.core.capacity import process_count
 from grader.core.errors import GraderError, Place, SpecError
 from grader.core.values import plain
 from grader.course.model import Course
 from grader.course.papers import Papers, exercise_path
-from grader.exercise.spec.graph import off_sheet, on_sheet
+from grader.exercise.spec.graph import texts
 from grader.exercise.spec.library import exercise_files
 from grader.exercise.spec.loader import load_exercise
-from grader.exercise.spec.model import CodeStep, Exercise, ValueStep
-from grader.exercise.spec.text import Text
-from grader.exercise.variants.drawing import Flaw
-from grader.exercise.variants.model import Variant
+from grader.exercise.spec.model import Exercise
+from grader.exercise.variants.model import Flaw, Variant
 from grader.exercise.variants.selftest import Report, selftest
 from grader.marking.marks import mark_values
-from grader.pipeline.capacity import process_count
 from grader.pipeline.patience import patience
 from grader.pipeline.workers import Progress, each, quietly
 from grader.render.language import language_for
-from grader.render.proofing import typesetting_faults
+from grader.render.text.proofing import typesetting_faults
 from grader.render.worked import worked_html
 
 DRAWS = 200
@@ -58,10 +56,7 @@ def check_exercise(path: Path, course: Course | None = None, draws: int = DRAWS)
             _mark_own_answers(variant)
         untypeset = _typeset(report.variants[0], course)
     for step in exercise.steps:
-        if isinstance(step, CodeStep) and step.tests:
-            from grader.steps.tests.running import check_tests
-
-            check_tests(step)
+        step.check_tests()
     untranslated = _untranslated(exercise, course.language if course else "en")
     return replace(report, warnings=(*report.warnings, *untypeset, *untranslated))
 
@@ -112,14 +107,12 @@ def _check_records(papers: Papers) -> None:
 
 
 def _mark_own_answers(variant: Variant) -> None:
-    steps = [step for step in variant.exercise.steps if isinstance(step, ValueStep)]
-    marks = mark_values(
-        variant, {step.name: _as_handed_in(plain(variant.values[step.name])) for step in steps}
-    )
-    for step in steps:
-        if (verdict := marks[step.name].verdict) != "correct":
-            cause = f"the answer to '{step.name}' is itself marked {verdict}; do labels differ only in case?"
-            raise SpecError(cause, step.place)
+    steps = {step.name: step for step in variant.exercise.steps}
+    answers = {name: _as_handed_in(plain(step.solution(variant).value)) for name, step in steps.items()}
+    for name, mark in mark_values(variant, answers).items():
+        if mark.verdict != "correct":
+            cause = f"the answer to '{name}' is itself marked {mark.verdict}; do labels differ only in case?"
+            raise SpecError(cause, steps[name].place)
 
 
 def _as_handed_in(value: object) -> object:
@@ -128,10 +121,6 @@ def _as_handed_in(value: object) -> object:
     if isinstance(value, list | tuple):
         return type(value)(map(_as_handed_in, value))
     return frozenset(value) if isinstance(value, set) else value
-
-
-def _texts(exercise: Exercise) -> list[Text]:
-    return [part for part in (*on_sheet(exercise), *off_sheet(exercise)) if isinstance(part, Text)]
 
 
 def _typeset(variant: Variant, course: Course | None) -> list[Flaw]:
@@ -143,9 +132,9 @@ def _typeset(variant: Variant, course: Course | None) -> list[Flaw]:
 
 def _untranslated(exercise: Exercise, language: str) -> Iterator[Flaw]:
     """A text without a language serves them all, unless other texts of the file name theirs."""
-    codes, texts = {language, language.split("-")[0]}, _texts(exercise)
-    lacking = [text for text in texts if not (codes | {""}) & text.sources.keys()]
-    if not lacking and "en" not in codes and any("en" in text.sources for text in texts):
+    codes, wordings = {language, language.split("-")[0]}, texts(exercise)
+    lacking = [text for text in wordings if not (codes | {""}) & text.sources.keys()]
+    if not lacking and "en" not in codes and any("en" in text.sources for text in wordings):
         lacking = [
             step.ask for step in exercise.steps if "" in step.ask.sources and _is_prose(step.ask.sources[""])
         ]

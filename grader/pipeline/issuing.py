@@ -5,21 +5,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.core.capacity import process_count
 from grader.core.errors import Place
 from grader.core.storage import write
 from grader.course.lock import locked
 from grader.course.model import Course, Paper, Sheet
 from grader.course.papers import Papers
 from grader.course.secret import find_secret
-from grader.exercise.spec.model import CodeStep, ValueStep
 from grader.exercise.variants.selftest import selftest
 from grader.exercise.variants.storing import readable
-from grader.pipeline.capacity import process_count
 from grader.pipeline.patience import patience
 from grader.pipeline.workers import Progress, each, quietly
 from grader.render.language import language_for
-from grader.render.prose import Prose
 from grader.render.sheet.files import sheet_files, solution_files
+from grader.render.text.prose import Prose
 
 CLASS_PDF = "class.pdf"
 
@@ -117,25 +116,24 @@ def _write_files(folder: Path, paper: Paper, files: dict[str, str], pdf: bool, s
 def _answers(paper: Paper) -> str:
     answers = {}
     for name, variant, step in paper.steps():
-        if isinstance(step, ValueStep):
-            answers[name] = readable(variant.values[step.name])
-        elif isinstance(step, CodeStep):
-            answers[name] = step.reference.source(name)
+        solution = step.solution(variant)
+        if solution.value is not None:
+            answers[name] = readable(solution.value)
         else:
             prose = Prose(variant, language_for(paper.course.language, paper.course.root))
-            answers[name] = prose.plain(step.answer or step.rubric)
+            answers[name] = solution.source or prose.plain(solution.text or solution.rubric)
     return json.dumps(answers, ensure_ascii=False, indent=1) + "\n"
 
 
 def _require_typst(pdf: bool) -> None:
     if pdf:
-        from grader.render.pdf import require_typst
+        from grader.render.sheet.pdf import require_typst
 
         require_typst()
 
 
 def _pdf(papers: Sequence[Paper], solved: bool) -> bytes:
-    from grader.render.pdf import pdf
+    from grader.render.sheet.pdf import pdf
 
     return pdf(papers, solved)
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from grader.core.values import Value
 from grader.render.math.atoms import atom
-from grader.render.prose import Prose
+from grader.render.text.prose import Prose
 
 _GREEK = frozenset(
     re.findall(

@@ -9,17 +9,17 @@ from markupsafe import Markup
 from grader.core.values import Table, Value, is_number
 from grader.exercise.expr import typeset
 from grader.exercise.expr.expression import Expression
-from grader.exercise.spec.model import CodeStep, Step, ValueStep
 from grader.exercise.variants.model import Variant
-from grader.render import document
-from grader.render.document import Blocks, Node
 from grader.render.language import Language
 from grader.render.math.atoms import atom
 from grader.render.math.linear import linear
-from grader.render.notation import is_matrix
-from grader.render.prose import Prose
 from grader.render.symbols import Symbols
+from grader.render.text import document
+from grader.render.text.document import Blocks, Node
+from grader.render.text.notation import is_matrix
+from grader.render.text.prose import Prose
 from grader.render.writers import html
+from grader.steps.protocol import Calculation, Step
 
 Link = tuple[str, str]
 """A relation and the LaTeX after it."""
@@ -31,26 +31,37 @@ def worked_html(variant: Variant, step: Step, language: Language) -> Markup:
 
 
 def worked(prose: Prose, step: Step) -> Blocks:
-    if isinstance(step, ValueStep):
-        blocks = calculation(prose, step)
-    elif isinstance(step, CodeStep):
-        blocks = (Node("fence", step.reference.source(prose.variant.name(step)).strip()),)
-    else:
-        blocks = prose.blocks(step.answer or step.rubric)
-    return blocks + prose.blocks(step.explain)
+    source = step.solution(prose.variant).source.strip()
+    return reasoning(prose, step) + (Node("fence", source),) * bool(source) + prose.blocks(step.explain)
 
 
-def calculation(prose: Prose, step: ValueStep) -> Blocks:
+def reasoning(prose: Prose, step: Step) -> Blocks:
+    """The calculation or the model answer."""
+    solution = step.solution(prose.variant)
+    if solution.calculation:
+        return _calculation(prose, step, solution.calculation)
+    return prose.blocks(solution.text or solution.rubric)
+
+
+def right_answer(prose: Prose, step: Step) -> Blocks:
+    """The answer alone, as a report states it. Nothing for code."""
+    solution = step.solution(prose.variant)
+    if solution.value is None:
+        return prose.blocks(solution.text)
+    return (prose.value(solution.value, prose.variant.digits_for(step)),)
+
+
+def _calculation(prose: Prose, step: Step, calculation: Calculation) -> Blocks:
     value, symbols = prose.variant.values[step.name], Symbols(prose)
     digits = prose.variant.digits_for(step)
-    steps = _derivation(prose, symbols, step)
+    steps = _derivation(prose, symbols, calculation)
     if isinstance(value, bool):
         named = [symbols.symbol(step.name)] * symbols.has(step.name)
         links = [(r"\iff", tex) for tex in [*named, *steps]]
         return (*_chain(links), _answer(prose, prose.notation.node(value)))
     links = [("=", tex) for tex in [symbols.symbol(step.name), *steps]]
-    entries = _entries(prose, symbols, step)
-    if entries and step.working:
+    entries = _entries(prose, symbols, calculation, value, digits)
+    if entries and calculation.working:
         links.pop()
     if blocks := entries or _result_table(prose, value, digits):
         if len(links) == 1:
@@ -61,24 +72,31 @@ def calculation(prose: Prose, step: ValueStep) -> Blocks:
     return _chain(links + _result_links(prose, value, digits))
 
 
-def _derivation(prose: Prose, symbols: Symbols, step: ValueStep) -> list[str]:
+def _derivation(prose: Prose, symbols: Symbols, calculation: Calculation) -> list[str]:
     values = prose.variant.values
-    expression = _spelled_out(prose.variant, symbols, step.value)
-    formula = prose.tex(step.formula) if step.formula else typeset.formula(expression, values, symbols)
-    working = prose.tex(step.working) if step.working else typeset.working(expression, values, symbols)
+    expression = _spelled_out(prose.variant, symbols, calculation.expression)
+    formula = (
+        prose.tex(calculation.formula)
+        if calculation.formula
+        else typeset.formula(expression, values, symbols)
+    )
+    working = (
+        prose.tex(calculation.working)
+        if calculation.working
+        else typeset.working(expression, values, symbols)
+    )
     return [tex for tex in (formula, working) if tex]
 
 
-def _entries(prose: Prose, symbols: Symbols, step: ValueStep) -> Blocks:
+def _entries(prose: Prose, symbols: Symbols, calculation: Calculation, value: Value, digits: int) -> Blocks:
     """A line of working for each key of a mapping."""
-    value, digits = prose.variant.values[step.name], prose.variant.digits_for(step)
     if not isinstance(value, dict):
         return ()
-    if step.working:
-        rows = _column(prose.tex(step.working))
+    if calculation.working:
+        rows = _column(prose.tex(calculation.working))
         working = dict(zip(value, rows, strict=True)) if len(rows) == len(value) else {}
     else:
-        expression = _spelled_out(prose.variant, symbols, step.value)
+        expression = _spelled_out(prose.variant, symbols, calculation.expression)
         working = typeset.entries(expression, prose.variant.values, symbols)
     if working.keys() != value.keys():
         return ()

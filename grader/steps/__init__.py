@@ -1,1 +1,1 @@
-"""Private. One module for each kind of step."""
+"""Private. One folder for each kind of step: `protocol.py` says what a kind does, `kinds.py` lists them."""

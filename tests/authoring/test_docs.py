@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 from grader.course.schema import CourseKeys, SheetKeys
-from grader.exercise.spec.schema import CodeKeys, ExerciseKeys, MistakeKeys, RubricKeys, ValueKeys
+from grader.exercise.spec.schema import ExerciseKeys
 from grader.pipeline.checking import check_exercise
+from grader.steps.keys import MistakeKeys
+from grader.steps.kinds import KINDS
 from tests.courses import results
 
 ROOT = Path(__file__).parents[2]
@@ -60,7 +62,7 @@ def test_the_function_reference_is_current(tmp_path, run):
 @pytest.mark.parametrize(
     ("page", "sections"),
     [
-        ("specs", [ExerciseKeys, ValueKeys, CodeKeys, RubricKeys, MistakeKeys]),
+        ("specs", [ExerciseKeys, *KINDS.values(), MistakeKeys]),
         ("instructors", [CourseKeys, SheetKeys]),
     ],
 )

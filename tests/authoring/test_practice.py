@@ -4,10 +4,10 @@ from grader.authoring.practice import Practice
 from grader.authoring.shelf import Shelf
 from grader.core.values import plain
 from grader.exercise.spec.loader import load_exercise
-from grader.exercise.spec.model import ValueStep
 from grader.exercise.variants.drawing import sample
 from grader.render.language import language_for
-from grader.render.prose import Prose
+from grader.render.text.prose import Prose
+from grader.steps.value.step import ValueStep
 
 
 def practised(variant, lines):

@@ -8,11 +8,10 @@ import pytest
 from grader.answers.agreement import to_digits
 from grader.authoring.starter import create_course
 from grader.exercise.spec.library import EXERCISES, exercise_files
-from grader.exercise.spec.model import ValueStep
-from grader.exercise.variants.solving import mistaken
 from grader.marking.marks import mark_values
 from grader.pipeline.checking import check_exercise
 from grader.pipeline.issuing import generate, solve
+from grader.steps.value.step import ValueStep
 from tests.courses import graded, opened, set_roster
 
 PATHS = exercise_files(EXERCISES)
@@ -68,7 +67,7 @@ def test_checks_clean_and_each_mistake_gets_its_own_diagnosis(path):
         }
         assert {mark.verdict for mark in mark_values(variant, right).values()} == {"correct"}
         for step in steps:
-            for name, value in mistaken(variant, step).items():
+            for name, value in step.mistaken(variant).items():
                 answer = written(to_digits(value, variant.digits_for(step)))
                 assert mark_values(variant, right | {step.name: answer})[step.name].mistake == name
                 seen.add((step.name, name))

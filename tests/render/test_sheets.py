@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.course.model import Owner, Student
-from grader.exercise.spec.model import RubricStep
 from grader.exercise.variants.drawing import sample
 from grader.intake.reading import read_file
 from grader.marking.marks import job_for, mark_paper
@@ -18,6 +17,7 @@ from grader.render.literals import assignment
 from grader.render.sheet.files import filled, sheet_files, solution_files
 from grader.render.sheet.shapes import shape_of
 from grader.sandbox.host import Sandbox
+from grader.steps.rubric.step import RubricStep
 from tests.sample_papers import EVERY_KIND, MARKUP, exercise_from, library, paper_of
 
 

@@ -1,10 +1,10 @@
 import pytest
 
-from grader.exercise.spec.model import CodeStep
 from grader.render.language import language_for
-from grader.render.proofing import typesetting_faults
+from grader.render.text.proofing import typesetting_faults
 from grader.render.worked import worked, worked_html
 from grader.render.writers import plain
+from grader.steps.code.step import CodeStep
 from tests.sample_papers import EVERY_KIND, library, paper_of, prose_from
 
 SPEC = r"""

@@ -18,8 +18,8 @@ from pydantic import (
 )
 
 from grader.core.errors import GraderError, Place
+from grader.core.strict_yaml import Items, Keys, Scalar, line_of
 from grader.exercise.expr.syntax import suggestion
-from grader.exercise.spec.document import Items, Keys, Scalar, line_of
 
 FORMAT = 1
 

@@ -7,7 +7,7 @@ from grader.core.errors import Place, SpecError
 from grader.exercise.expr.closures import BARE_WORDS
 from grader.exercise.expr.expression import Expression
 from grader.exercise.expr.syntax import suggestion
-from grader.exercise.spec.model import CodeStep, Exercise, RubricStep, ValueStep
+from grader.exercise.spec.model import Exercise
 from grader.exercise.spec.text import Text
 
 
@@ -42,30 +42,22 @@ def on_sheet(exercise: Exercise) -> Iterator[Expression | Text]:
     """All that a student's sheet is made from."""
     yield from filter(None, (exercise.title, exercise.text, exercise.conventions))
     for step in exercise.steps:
-        yield step.ask
-        if isinstance(step, ValueStep) and step.options:
-            yield step.options
-        if isinstance(step, CodeStep):
-            yield from step.examples
+        yield from step.on_sheet()
 
 
 def off_sheet(exercise: Exercise) -> Iterator[Expression | Text]:
     yield from exercise.requires
     yield from exercise.symbols.values()
     for step in exercise.steps:
-        yield from filter(None, [step.explain])
-        if isinstance(step, ValueStep):
-            yield from filter(None, (step.formula, step.working, *step.routes))
-            for mistake in step.mistakes:
-                yield from filter(None, (mistake.value, mistake.say, mistake.when))
-        elif isinstance(step, RubricStep):
-            yield from filter(None, (step.rubric, step.answer))
-        else:
-            yield from step.cases.values()
+        yield from step.off_sheet()
+
+
+def texts(exercise: Exercise) -> list[Text]:
+    return [part for part in (*on_sheet(exercise), *off_sheet(exercise)) if isinstance(part, Text)]
 
 
 def check_uses(exercise: Exercise, given_at: Place) -> None:
-    steps = [step.name for step in exercise.steps if isinstance(step, ValueStep)]
+    steps = [step.name for step in exercise.steps if step.name in exercise.graph]
 
     def steps_behind(names: Collection[str]) -> list[str]:
         reach = set(names).union(*(exercise.needs.get(name, ()) for name in names))

@@ -1,91 +1,32 @@
 """An exercise, checked and compiled."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from fractions import Fraction
+from importlib import import_module
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal
 
-from grader.core.errors import Place
 from grader.exercise.expr.expression import Expression
 from grader.exercise.spec.text import Text
 
+if TYPE_CHECKING:
+    from grader.steps.code.step import CodeStep as CodeStep
+    from grader.steps.protocol import Step as Step
+    from grader.steps.rubric.step import RubricStep as RubricStep
+    from grader.steps.value.step import ValueStep as ValueStep
+else:
 
-@dataclass(frozen=True)
-class Mistake:
-    name: str
-    value: Expression
-    say: Text
-    credit: Fraction
-    when: Expression | None
-    """The variants in which the mistake can be made; all if None."""
-
-
-@dataclass(frozen=True)
-class ValueStep:
-    name: str
-    place: Place
-    ask: Text
-    points: Fraction
-    explain: Text | None
-    value: Expression
-    digits: int | None
-    """None means the course's."""
-    mistakes: tuple[Mistake, ...]
-    options: Expression | None
-    """The labels to choose from; the sheet lists them."""
-    formula: Text | None
-    """LaTeX that replaces the typeset expression in the worked solution."""
-    working: Text | None
-    """LaTeX that replaces the expression with the numbers put in."""
-    probability: bool | None
-    """Whether only 0..1 can be carried forward. None: if the true value lies in 0..1."""
-    routes: tuple[Expression, ...] = ()
-    """Other ways to the same answer, which round and carry errors differently."""
-
-
-@dataclass(frozen=True)
-class Reference:
-    """A coding step's function in a module of `solutions/`."""
-
-    path: Path
-    call: Callable[..., Any]
-    parameters: str
-    """What stands between the brackets of the `def`, without annotations."""
-    source: Callable[[str], str]
-    """The function under the given name, with the imports and helpers that it needs."""
-
-
-@dataclass(frozen=True)
-class CodeStep:
-    name: str
-    place: Place
-    ask: Text
-    points: Fraction
-    explain: Text | None
-    reference: Reference
-    digits: int | None
-    examples: tuple[Expression, ...]
-    cases: Mapping[str, Expression]
-    repeats: int
-    tests: Path | None
-    """A pytest file. Each of its tests earns the same share as a group of cases."""
-
-
-@dataclass(frozen=True)
-class RubricStep:
-    name: str
-    place: Place
-    ask: Text
-    points: Fraction
-    explain: Text | None
-    rubric: Text
-    """For tutors; never on a sheet."""
-    answer: Text | None
-    """A model answer. Without one, the solved sheet holds the rubric."""
-
-
-Step: TypeAlias = ValueStep | CodeStep | RubricStep
+    def __getattr__(name):
+        """Until every user has moved to `grader.steps`."""
+        moved = {
+            "Step": "protocol",
+            "CodeStep": "code.step",
+            "RubricStep": "rubric.step",
+            "ValueStep": "value.step",
+        }
+        if name not in moved:
+            raise AttributeError(name)
+        return getattr(import_module(f"grader.steps.{moved[name]}"), name)
 
 
 @dataclass(frozen=True)
@@ -107,7 +48,7 @@ class Exercise:
     draws: Mapping[str, Expression]
     lets: Mapping[str, Expression]
     requires: tuple[Expression, ...]
-    steps: tuple[Step, ...]
+    steps: "tuple[Step, ...]"
     graph: Mapping[str, Expression]
     """Draws, lets and value steps, each after all that it uses."""
     needs: Mapping[str, frozenset[str]]

@@ -4,16 +4,15 @@ import hmac
 import json
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
 from random import Random
 
-from grader.answers.agreement import confusable
-from grader.core.errors import Place, SpecError
+from grader.core.errors import SpecError
 from grader.core.values import Value
 from grader.exercise.expr.expression import BoundError, EvaluationError
-from grader.exercise.spec.model import Exercise, ValueStep
+from grader.exercise.spec.model import Exercise
+from grader.exercise.variants.model import Flaw as Flaw
 from grader.exercise.variants.model import Variant
-from grader.exercise.variants.solving import applies, holds, mistaken, refuse_odd_answers
+from grader.exercise.variants.solving import holds, refuse_odd_answers
 
 MAX_ATTEMPTS = 2000
 _PROBES = 150
@@ -21,14 +20,6 @@ _PROBES = 150
 
 def seed_for(secret: str, *parts: str) -> str:
     return hmac.new(secret.encode(), json.dumps(parts).encode(), "sha256").hexdigest()[:32]
-
-
-@dataclass(frozen=True)
-class Flaw:
-    """Why a variant is not a good one."""
-
-    cause: str
-    place: Place | None
 
 
 class Drawer:
@@ -112,27 +103,7 @@ class Drawer:
 
 
 def clashes(variant: Variant) -> list[Flaw]:
-    """The named mistakes that could not be diagnosed in this variant."""
-    flaws = []
-    for step in variant.exercise.steps:
-        if not isinstance(step, ValueStep) or not step.mistakes:
-            continue
-        digits, results = variant.digits_for(step), mistaken(variant, step)
-        others = {"the right answer": variant.values[step.name]}
-        for mistake in step.mistakes:
-            subject = f"the mistake '{mistake.name}' of '{step.name}'"
-            if mistake.name in results:
-                value = results[mistake.name]
-                if twin := next((k for k, other in others.items() if confusable(other, value, digits)), None):
-                    flaws.append(Flaw(f"{subject} cannot be told from {twin}", mistake.value.place))
-                others[f"the mistake '{mistake.name}'"] = value
-                continue
-            try:
-                if applies(mistake, variant.values):
-                    mistake.value.evaluate(variant.values)
-            except EvaluationError as error:
-                flaws.append(Flaw(f"{subject}: {error.cause}", error.place))
-    return flaws
+    return [flaw for step in variant.exercise.steps for flaw in step.clashes(variant)]
 
 
 def sample(exercise: Exercise, number: int, digits: int = 3, prefix: str = "") -> Variant:

@@ -2,10 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from grader.core.errors import Place
 from grader.core.values import Value
-from grader.exercise.spec.model import Exercise, Step
+from grader.exercise.spec.model import Exercise
+
+if TYPE_CHECKING:
+    from grader.steps.protocol import Step
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """What is amiss with a variant or an exercise, for its author."""
+
+    cause: str
+    place: Place | None
 
 
 @dataclass(frozen=True)
@@ -33,9 +45,9 @@ class Variant:
         """Unique within a sheet."""
         return self.prefix + self.exercise.id
 
-    def name(self, step: Step) -> str:
+    def name(self, step: "Step") -> str:
         """The student's variable or function."""
         return self.prefix + step.name
 
-    def digits_for(self, step: Step) -> int:
-        return getattr(step, "digits", None) or self.digits
+    def digits_for(self, step: "Step") -> int:
+        return step.digits or self.digits

@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from grader.core.errors import SpecError
 from grader.core.values import Card, Table, Value
-from grader.exercise.expr.expression import BoundError, EvaluationError, Expression
-from grader.exercise.spec.model import Exercise, Mistake, ValueStep
+from grader.exercise.expr.expression import EvaluationError, Expression
+from grader.exercise.spec.model import Exercise
 from grader.exercise.variants.model import Variant
+
+if TYPE_CHECKING:
+    from grader.steps.protocol import Mistake, Step
 
 
 def solve(exercise: Exercise, drawn: Mapping[str, Value]) -> dict[str, Value]:
@@ -20,9 +24,9 @@ def solve(exercise: Exercise, drawn: Mapping[str, Value]) -> dict[str, Value]:
 
 def refuse_odd_answers(exercise: Exercise, values: Mapping[str, Value]) -> None:
     for step in exercise.steps:
-        if isinstance(step, ValueStep) and not _answerable(values[step.name]):
+        if step.name in exercise.graph and not _answerable(values[step.name]):
             cause = "is not a number, bool, label, card, set, sequence, mapping or table"
-            raise EvaluationError(f"{step.value} {cause}", step.value.place)
+            raise EvaluationError(f"{exercise.graph[step.name]} {cause}", exercise.graph[step.name].place)
 
 
 def _answerable(value: Value) -> bool:
@@ -40,20 +44,9 @@ def holds(condition: Expression, values: Mapping[str, Value]) -> bool:
     return bool(result)
 
 
-def applies(mistake: Mistake, values: Mapping[str, Value]) -> bool:
+def applies(mistake: "Mistake", values: Mapping[str, Value]) -> bool:
     return mistake.when is None or holds(mistake.when, values)
 
 
-def mistaken(
-    variant: Variant, step: ValueStep, values: Mapping[str, Value] | None = None
-) -> dict[str, Value]:
-    """What each mistake gives that can be made in this variant; from `values`, if not from the true ones."""
-    results = {}
-    for mistake in step.mistakes:
-        try:
-            if applies(mistake, variant.values):
-                results[mistake.name] = mistake.value.evaluate(values or variant.values)
-        except EvaluationError as error:
-            if isinstance(error, BoundError) and values is None:
-                raise
-    return results
+def mistaken(variant: Variant, step: "Step", values: Mapping[str, Value] | None = None) -> dict[str, Value]:
+    return step.mistaken(variant, values)

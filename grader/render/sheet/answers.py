@@ -3,24 +3,18 @@
 from fractions import Fraction
 
 from grader.core.values import Table, Value
-from grader.exercise.spec.model import CodeStep, Step, ValueStep
 from grader.exercise.variants.model import Case, Variant
 from grader.render import decimals
 from grader.render.literals import WIDTH, Source, assignment, literal
-from grader.render.prose import Prose
 from grader.render.sheet.shapes import Shape, forms
+from grader.render.text.prose import Prose
 from grader.render.writers import plain
+from grader.steps.protocol import Step
 
 _EXAMPLE_WIDTH = 68
 
 
-def blank(prose: Prose, step: Step, shape: Shape) -> str:
-    name = prose.variant.name(step)
-    if isinstance(step, CodeStep):
-        return f"def {name}({step.reference.parameters}):\n    ..."
-    if not isinstance(step, ValueStep):
-        # Raw, so that a backslash in the student's text is no syntax error.
-        return f'{name} = r"""\n\n"""'
+def outline(prose: Prose, name: str, shape: Shape) -> str:
     return assignment(name, _skeleton(prose, shape), spread=True)
 
 
@@ -31,13 +25,12 @@ def _skeleton(prose: Prose, shape: Shape) -> Value:
 
 
 def solved(prose: Prose, step: Step) -> str:
-    name = prose.variant.name(step)
-    if isinstance(step, CodeStep):
-        return step.reference.source(name)
-    if isinstance(step, ValueStep):
-        value = prose.variant.values[step.name]
+    name, solution = prose.variant.name(step), step.solution(prose.variant)
+    if solution.source:
+        return solution.source
+    if (value := solution.value) is not None:
         return assignment(name, _exact(prose, value), spread=isinstance(value, Table | dict))
-    text = plain.write(prose.blocks(step.answer or step.rubric), WIDTH)
+    text = plain.write(prose.blocks(solution.text or solution.rubric), WIDTH)
     return f'{name} = r"""\n{text}\n"""' if '"""' not in text else f"{name} = {literal(text)}"
 
 

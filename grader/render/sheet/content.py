@@ -6,19 +6,18 @@ from functools import lru_cache
 from typing import get_args
 
 from grader.course.model import Paper
-from grader.exercise.spec.model import CodeStep, Step, ValueStep
-from grader.exercise.variants.cases import examples
 from grader.exercise.variants.model import Case
-from grader.render import document
-from grader.render.document import Blocks, Node
 from grader.render.language import Language, language_for
 from grader.render.literals import literal
 from grader.render.math.atoms import one_line
-from grader.render.prose import Prose
 from grader.render.sheet import answers
 from grader.render.sheet.shapes import Kind, Shape, shape_of
-from grader.render.worked import calculation
+from grader.render.text import document
+from grader.render.text.document import Blocks, Node
+from grader.render.text.prose import Prose
+from grader.render.worked import reasoning
 from grader.sandbox.protocol import Limits
+from grader.steps.protocol import Question, Step
 
 _EXPLAINED = tuple(kind for kind in get_args(Kind) if kind != "any")
 
@@ -141,32 +140,24 @@ def _part(prose: Prose, number: int, solved: bool) -> Part:
 def _task(prose: Prose, step: Step, number: str, solved: bool) -> Task:
     variant = prose.variant
     name, shape, digits = variant.name(step), shape_of(variant, step), variant.digits_for(step)
-    cases = tuple(examples(variant, step)) if isinstance(step, CodeStep) else ()
-    shown = "\n".join(answers.example(name, case, digits) for case in cases)
+    question = step.question(variant)
+    shown = "\n".join(answers.example(name, case, digits) for case in question.examples)
     return Task(
         name=name,
         number=number,
         points=_points(prose.language, step.points),
         ask=prose.blocks(step.ask) + (Node("fence", shown),) * bool(shown),
-        expected=_expected(prose, name, shape, digits),
+        expected=_expected(prose, name, shape, question),
         shape=shape,
         digits=digits,
-        cases=cases,
-        code=answers.solved(prose, step) if solved else answers.blank(prose, step, shape),
-        calculation=_calculation(prose, step) if solved else (),
+        cases=question.examples,
+        code=answers.solved(prose, step) if solved else question.stub or answers.outline(prose, name, shape),
+        calculation=reasoning(prose, step) if solved else (),
         explanation=prose.blocks(step.explain) if solved else (),
     )
 
 
-def _calculation(prose: Prose, step: Step) -> Blocks:
-    if isinstance(step, CodeStep):
-        return ()
-    return (
-        calculation(prose, step) if isinstance(step, ValueStep) else prose.blocks(step.answer or step.rubric)
-    )
-
-
-def _expected(prose: Prose, name: str, shape: Shape, digits: int) -> Node:
+def _expected(prose: Prose, name: str, shape: Shape, question: Question) -> Node:
     language = prose.language
     parts: list[Node | str] = [Node("code", name), ": ", described(language, shape)]
     if shape.title and shape.item and shape.item.title:
@@ -174,9 +165,8 @@ def _expected(prose: Prose, name: str, shape: Shape, digits: int) -> Node:
         parts += ["; ", language.say("sheet.axes", rows=rows, columns=columns)]
     if options := [Node("code", option) for option in choices(prose, shape)]:
         parts += ["; ", language.say("sheet.options"), " ", document.joined(options, ", ")]
-    if digits != prose.variant.digits:
-        key = "sheet.digits_returned" if shape.kind == "function" else "sheet.digits"
-        parts += ["; ", language.say(key, count=digits)]
+    for note in question.notes:
+        parts += ["; ", language.note(note)]
     return document.span(*parts)
 
 

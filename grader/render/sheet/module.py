@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from grader.render import document
-from grader.render.document import Node
 from grader.render.literals import WIDTH
 from grader.render.sheet import selfcheck
 from grader.render.sheet.content import Content, Part
+from grader.render.text import document
+from grader.render.text.document import Node
 from grader.render.writers import plain
 
 _RULE = "# " + "=" * (WIDTH - 2)

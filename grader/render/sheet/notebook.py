@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from grader.render import document
-from grader.render.document import Blocks, Node
 from grader.render.sheet import selfcheck
 from grader.render.sheet.content import Content, Part
+from grader.render.text import document
+from grader.render.text.document import Blocks, Node
 from grader.render.writers import markdown
 
 _METADATA = {

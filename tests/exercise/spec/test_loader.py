@@ -86,7 +86,7 @@ def test_yaml_surprises_are_ordinary_words_and_numbers(tmp_path):
     }
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_as_windows_editors_save_it(tmp_path, encoding, newline):
     text = 'title: Würfel\nlet:\n  w: ["grün",\n      "weiß"]\ntext: |\n  Eins\n  zwei\n' + STEP

@@ -11,9 +11,8 @@ from sklearn import metrics
 
 from grader.exercise.spec.library import EXERCISES, SOLUTIONS
 from grader.exercise.spec.loader import load_exercise
-from grader.exercise.variants import cases
 from grader.exercise.variants.drawing import sample
-from grader.marking.code_steps import same_result
+from grader.steps.code.returns import same_result
 
 STUDENTS = 8
 HOME = {
@@ -32,7 +31,7 @@ def drawn_cases(name):
     exercise = load_exercise(EXERCISES / f"{HOME[name]}.yaml", SOLUTIONS)
     step = next(step for step in exercise.steps if step.name == name)
     variants = [sample(exercise, number) for number in range(STUDENTS)]
-    return step.digits, cases.examples(variants[0], step), [cases.hidden(v, step) for v in variants]
+    return step.digits, step.question(variants[0]).examples, [step.hidden_cases(v) for v in variants]
 
 
 def passes(function, group, digits):

@@ -11,9 +11,8 @@ import pytest
 
 from grader.exercise.spec.library import EXERCISES, SOLUTIONS
 from grader.exercise.spec.loader import load_exercise
-from grader.exercise.variants.cases import examples, hidden
 from grader.exercise.variants.drawing import sample
-from grader.marking.code_steps import same_result
+from grader.steps.code.returns import same_result
 
 STUDENTS = 8
 EXERCISE_OF = {
@@ -180,8 +179,8 @@ def cases_of(name):
     exercise = load_exercise(EXERCISES / f"{EXERCISE_OF[name]}.yaml", SOLUTIONS)
     step = next(step for step in exercise.steps if step.name == name)
     variants = [sample(exercise, number) for number in range(STUDENTS)]
-    hidden_ones = [[case for group in hidden(v, step).values() for case in group] for v in variants]
-    return variants[0].digits_for(step), examples(variants[0], step), hidden_ones
+    hidden_ones = [[case for group in step.hidden_cases(v).values() for case in group] for v in variants]
+    return variants[0].digits_for(step), step.question(variants[0]).examples, hidden_ones
 
 
 def passes(function, cases, digits):

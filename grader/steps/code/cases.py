@@ -5,31 +5,25 @@ from fractions import Fraction
 from random import Random
 from typing import Any
 
-from grader.core.errors import SpecError
+from grader.core.errors import Place, SpecError
 from grader.core.values import Value, plain
 from grader.exercise.expr.expression import BoundError, EvaluationError, Expression
-from grader.exercise.spec.model import CodeStep
 from grader.exercise.spec.modules import place_of
 from grader.exercise.variants.drawing import seed_for
 from grader.exercise.variants.model import Case, Variant
+from grader.steps.code.reference import Reference
 
 _ATTEMPTS = 50
 
 
-def examples(variant: Variant, step: CodeStep) -> list[Case]:
-    return [_case(step, example.evaluate(variant.values)) for example in step.examples]
-
-
-def hidden(variant: Variant, step: CodeStep) -> dict[str, list[Case]]:
-    groups = {}
-    for group, expression in step.cases.items():
-        rng = Random(int(seed_for(variant.seed, step.name, group), 16))
-        drawn: list[Value] = []
-        for _ in range(step.repeats):
-            if (args := _draw(expression, variant, rng)) not in drawn:
-                drawn.append(args)
-        groups[group] = [_case(step, args) for args in drawn]
-    return groups
+def draw(expression: Expression, variant: Variant, group: tuple[str, str], repeats: int) -> list[Value]:
+    """The distinct arguments of one of a step's groups."""
+    rng = Random(int(seed_for(variant.seed, *group), 16))
+    drawn: list[Value] = []
+    for _ in range(repeats):
+        if (arguments := _draw(expression, variant, rng)) not in drawn:
+            drawn.append(arguments)
+    return drawn
 
 
 def _draw(expression: Expression, variant: Variant, rng: Random) -> Value:
@@ -43,18 +37,18 @@ def _draw(expression: Expression, variant: Variant, rng: Random) -> Value:
     return expression.evaluate(variant.values, rng)
 
 
-def _case(step: CodeStep, value: Value) -> Case:
+def solved(reference: Reference, value: Value, step: Place) -> Case:
     # `(5)` is no tuple, but is surely meant as one argument.
     arguments = value if isinstance(value, tuple) else (value,)
     try:
-        expected = _built_in(step.reference.call(*plain(arguments)))
+        expected = _built_in(reference.call(*plain(arguments)))
     except (Exception, SystemExit) as error:
-        call = f"{step.name}({repr(list(plain(arguments)))[1:-1][:200]})"
-        place = place_of(error, step.reference.path)
+        call = f"{reference.name}({repr(list(plain(arguments)))[1:-1][:200]})"
+        place = place_of(error, reference.path)
         cause = f"the reference fails on {call}: {type(error).__name__}: {error}"
-        raise SpecError(cause, place if place.line else step.place) from None
+        raise SpecError(cause, place if place.line else step) from None
     if expected is None:
-        raise SpecError(f"the reference '{step.name}' returns nothing", step.place)
+        raise SpecError(f"the reference '{reference.name}' returns nothing", step)
     return Case(plain(arguments), expected)
 
 

@@ -1,0 +1,1 @@
+"""A step whose answer is code, tried on hidden cases or tests."""

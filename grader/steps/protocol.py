@@ -1,0 +1,177 @@
+"""What every kind of step does. All of it is pure, and what is to be shown comes back as data."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from grader.core.code_errors import CodeError
+from grader.core.errors import Place
+from grader.core.given import Given
+from grader.core.notes import Note
+from grader.core.results import Group, Verdict
+from grader.core.values import Value
+from grader.exercise.expr.expression import Expression
+from grader.exercise.spec.text import Text
+from grader.exercise.variants.model import Case, Flaw, Variant
+
+
+@dataclass(frozen=True)
+class Mistake:
+    name: str
+    value: Expression
+    say: Text
+    credit: Fraction
+    when: Expression | None
+    """The variants in which the mistake can be made; all if None."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """What the sheet shows below a step's `ask`."""
+
+    written_as: Literal["value", "function", "text"]
+    stub: str = ""
+    """The blank answer as Python. Empty for a value, whose outline the sheet shows."""
+    options: tuple[Value, ...] = ()
+    examples: tuple[Case, ...] = ()
+    notes: tuple[Note, ...] = ()
+    """What else the student must know of the answer, such as its precision."""
+
+
+@dataclass(frozen=True)
+class Calculation:
+    expression: Expression
+    formula: Text | None = None
+    """LaTeX that replaces the typeset expression."""
+    working: Text | None = None
+    """LaTeX that replaces the expression with the numbers put in."""
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The reference answer. A kind fills the fields that it has."""
+
+    value: Value | None = None
+    """What a student assigns to the step's name."""
+    calculation: Calculation | None = None
+    source: str = ""
+    text: Text | None = None
+    """A model answer."""
+    rubric: Text | None = None
+    """What earns the points. A report never shows it as the answer."""
+
+
+@dataclass(frozen=True)
+class Own:
+    """A student's answer that later steps may carry forward."""
+
+    value: Value
+    correct: bool
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What a hand-in gave for one step."""
+
+    given: Given
+    earlier: Mapping[str, Own] = field(default_factory=dict)
+    cases: Mapping[str, Sequence[Case]] = field(default_factory=dict)
+    returns: Sequence[Given | CodeError] = ()
+    """One for each of `cases`, in order."""
+    tested: Sequence[Group] = ()
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    credit: Fraction = Fraction(0)
+    reasons: tuple[Note, ...] = ()
+    mistake: str | None = None
+    given: str = ""
+    """The answer as the report quotes it."""
+    own: Own | None = None
+    groups: tuple[Group, ...] = ()
+    error: CodeError | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step(ABC):
+    kind: ClassVar[str]
+    """The key by which a spec asks for this kind, and its name in `results.json`."""
+    by_tutor: ClassVar[bool] = False
+    runs_code: ClassVar[bool] = False
+    """The student's code is called, so a typed answer will not do."""
+    traced: ClassVar[bool] = False
+    """The answer is `variant.values[name]` as it stands, so it can show whose numbers were used."""
+
+    name: str
+    place: Place
+    ask: Text
+    points: Fraction
+    explain: Text | None
+    digits: int | None = None
+    """None means the course's."""
+    symbol: Text | None = None
+    mistakes: tuple[Mistake, ...] = ()
+    tests: Path | None = None
+    """A pytest file to run against the hand-in."""
+
+    # The exercise's graph
+
+    def expression(self) -> Expression | None:
+        """What later steps get for this step's name."""
+        return None
+
+    def on_sheet(self) -> Iterator[Expression | Text]:
+        yield self.ask
+
+    def off_sheet(self) -> Iterator[Expression | Text]:
+        yield from filter(None, [self.explain])
+        for mistake in self.mistakes:
+            yield from filter(None, (mistake.value, mistake.say, mistake.when))
+
+    def sources(self) -> tuple[Path, ...]:
+        """The reference's files."""
+        return ()
+
+    # The sheet and the report
+
+    @abstractmethod
+    def question(self, variant: Variant) -> Question: ...
+
+    @abstractmethod
+    def solution(self, variant: Variant) -> Solution: ...
+
+    def mistaken(self, variant: Variant, values: Mapping[str, Value] | None = None) -> dict[str, Value]:
+        """The answer that each named mistake gives; from `values`, if not from the true ones."""
+        return {}
+
+    def says(self, mistake: str | None) -> tuple[Text, ...]:
+        """The author's feedback for a mark's `mistake`."""
+        return tuple(named.say for named in self.mistakes if named.name == mistake)
+
+    # Marking
+
+    def hidden_cases(self, variant: Variant) -> Mapping[str, Sequence[Case]]:
+        """The calls that the sandbox is to make, by group."""
+        return {}
+
+    @abstractmethod
+    def judge(self, variant: Variant, attempt: Attempt) -> Judgement:
+        """For a blank answer, `missing`: the caller finds out why it is blank."""
+
+    # Drawing and `check`
+
+    def clashes(self, variant: Variant) -> Iterator[Flaw]:
+        """Why another variant would be better."""
+        yield from ()
+
+    def check(self, variants: Sequence[Variant]) -> Iterator[Flaw]:
+        """Warnings for the author. Raises SpecError for what would mark wrongly."""
+        yield from ()
+
+    def check_tests(self) -> None:  # noqa: B027
+        """Raises SpecError unless the reference passes `tests`. The one method that runs pytest."""

@@ -1,0 +1,20 @@
+"""The spec keys of a rubric step."""
+
+from pydantic import Field
+
+from grader.exercise.spec.compiler import Compiler
+from grader.exercise.spec.fields import Wording
+from grader.steps.keys import StepKeys
+from grader.steps.rubric.step import RubricStep
+
+
+class RubricKeys(StepKeys):
+    rubric: Wording = Field(description="What earns the points. Tutors see it; the sheet does not.")
+    answer: Wording | None = Field(default=None, description="A model answer for the solved sheet.")
+
+    def step(self, name: str, spec: Compiler) -> RubricStep:
+        return RubricStep(
+            **self.common(name, spec),
+            rubric=spec.at("rubric").text(self.rubric),
+            answer=spec.at("answer").optional_text(self.answer),
+        )

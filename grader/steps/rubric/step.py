@@ -1,0 +1,37 @@
+"""A rubric step: whatever is not blank goes to a tutor."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from grader.answers.reading import is_blank
+from grader.answers.showing import shown
+from grader.exercise.expr.expression import Expression
+from grader.exercise.spec.text import Text
+from grader.exercise.variants.model import Variant
+from grader.steps.protocol import Attempt, Judgement, Question, Solution, Step
+
+
+@dataclass(frozen=True, kw_only=True)
+class RubricStep(Step):
+    kind = "rubric"
+    by_tutor = True
+
+    rubric: Text
+    answer: Text | None
+
+    def off_sheet(self) -> Iterator[Expression | Text]:
+        yield from super().off_sheet()
+        yield from filter(None, (self.rubric, self.answer))
+
+    def question(self, variant: Variant) -> Question:
+        # Raw, so that a backslash in the student's text is no syntax error.
+        return Question("text", stub=f'{variant.name(self)} = r"""\n\n"""')
+
+    def solution(self, variant: Variant) -> Solution:
+        return Solution(text=self.answer, rubric=self.rubric)
+
+    def judge(self, variant: Variant, attempt: Attempt) -> Judgement:
+        given = attempt.given
+        if is_blank(given):
+            return Judgement("missing")
+        return Judgement("manual", given=given.strip() if isinstance(given, str) else shown(given))
