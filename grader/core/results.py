@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-from grader.core.code_errors import CodeError
+from grader.core.code_errors import CodeError, Obstacle
 from grader.core.flags import Flag
 from grader.core.notes import Note
 
@@ -26,6 +26,12 @@ class Group:
     got: str = ""
     expected: str = ""
     """Shown to the student only where answers are."""
+    weight: float = 1
+    message: str = ""
+    """The author's words for a student who fails it."""
+    public: bool = False
+    error: CodeError | None = None
+    """What the student's code raised in the failed test."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +63,8 @@ class StepMark:
     policy: Literal["dropped", "given"] | None = None
     automatic_points: float | None = None
     """What the step earned before `tutor` or `policy` changed it."""
+    obstacles: tuple[Obstacle, ...] = ()
+    """What may have cost the step points, and is neither cured nor accepted."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +104,10 @@ class StudentResult:
     """`cause` in the course's language."""
     fault: str = ""
     """What went wrong on our side, for the instructor only: it may quote a spec."""
+    typed: bool = False
+    """A tutor typed the answers in."""
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    """Digests of what this result was made from."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,12 +6,12 @@ from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from grader.core import strict_yaml
 from grader.core.errors import GraderError, Place
 from grader.course.model import Course, Entry, LatePolicy, Sheet, Student
 from grader.course.roster import read_roster
 from grader.course.schema import CourseKeys, GradebookKeys, LimitKeys, SheetKeys
 from grader.exercise.expr.syntax import suggestion
-from grader.exercise.spec import document
 from grader.exercise.spec.fields import validate
 from grader.exercise.spec.modules import course_functions
 from grader.exercise.spec.text import in_language
@@ -43,7 +43,7 @@ def load_course(root: Path = Path()) -> Course:
 def find_sheet(course: Course, sheet: str) -> Sheet:
     if sheet not in course.sheets:
         path, known = course.root / "course.yaml", ", ".join(course.sheets) or "none"
-        line = document.line_of(document.load(path), ("sheets",))
+        line = strict_yaml.line_of(strict_yaml.load(path), ("sheets",))
         raise GraderError(f"unknown sheet '{sheet}'; the sheets are: {known}", Place(path, line))
     return course.sheets[sheet]
 
@@ -52,18 +52,19 @@ class _Builder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.path = root / "course.yaml"
-        self.document = document.load(self.path)
+        self.document = strict_yaml.load(self.path)
         self.keys = validate(CourseKeys, self.document, self.path, GraderError)
         self.zone = self.timezone()
 
     def place(self, *at: str | int) -> Place:
-        return Place(self.path, document.line_of(self.document, at))
+        return Place(self.path, strict_yaml.line_of(self.document, at))
 
     def course(self) -> Course:
         keys, gradebook = self.keys, self.keys.gradebook or GradebookKeys()
         tables = [self.root / "roster.csv", self.root / "roster.xlsx"]
         roster = read_roster(next(filter(Path.exists, tables), tables[0]))
         self.folder_names(keys.sheets, ("sheets",), {})
+        data, urls = self.data()
         return Course(
             root=self.root,
             title=in_language(keys.title, keys.language) if keys.title else self.root.name,
@@ -71,7 +72,8 @@ class _Builder:
             digits=keys.digits,
             limits=Limits(**dict(keys.limits or LimitKeys())),
             timezone=self.zone,
-            data=tuple(file for index, name in enumerate(keys.data) for file in self.data_files(name, index)),
+            data=tuple(dict.fromkeys(data)),
+            urls=urls,
             functions=self.functions(),
             drop_lowest=gradebook.drop_lowest,
             admission_percent=gradebook.admission_percent,
@@ -93,6 +95,20 @@ class _Builder:
         if not (self.root / self.keys.functions).is_file():
             raise GraderError(f"there is no file {self.keys.functions}", self.place("functions"))
         return course_functions(self.root / self.keys.functions)
+
+    def data(self) -> tuple[list[str], dict[str, str]]:
+        files: list[str] = []
+        urls: dict[str, str] = {}
+        for index, entry in enumerate(self.keys.data):
+            files += (found := self.data_files(entry if isinstance(entry, str) else entry.file, index))
+            if isinstance(entry, str):
+                continue
+            if (self.root / entry.file).is_dir() or len(found) != 1:
+                cause = f"a URL stands for one file, but '{entry.file}' is a folder"
+                raise GraderError(cause, self.place("data", index))
+            if urls.setdefault(entry.url, found[0]) != found[0]:
+                raise GraderError(f"this URL already stands for {urls[entry.url]}", self.place("data", index))
+        return files, urls
 
     def data_files(self, name: str, index: int) -> list[str]:
         path, place = self.root / name.replace("\\", "/"), self.place("data", index)

@@ -13,7 +13,7 @@ from grader.core.storage import write
 from grader.course.model import Course
 
 _held: set[Path] = set()
-_thread = threading.RLock()
+_threads: dict[str, "threading.RLock"] = {}
 
 
 def workspace(course: Course) -> Path:
@@ -25,22 +25,23 @@ def workspace(course: Course) -> Path:
 
 
 @contextmanager
-def locked(course: Course) -> Iterator[None]:
-    """Waits for any other run. The system frees the lock of a process that is killed."""
-    with _thread:
-        if course.root in _held:
+def locked(course: Course, name: str = "lock") -> Iterator[None]:
+    """Waits for any other holder of the lock `name`. The system frees the lock of a process that is killed."""
+    path = workspace(course) / name
+    with _threads.setdefault(name, threading.RLock()):
+        if path in _held:
             yield
             return
-        descriptor = os.open(workspace(course) / "lock", os.O_RDWR | os.O_CREAT, 0o666)
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
         try:
             if not _acquire(descriptor):
                 print("Waiting for another grader command in this course to finish.", file=sys.stderr)
                 while not _acquire(descriptor):
                     time.sleep(0.1)
-            _held.add(course.root)
+            _held.add(path)
             yield
         finally:
-            _held.discard(course.root)
+            _held.discard(path)
             os.close(descriptor)
 
 

@@ -1,7 +1,7 @@
 """A course, checked."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
@@ -88,6 +88,8 @@ class Course:
     sheets: Mapping[str, Sheet]
     roster: Mapping[str, Student]
     functions_file: Path | None = None
+    urls: Mapping[str, str] = field(default_factory=dict)
+    """The file among `data` that student code gets for each URL."""
 
     def records(self, sheet: Sheet) -> Path:
         return self.root / "records" / sheet.id

@@ -19,6 +19,18 @@ class LimitKeys(Section):
         default=None, gt=0, le=86400, description="CPU time for one submission."
     )
     disk_mb: int = Field(default=100, ge=1, le=1 << 20, description="What one submission may write.")
+    processes: int = Field(
+        default=0, ge=0, le=256, description="How many other processes a submission may run at a time."
+    )
+
+
+class DownloadKeys(Section):
+    url: str = Field(pattern=r"^(https?|ftp)://\S+$", description="The address that student code asks for.")
+    file: str = Field(description="The file of the course that it gets instead.")
+
+
+def _data(entry: Any) -> str | DownloadKeys:
+    return entry if isinstance(entry, str) else DownloadKeys.model_validate(entry)
 
 
 class LateKeys(Section):
@@ -74,8 +86,8 @@ class CourseKeys(Section):
     digits: int = Field(default=3, ge=1, le=12, description="The significant digits that answers need.")
     show: Literal["verdicts", "answers", "solutions"] = Field(default="verdicts", description=_SHOW)
     limits: LimitKeys | None = Field(default=None, description="For student code.")
-    data: list[str] = Field(
-        default=[], description="Files or folders of the course that student code may read."
+    data: list[Annotated[str | DownloadKeys, BeforeValidator(_data)]] = Field(
+        default=[], description="Files or folders of the course that student code may read, also by a URL."
     )
     functions: str | None = Field(
         default=None, description="A Python file whose functions expressions may call."
