@@ -26,7 +26,7 @@ def workspace(course: Course) -> Path:
 
 @contextmanager
 def locked(course: Course, name: str = "lock") -> Iterator[None]:
-    """Waits for any other holder of the lock `name`. The system frees the lock of a process that is killed."""
+    """Waits for any other holder of `name`. The system frees the lock of a process that is killed."""
     path = workspace(course) / name
     with _threads.setdefault(name, threading.RLock()):
         if path in _held:
