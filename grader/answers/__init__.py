@@ -1,1 +1,1 @@
-"""Private. One module for each kind of answer."""
+"""Reading, comparing, outlining and showing answers. Pure: the standard library is all that it needs."""

@@ -1,9 +1,12 @@
 """The values that expressions compute."""
 
-from collections.abc import Hashable, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, TypeGuard, TypeVar
+
+T = TypeVar("T")
 
 SUITS = ("♣", "♠", "♥", "♦")
 RANKS = ("2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A")
@@ -32,20 +35,41 @@ class Card:
 class Table:
     """Cells under row and column labels. `t[row, column]` is a cell, `t[row]` a row by column."""
 
-    rows: tuple[Hashable, ...]
-    columns: tuple[Hashable, ...]
+    rows: tuple[Value, ...]
+    columns: tuple[Value, ...]
     cells: tuple[tuple[Value, ...], ...]
     row_title: str = ""
     column_title: str = ""
 
-    def __getitem__(self, key: Hashable) -> Value:
+    def __getitem__(self, key: Value) -> Value:
+        rows, columns = distinct(self.rows), distinct(self.columns)
         try:
-            if isinstance(key, tuple) and key not in self.rows:
+            if isinstance(key, tuple) and key not in rows:
                 row, column = key
-                return self.cells[self.rows.index(row)][self.columns.index(column)]
-            return dict(zip(self.columns, self.cells[self.rows.index(key)], strict=True))
+                return self.cells[rows.index(row)][columns.index(column)]
+            return dict(zip(columns, self.cells[rows.index(key)], strict=True))
         except ValueError:
             raise KeyError(key) from None
+
+    def by_row(self) -> dict[Value, dict[Value, Value]]:
+        columns, lines = distinct(self.columns), zip(distinct(self.rows), self.cells, strict=True)
+        return {row: dict(zip(columns, line, strict=True)) for row, line in lines}
+
+    def transposed(self) -> "Table":
+        cells = tuple(zip(*self.cells, strict=True))
+        return Table(self.columns, self.rows, cells, self.column_title, self.row_title)
+
+
+def distinct(labels: tuple[T, ...]) -> tuple[T | str, ...]:
+    """Labels may repeat, as the letters of a word do. As a key, the second "t" is "t (2)"."""
+    if len(set(labels)) == len(labels):
+        return labels
+    seen: Counter[T] = Counter()
+    keys: list[T | str] = []
+    for label in labels:
+        seen[label] += 1
+        keys.append(label if seen[label] == 1 else f"{label} ({seen[label]})")
+    return tuple(keys)
 
 
 @dataclass(frozen=True)
@@ -56,7 +80,7 @@ class Picture:
     data: Mapping[str, Value]
 
 
-def is_number(value: Value) -> bool:
+def is_number(value: object) -> TypeGuard[Number]:
     return isinstance(value, int | Fraction | float) and not isinstance(value, bool)
 
 
@@ -89,7 +113,7 @@ def plain(value: Value) -> Any:
     if isinstance(value, Card):
         return str(value)
     if isinstance(value, Table):
-        return {plain(row): plain(value[row]) for row in value.rows}
+        return plain(value.by_row())
     if isinstance(value, dict):
         return {plain(key): plain(item) for key, item in value.items()}
     if isinstance(value, frozenset | set):

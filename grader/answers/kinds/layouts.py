@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from grader.answers.scalars import InvalidError
-from grader.core.given import Frame, Given
+from grader.answers.kinds.protocol import InvalidError
+from grader.answers.kinds.wrapping import is_pair
 from grader.core.notes import note
+from grader.core.given import Frame, Given
 
 _Lines = list[Sequence[Given]]
 
@@ -37,10 +38,6 @@ def flattened(frame: Frame) -> Given:
     if all(map(is_pair, frame.columns)) and len({column[0] for column in frame.columns}) == 1:
         return Frame(frame.rows, tuple(column[1] for column in frame.columns), frame.cells)
     return frame
-
-
-def is_pair(key: Given) -> bool:
-    return isinstance(key, tuple) and len(key) == 2
 
 
 def _header_and_lines(given: Given, is_label: Callable[[Given], bool]) -> tuple[Sequence[Given], _Lines]:

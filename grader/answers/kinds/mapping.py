@@ -1,0 +1,120 @@
+"""A dictionary, whose keys the sheet gives."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from grader.answers.kinds.hints import counted, misses_one
+from grader.answers.kinds.keys import by_row, heading_test, keyed, left_out
+from grader.answers.kinds.layouts import by_label
+from grader.answers.kinds.protocol import (
+    Axis,
+    Comparison,
+    InvalidError,
+    Kind,
+    Outline,
+    Position,
+    Reader,
+    invalid,
+)
+from grader.answers.kinds.table import TableKind
+from grader.answers.kinds.wrapping import is_numbered, is_pair, unwrapped
+from grader.core.given import Frame, Given
+from grader.core.notes import Note, note
+from grader.core.values import Table, Value, is_number
+
+Entries = Mapping[Value, Value]
+
+
+class MappingKind(Kind[Entries]):
+    name = "mapping"
+    types = (dict,)
+
+    def read(self, given: Given, like: Entries, reader: Reader) -> Entries:
+        found = _dictionary(given, like, reader)
+        entries = keyed(found, list(like), reader)
+        if like and entries.keys().isdisjoint(like):
+            # `DataFrame` turns a dictionary of dictionaries round.
+            if table := _as_table(like):
+                with suppress(InvalidError):
+                    return TableKind().read(given, table, reader).by_row()
+            if not is_numbered(found) or len(found) != len(like):
+                raise InvalidError(note("marking.no_key_known"))
+            entries = dict(zip(like, found.values(), strict=True))
+        result = {
+            key: reader.cell(entries.pop(key), item) if key in entries else left_out(item)
+            for key, item in like.items()
+        }
+        return result | {key: None for key, item in entries.items() if not _is_zero(unwrapped(item))}
+
+    def parts(self, value: Entries) -> dict[Position, Value]:
+        return {(key,): item for key, item in value.items()}
+
+    def mapped(self, value: Entries, change: Callable[[Value], Value]) -> Entries:
+        return {key: change(item) for key, item in value.items()}
+
+    def outline(self, value: Entries, outline: Outline, context: Iterable[Value]) -> Outline:
+        return replace(outline, axes=(Axis(tuple(value)),))
+
+    def hints(
+        self, value: Entries, true: Entries, wrong: Collection[Position], comparison: Comparison
+    ) -> Iterator[Note]:
+        if 0 < len(places := [index for index, key in enumerate(true) if (key,) in wrong]) < len(true):
+            yield note("answers.wrong_entries", count=len(places), places=counted(places))
+        if misses_one(value.values(), true.values()):
+            yield note("answers.sum_not_one")
+
+    def table(self, value: Entries) -> tuple[Table, list[Position]] | None:
+        if table := _as_table(value):
+            return TableKind().table(table)
+        column = Table(tuple(value), (), tuple((item,) for item in value.values()))
+        return (column, list(self.parts(value))) if value else None
+
+
+def _dictionary(given: Given, like: Entries, reader: Reader) -> Mapping[Given, Given]:
+    is_heading = heading_test(like, reader)
+    if not isinstance(given, dict) and all(map(is_number, like.values())):
+        unordered = isinstance(given, frozenset)
+        given = sorted(given, key=repr) if isinstance(given, frozenset) else given
+        given = unwrapped(by_label(given, is_heading))
+        if is_pair(given) and is_heading(given[0]):
+            given = [given]
+        if unordered and not isinstance(given, dict) and not _are_pairs(given):
+            raise invalid(given, "mapping")
+    if isinstance(given, Frame):
+        rows, nested = by_row(given), any(isinstance(item, dict) for item in like.values())
+        if not nested and len(given.columns) == 1:
+            return {row: line[given.columns[0]] for row, line in rows.items()}
+        return rows if nested or len(rows) != 1 else rows[given.rows[0]]
+    if isinstance(given, list | tuple):
+        # Rows of two cells look like pairs of key and value.
+        rows_asked = len(given) == len(like) and any(
+            isinstance(item, list | tuple | dict) for item in like.values()
+        )
+        if _are_pairs(given):
+            with suppress(TypeError):
+                pairs: dict[Given, Given] = dict(given)  # type: ignore[arg-type,unused-ignore]
+                if not rows_asked or not any(is_number(item) for item in pairs.values()):
+                    return pairs
+        if len(given) == len(like):
+            return dict(zip(like, given, strict=True))  # type: ignore[arg-type,unused-ignore]
+    if not isinstance(given, dict):
+        raise invalid(given, "mapping")
+    return given
+
+
+def _are_pairs(given: Given) -> bool:
+    return isinstance(given, list | tuple) and all(
+        isinstance(pair, list | tuple) and len(pair) == 2 for pair in given
+    )
+
+
+def _is_zero(given: Given) -> bool:
+    return is_number(given) and given == 0
+
+
+def _as_table(value: Entries) -> Table | None:
+    lines = [line for line in value.values() if isinstance(line, dict) and line]
+    if not lines or len(lines) < len(value) or any(list(line) != list(lines[0]) for line in lines):
+        return None
+    return Table(tuple(value), tuple(lines[0]), tuple(tuple(line.values()) for line in lines))

@@ -1,0 +1,100 @@
+"""A list or tuple, in order. A matrix is a list of its rows."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from fractions import Fraction
+
+from grader.answers.kinds.hints import counted, misses_one
+from grader.answers.kinds.keys import one_of
+from grader.answers.kinds.protocol import Comparison, InvalidError, Kind, Position, Reader, invalid
+from grader.answers.kinds.wrapping import is_series, unwrapped
+from grader.core.given import Frame, Given
+from grader.core.notes import Note, note
+from grader.core.values import Table, Value
+
+Items = Sequence[Value]
+
+
+class SequenceKind(Kind[Items]):
+    name = "sequence"
+    types = (list, tuple)
+
+    def read(self, given: Given, like: Items, reader: Reader) -> Items:
+        items = _items(given, like)
+        decimals = all(isinstance(item, Fraction | float) for item in like)
+        if decimals and len(items) == 2 * len(like) > 0 and all(type(item) is int for item in items):
+            raise InvalidError(note("marking.comma"))
+        read = [
+            reader.cell(item, like[min(index, len(like) - 1)]) if like else one_of(item, (), reader)
+            for index, item in enumerate(items)
+        ]
+        return tuple(read) if isinstance(like, tuple) else read
+
+    def parts(self, value: Items) -> dict[Position, Value]:
+        return {(index,): item for index, item in enumerate(value)}
+
+    def mapped(self, value: Items, change: Callable[[Value], Value]) -> Items:
+        return tuple(map(change, value)) if isinstance(value, tuple) else list(map(change, value))
+
+    def comparable(self, value: Items, target: Items) -> bool:
+        return len(value) == len(target)
+
+    def hints(
+        self, value: Items, true: Items, wrong: Collection[Position], comparison: Comparison
+    ) -> Iterator[Note]:
+        if len(value) != len(true):
+            yield note("marking.length")
+            yield note("answers.too_many" if len(value) > len(true) else "answers.too_few")
+            return
+        if 0 < len(places := [index for index in range(len(value)) if (index,) in wrong]) < len(value):
+            yield note("answers.wrong_entries", count=len(places), places=counted(places))
+        if misses_one(value, true):
+            yield note("answers.sum_not_one")
+
+    def table(self, value: Items) -> tuple[Table, list[Position]] | None:
+        lines = [tuple(line) for line in value if isinstance(line, list | tuple)]
+        if len(lines) < len(value) or len(set(map(len, lines))) != 1:
+            return None
+        places: list[Position] = [
+            (row, column) for row in range(len(lines)) for column in range(len(lines[0]))
+        ]
+        return Table((), (), tuple(lines)), places
+
+
+def _items(given: Given, like: Items) -> Sequence[Given]:
+    nested = bool(like) and isinstance(like[0], list | tuple)
+    words = [item for item in like if isinstance(item, str) and " " not in item]
+    text = unwrapped(given) if len(like) > 1 else given
+    if isinstance(given, Frame) and nested:
+        return given.cells
+    if isinstance(given, Frame) and 1 in (len(given.rows), len(given.columns)):
+        return [cell for line in given.cells for cell in line]
+    if isinstance(text, str) and words and len(words) == len(like):
+        return _words(text, words)
+    if isinstance(text, str) and len(like) > 1 and (parts := _split(text, len(like))):
+        return parts
+    if is_series(given):
+        given = list(given.values())
+    if not isinstance(given, list | tuple):
+        if len(like) == 1 and not isinstance(given, dict | Frame):
+            return [given]
+        raise invalid(given, "sequence")
+    if len(given) == 1 < len(like) and isinstance(given[0], list | tuple) and not nested:
+        return given[0]  # a matrix of one row
+    return given
+
+
+def _words(text: str, like: Sequence[str]) -> list[str]:
+    if not all(word.isalnum() for word in like):  # The signs below could be tokens.
+        return text.replace(",", " ").split()
+    if "<" in text:  # which way round is meant?
+        raise invalid(text, "sequence")
+    return re.sub(r"[-=]?>|[,;→\[\]()\"']", " ", text).split()
+
+
+def _split(text: str, length: int) -> list[str] | None:
+    """A comma without a space may be a decimal comma, so it is the last resort."""
+    for separator in (";", r",\s", r"\s+", ","):
+        if len(parts := re.split(separator, text.strip("[]() \n"))) == length:
+            return parts
+    return None

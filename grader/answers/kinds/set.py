@@ -1,0 +1,87 @@
+"""A set. It is right or wrong as a whole."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+
+from grader.answers.kinds.card import read_cards
+from grader.answers.kinds.keys import one_of
+from grader.answers.kinds.protocol import Comparison, InvalidError, Kind, Outline, Position, Reader, invalid
+from grader.answers.kinds.wrapping import is_series
+from grader.core.given import Frame, Given
+from grader.core.notes import Note, note
+from grader.core.values import Card, Value, is_number, listed
+
+Items = frozenset[Value]
+
+
+class SetKind(Kind[Items]):
+    name = "set"
+    types = (frozenset,)
+
+    def read(self, given: Given, like: Items, reader: Reader) -> Items:
+        likes = listed(like)
+        of_cards = bool(likes) and all(isinstance(item, Card) for item in likes)
+        if of_cards and isinstance(given, dict) and all(isinstance(key, str) for key in given):
+            given = [(suit, rank) for suit, ranks in given.items() for rank in _members(ranks)]
+        items = _members(given)
+        try:
+            if of_cards:
+                return frozenset(card for item in items for card in read_cards(item))
+            return frozenset(one_of(item, likes, reader) for item in items)
+        except InvalidError:
+            with suppress(InvalidError):  # one card in two parts
+                return frozenset({one_of(given, likes, reader)})
+            if isinstance(given, str) and len(items) == 1:
+                words = [word for word in str(items[0]).split() if word not in ("and", "und")]
+                return frozenset(one_of(word, likes, reader) for word in words)
+            if isinstance(given, tuple) and len(items) == 1 and isinstance(items[0], list):
+                return self.read(items[0], like, reader)  # what `numpy.where` gives
+            raise
+
+    def same(self, left: Items, right: Items, comparison: Comparison) -> bool:
+        return len(left) == len(right) and not any(_differences(left, right, comparison))
+
+    def outline(self, value: Items, outline: Outline, context: Iterable[Value]) -> Outline:
+        # Told by what the exercise deals in, so that an empty set is asked for like any other.
+        cards = _holds_cards(value or context)
+        return Outline(self.name, Outline("card" if cards else "any", options=outline.options))
+
+    def hints(
+        self, value: Items, true: Items, wrong: Collection[Position], comparison: Comparison
+    ) -> Iterator[Note]:
+        lacking, extra = _differences(value, true, comparison)
+        yield from [note("marking.set_lacks")] * lacking + [note("marking.set_extra")] * extra
+
+
+def _differences(value: Items, true: Items, comparison: Comparison) -> tuple[bool, bool]:
+    """Whether an item is lacking, and whether one does not belong."""
+    extra, lacking = value - true, true - value
+    return (
+        not all(any(comparison.values(a, b) for a in extra) for b in lacking),
+        not all(any(comparison.values(a, b) for b in lacking) for a in extra),
+    )
+
+
+def _members(given: Given) -> list[Given]:
+    if isinstance(given, str):
+        inner = given.strip().strip("{}[]∅")
+        return [part.strip(" '\"") for part in re.split("[,;\n]", inner) if part.strip()]
+    if isinstance(given, list | tuple | frozenset):
+        return sorted(given, key=repr) if isinstance(given, frozenset) else list(given)
+    if given == {}:  # how the empty set looks on paper
+        return []
+    if is_series(given):
+        return list(given.values())
+    if isinstance(given, Frame):
+        return list(given.cells)
+    if is_number(given):
+        return [given]
+    raise invalid(given, "set")
+
+
+def _holds_cards(values: Iterable[Value]) -> bool:
+    return any(
+        isinstance(value, Card) or (isinstance(value, frozenset | list | tuple) and _holds_cards(value))
+        for value in values
+    )

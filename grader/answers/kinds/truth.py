@@ -1,0 +1,28 @@
+"""True or false."""
+
+from collections.abc import Iterable
+
+from grader.answers.kinds.protocol import Kind, Outline, Reader, invalid
+from grader.answers.kinds.wrapping import single
+from grader.core.given import Given
+from grader.core.values import Value
+
+TRUTHS = {
+    **dict.fromkeys(("true", "yes", "wahr", "ja", "richtig"), True),
+    **dict.fromkeys(("false", "no", "falsch", "nein"), False),
+}
+
+
+class TruthKind(Kind[bool]):
+    name = "bool"
+    types = (bool,)
+
+    def read(self, given: Given, like: bool, reader: Reader) -> bool:
+        given = single(given)
+        truth = TRUTHS.get(given.strip().casefold().rstrip(".!")) if isinstance(given, str) else given
+        if not isinstance(truth, bool):
+            raise invalid(given, "bool")
+        return truth
+
+    def outline(self, value: bool, outline: Outline, context: Iterable[Value]) -> Outline:
+        return Outline(self.name)
