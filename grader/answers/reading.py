@@ -7,8 +7,8 @@ from grader.answers.agreement import agrees, cells
 from grader.answers.kinds.protocol import InvalidError, Words
 from grader.answers.kinds.registry import kind_of
 from grader.answers.kinds.wrapping import is_blank, unwrapped
-from grader.core.notes import note
 from grader.core.given import Given
+from grader.core.notes import note
 from grader.core.values import Table, Value
 
 __all__ = ["InvalidError", "is_answer", "is_blank", "labels_in", "read", "unwrapped"]

@@ -5,8 +5,8 @@ import unicodedata
 
 from grader.answers.kinds.protocol import InvalidError, Kind, Reader, invalid
 from grader.answers.kinds.wrapping import single
-from grader.core.notes import note
 from grader.core.given import Given
+from grader.core.notes import note
 from grader.core.values import RANKS, SUITS, Card
 
 _SUIT_NAMES = (

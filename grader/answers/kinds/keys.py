@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from grader.answers.kinds.label import read_label
 from grader.answers.kinds.protocol import InvalidError, Reader, invalid
-from grader.core.notes import note
 from grader.core.given import Frame, Given
+from grader.core.notes import note
 from grader.core.values import Card, Value, is_number
 
 _MARGINS = frozenset({"all", "total", "sum", "summe", "gesamt", "σ"})

@@ -7,8 +7,8 @@ from grader.answers.kinds.card import SUITS_BY_NAME
 from grader.answers.kinds.protocol import Comparison, InvalidError, Kind, Reader, invalid
 from grader.answers.kinds.truth import TRUTHS
 from grader.answers.kinds.wrapping import single
-from grader.core.notes import note
 from grader.core.given import Given
+from grader.core.notes import note
 
 
 class _Cased(str):

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from grader.answers.kinds.protocol import InvalidError
 from grader.answers.kinds.wrapping import is_pair
-from grader.core.notes import note
 from grader.core.given import Frame, Given
+from grader.core.notes import note
 
 _Lines = list[Sequence[Given]]
 

@@ -11,8 +11,8 @@ from fractions import Fraction
 from grader.answers.digits import exact, number_agrees
 from grader.answers.kinds.protocol import Comparison, InvalidError, Kind, Outline, Reader, invalid
 from grader.answers.kinds.wrapping import single
-from grader.core.notes import note
 from grader.core.given import Given
+from grader.core.notes import note
 from grader.core.values import Number, Value, is_number
 
 

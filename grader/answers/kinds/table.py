@@ -25,7 +25,9 @@ class TableKind(Kind[Table]):
         try:
             lines = _lines(_by_heading(given, keys, reader), keys, reader)
         except _MisfitError:
-            raise InvalidError(note("marking.not_table", rows=len(like.rows), columns=len(like.columns))) from None
+            raise InvalidError(
+                note("marking.not_table", rows=len(like.rows), columns=len(like.columns))
+            ) from None
         cells = tuple(
             tuple(
                 left_out(true) if cell is LEFT_OUT else reader.cell(cell, true)
