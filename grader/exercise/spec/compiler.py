@@ -1,11 +1,15 @@
 """Turns the strings of an exercise file into expressions and texts that know their line."""
 
+import ast
+import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from grader.core.errors import Place
-from grader.core.strict_yaml import Keys, line_of
+from grader.core.errors import Place, SpecError
+from grader.core.strict_yaml import Items, Keys, Scalar, line_of
 from grader.exercise.expr.expression import Expression
 from grader.exercise.spec.text import Text
 from grader.exercise.topics.registry import Function
@@ -19,6 +23,10 @@ class Compiler:
     functions: Mapping[str, Function]
     keys: tuple[str | int, ...] = ()
     """The way from the top of the file to the part at hand."""
+    names: frozenset[str] = frozenset()
+    """Those that the exercise defines."""
+    labels: frozenset[str] = frozenset()
+    """Words that need no quotes in an expression, unless they are among `names`."""
 
     def at(self, *keys: str | int) -> "Compiler":
         return replace(self, keys=(*self.keys, *keys))
@@ -28,7 +36,29 @@ class Compiler:
         return Place(self.path, line_of(self.document, self.keys))
 
     def expression(self, source: str, random: bool = False) -> Expression:
-        return Expression(source, self.place, self.functions, random)
+        labels = self.labels - self.names
+        if source.strip() in labels:
+            source = repr(source.strip())
+        expression = Expression(source, self.place, self.functions, random)
+        if bare := expression.names & labels:
+            source = ast.unparse(_Quoting(bare).visit(expression.tree))
+            return Expression(source, self.place, self.functions, random)
+        return expression
+
+    def with_labels(self, labels: Iterable[str]) -> "Compiler":
+        return replace(self, labels=frozenset(labels))
+
+    def words(self, source: str | None) -> list[str]:
+        """The items of the YAML list at hand, if they are plain words and `source` is no expression."""
+        node: Any = self.document
+        for key in self.keys if source else ():
+            node = node[key]
+        if not source or not isinstance(node, Items) or not all(map(_is_word, node)):
+            return []
+        with suppress(SpecError):
+            if self.expression(source).names <= self.names:
+                return []
+        return [str(item) for item in node]
 
     def optional_expression(self, source: str | None) -> Expression | None:
         return self.expression(source) if source else None
@@ -44,3 +74,15 @@ class Compiler:
 
     def optional_text(self, sources: Mapping[str, str] | None) -> Text | None:
         return self.text(sources) if sources else None
+
+
+def _is_word(item: object) -> bool:
+    return isinstance(item, Scalar) and (item.quoted or not re.search(r"[][(){}]|\bfor\b.*\bin\b", item))
+
+
+@dataclass
+class _Quoting(ast.NodeTransformer):
+    labels: frozenset[str]
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        return ast.Constant(node.id) if node.id in self.labels else node

@@ -1,6 +1,7 @@
 """From an exercise file to a checked `Exercise`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from grader.core import strict_yaml
@@ -18,7 +19,7 @@ def load_exercise(
 ) -> Exercise:
     spec = Compiler(path, strict_yaml.load(path, SpecError), solutions_dir, functions or registry.functions())
     keys = validate(ExerciseKeys, spec.document, path, SpecError)
-    _refuse_twice_defined(keys, spec)
+    spec = replace(spec, names=_names(keys, spec))
     draws = spec.at("draw").named_expressions(keys.draw, random=True)
     lets = spec.at("let").named_expressions(keys.let)
     steps = tuple(step.step(name, spec.at("steps", name)) for name, step in keys.steps.items())
@@ -47,7 +48,7 @@ def load_exercise(
     return exercise
 
 
-def _refuse_twice_defined(keys: ExerciseKeys, spec: Compiler) -> None:
+def _names(keys: ExerciseKeys, spec: Compiler) -> frozenset[str]:
     seen: dict[str, str] = {}
     for section, names in (("draw", keys.draw), ("let", keys.let), ("steps", keys.steps)):
         for name in names:
@@ -56,3 +57,4 @@ def _refuse_twice_defined(keys: ExerciseKeys, spec: Compiler) -> None:
                     f"'{name}' is already defined in '{seen[name]}'", spec.at(section, name).place
                 )
             seen[name] = section
+    return frozenset(seen)

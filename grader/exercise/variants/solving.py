@@ -1,11 +1,11 @@
 """Answers and named mistakes, from drawn values."""
 
 from collections.abc import Mapping
-from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from grader.answers.reading import is_answer
 from grader.core.errors import SpecError
-from grader.core.values import Card, Table, Value
+from grader.core.values import Value
 from grader.exercise.expr.expression import EvaluationError, Expression
 from grader.exercise.spec.model import Exercise
 from grader.exercise.variants.model import Variant
@@ -24,17 +24,9 @@ def solve(exercise: Exercise, drawn: Mapping[str, Value]) -> dict[str, Value]:
 
 def refuse_odd_answers(exercise: Exercise, values: Mapping[str, Value]) -> None:
     for step in exercise.steps:
-        if step.name in exercise.graph and not _answerable(values[step.name]):
+        if step.name in exercise.graph and not is_answer(values[step.name]):
             cause = "is not a number, bool, label, card, set, sequence, mapping or table"
             raise EvaluationError(f"{exercise.graph[step.name]} {cause}", exercise.graph[step.name].place)
-
-
-def _answerable(value: Value) -> bool:
-    if isinstance(value, Table):
-        return _answerable(value.cells)
-    if isinstance(value, list | tuple | frozenset | dict):
-        return all(map(_answerable, value.values() if isinstance(value, dict) else value))
-    return bool(value.strip()) if isinstance(value, str) else isinstance(value, int | Fraction | float | Card)
 
 
 def holds(condition: Expression, values: Mapping[str, Value]) -> bool:

@@ -29,13 +29,15 @@ class ValueKeys(StepKeys):
     )
 
     def step(self, name: str, spec: Compiler) -> ValueStep:
+        words = spec.at("options").words(self.options)
+        spec = spec.with_labels(words)
         return ValueStep(
             **self.common(name, spec),
             value=spec.at("value").expression(self.value),
             digits=self.digits,
             routes=spec.at("routes").expressions(self.routes),
             mistakes=mistakes(self.mistakes, spec.at("mistakes")),
-            options=spec.at("options").optional_expression(self.options),
+            options=spec.at("options").optional_expression(repr(words) if words else self.options),
             symbol=spec.at("symbol").optional_text(self.symbol),
             formula=spec.at("formula").optional_text(self.formula),
             working=spec.at("working").optional_text(self.working),

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from grader.answers.agreement import agrees
-from grader.answers.reading import InvalidError, is_blank, read
+from grader.answers.reading import InvalidError, is_blank, labels_in, read
 from grader.answers.showing import shown
 from grader.core.given import Given
 from grader.core.notes import note
-from grader.core.values import Table, Value, listed
+from grader.core.values import Value, listed
 from grader.exercise.expr.expression import BoundError, EvaluationError, Expression
 from grader.exercise.spec.text import Text
 from grader.exercise.variants.model import Flaw, Variant
@@ -88,23 +87,7 @@ class ValueStep(Step):
         return tuple(listed(self.options.evaluate(variant.values))) if self.options else ()
 
     def _read(self, variant: Variant, given: Given) -> Value:
-        true, options = variant.values[self.name], self._options(variant)
-        labels = {option for option in options if isinstance(option, str)}
-        if not labels and isinstance(true, str | frozenset | list | tuple):
-            needed = variant.exercise.needs[self.name]
-            labels = {label for name in needed for label in _labels(variant.values[name])}
-        value = read(given, true, variant.exercise.words, sorted(labels))
-        if options and isinstance(value, str) and not any(agrees(value, option, 12) for option in options):
-            raise InvalidError(note("marking.not_an_option"))
-        return value
-
-
-def _labels(value: Value) -> Iterator[str]:
-    """So that a label in other letter case can still be carried into a lookup."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, Table):
-        yield from _labels((value.rows, value.columns))
-    elif isinstance(value, list | tuple | frozenset | dict):
-        for item in value:
-            yield from _labels(item)
+        true, exercise = variant.values[self.name], variant.exercise
+        holds_labels = isinstance(true, str | frozenset | list | tuple)
+        labels = labels_in(variant.values[name] for name in exercise.needs[self.name] if holds_labels)
+        return read(given, true, exercise.words, labels, self._options(variant))
