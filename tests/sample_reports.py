@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from grader.core.code_errors import CodeError
-from grader.core.flags import Flag, stored_flag
+from grader.core.flags import Flag
 from grader.core.notes import note
 from grader.core.results import Change, Copy, Group, Lateness, Stray, TutorMark
 from grader.course.model import Owner, Paper, Student
@@ -90,7 +90,7 @@ def troubled_class(text="sample"):
     stale = mark("wrong", 1, 2, tutor=TutorMark(1, text, text, "", stale=True))
     others = [
         graded("a/b #1?", {**good[0].steps, "step_0": mark("manual", max_points=2)}, name=text, team=text),
-        graded("stale", {**good[1].steps, "step_1": stale}, flags=(Flag("copied"), stored_flag(text))),
+        graded("stale", {**good[1].steps, "step_1": stale}, flags=(Flag("copied"), Flag("unused", text))),
         ungraded("absent", "absent", 8),
         ungraded("excused", "absent", 8, excused=True),
         ungraded("unreadable", "unreadable", 8, cause=saying(text)),
