@@ -1,10 +1,10 @@
 """The values that expressions compute."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal, TypeAlias, TypeGuard, TypeVar
+from typing import Any, Literal, TypeAlias, TypeGuard, TypeVar, cast, overload
 
 T = TypeVar("T")
 
@@ -51,6 +51,11 @@ class Table:
         except ValueError:
             raise KeyError(key) from None
 
+    @property
+    def numbers(self) -> tuple[tuple[Number, ...], ...]:
+        """The cells, for arithmetic, which raises TypeError for one that is no number."""
+        return cast(tuple[tuple[Number, ...], ...], self.cells)
+
     def by_row(self) -> dict[Value, dict[Value, Value]]:
         columns, lines = distinct(self.columns), zip(distinct(self.rows), self.cells, strict=True)
         return {row: dict(zip(columns, line, strict=True)) for row, line in lines}
@@ -77,7 +82,7 @@ class Picture:
     """What to draw in a text. Never an answer."""
 
     kind: Literal["cards", "tree", "curve"]
-    data: Mapping[str, Value]
+    data: Mapping[str, Any]
 
 
 def is_number(value: object) -> TypeGuard[Number]:
@@ -97,7 +102,11 @@ def order(value: Value) -> tuple[Any, ...]:
     return (1, str(value))
 
 
-def listed(items: Value) -> list[Value]:
+@overload
+def listed(items: Iterable[T]) -> list[T]: ...  # type: ignore[overload-overlap,unused-ignore]
+@overload
+def listed(items: Value) -> list[Value]: ...
+def listed(items: Any) -> list[Any]:
     """The items of a collection; those of a set in sorted order."""
     if isinstance(items, Table):
         raise TypeError("a table is not a list: take its .rows, .columns or .cells")

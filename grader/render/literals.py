@@ -4,14 +4,17 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from grader.core.values import Card, Table, Value, listed
+from grader.core.given import Given
+from grader.core.values import Card, Table, listed
 from grader.render import decimals
 
 WIDTH = 80
 
 
-def literal(value: Value) -> str:
+def literal(value: Given) -> str:
     """On one line. A fraction is a decimal if that is exact, and a division otherwise."""
+    if isinstance(value, Source):
+        return value
     if isinstance(value, str | Card):
         return string(str(value))
     if isinstance(value, Fraction):
@@ -25,17 +28,11 @@ def literal(value: Value) -> str:
         opening, items, closing = collection
         inside = ", ".join(key + literal(item) for key, item in items)
         return opening + inside + "," * (opening == "(" and len(items) == 1) + closing
-    return "..." if value is ... else str(value) if isinstance(value, Source) else repr(value)
+    return "..." if value is ... else repr(value)
 
 
-class Source:
+class Source(str):
     """Python that is written as it stands."""
-
-    def __init__(self, code: str) -> None:
-        self._code = code
-
-    def __str__(self) -> str:
-        return self._code
 
 
 def string(text: str) -> str:
@@ -43,12 +40,12 @@ def string(text: str) -> str:
     return written if '"' in text or written[0] == '"' else f'"{written[1:-1]}"'
 
 
-def assignment(name: str, value: Value, *, spread: bool = False) -> str:
+def assignment(name: str, value: Given, *, spread: bool = False) -> str:
     """`name = value`, over several lines if it is long. With `spread`, each item gets its own line."""
     return f"{name} = {_wrapped(value, '', WIDTH - len(name) - 3, spread)}"
 
 
-def _wrapped(value: Value, indent: str, room: int, spread: bool = False) -> str:
+def _wrapped(value: Given, indent: str, room: int, spread: bool = False) -> str:
     line, collection = literal(value), _collection(value)
     if not collection or not collection[1] or (len(line) <= room and not spread):
         return line
@@ -70,11 +67,10 @@ def _packed(parts: Sequence[str], room: int) -> list[str]:
     return lines
 
 
-def _collection(value: Value) -> tuple[str, list[tuple[str, Value]], str] | None:
+def _collection(value: Given) -> tuple[str, list[tuple[str, Given]], str] | None:
     """The brackets, and each item with what stands before it."""
     if isinstance(value, Table):
-        rows = zip(value.rows, value.cells, strict=True)
-        value = {row: dict(zip(value.columns, cells, strict=True)) for row, cells in rows}
+        value = value.by_row()
     if isinstance(value, dict):
         return "{", [(f"{literal(_hashable(key))}: ", item) for key, item in value.items()], "}"
     if isinstance(value, set | frozenset):
@@ -85,7 +81,7 @@ def _collection(value: Value) -> tuple[str, list[tuple[str, Value]], str] | None
     return None
 
 
-def _hashable(value: Value) -> Value:
+def _hashable(value: Given) -> Given:
     if isinstance(value, frozenset):
         return Source(f"frozenset({literal(value)})")
     return tuple(map(_hashable, value)) if isinstance(value, tuple) else value

@@ -3,16 +3,20 @@
 import math
 from fractions import Fraction
 from random import Random
+from typing import Any, TypeAlias
 
-from grader.core.values import Table, Value
+from grader.core.values import Table
 from grader.exercise.topics.registry import MAX_BITS, MAX_ITEMS
+
+Operand: TypeAlias = Any
+"""A value during evaluation. The language has no static types: what does not fit raises, and is reported."""
 
 MAX_WORK = 1_000_000
 MAX_DEPTH = 30
 _SCALARS = frozenset({int, Fraction, float, bool, type(None)})
 
 
-class Run:
+class Evaluation:
     """One evaluation: its source of randomness and the work left."""
 
     __slots__ = ("left", "rng")
@@ -26,7 +30,7 @@ class Run:
         if self.left < 0:
             raise OverflowError(f"it takes more than {MAX_WORK:,} operations")
 
-    def weigh(self, value: Value, depth: int = 0) -> Value:
+    def weigh(self, value: Operand, depth: int = 0) -> Operand:
         """Charge for every item inside `value`: shared lists make a value far larger than its memory."""
         if type(value) in _SCALARS:
             return value
@@ -48,7 +52,7 @@ def bits(number: int | Fraction) -> int:
     return max(number.numerator.bit_length(), number.denominator.bit_length())
 
 
-def checked(value: Value) -> Value:
+def checked(value: Operand) -> Operand:
     """`value`, if it is finite and of a size that can be worked with."""
     kind = type(value)
     if kind is int or kind is Fraction:

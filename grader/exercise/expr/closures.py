@@ -6,13 +6,13 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
 
-from grader.core.values import Value, listed, whole
-from grader.exercise.expr.bounds import Run, checked
+from grader.core.values import listed, whole
+from grader.exercise.expr.bounds import Evaluation, Operand, checked
 from grader.exercise.expr.operators import BINARY, COMPARISONS, UNARY, truth
 from grader.exercise.topics.registry import Function, bounded
 
-Scope: TypeAlias = Mapping[str, Value]
-Closure: TypeAlias = Callable[[Scope, Run], Value]
+Scope: TypeAlias = Mapping[str, Operand]
+Closure: TypeAlias = Callable[[Scope, Evaluation], Operand]
 
 BARE_WORDS = frozenset({"yes", "no", "true", "false", "on", "off"})
 """Labels that need no quotes, unless the exercise defines the name."""
@@ -27,7 +27,7 @@ class Compiler:
         return build(node)
 
     def _constant(self, node: ast.Constant) -> Closure:
-        value: Value = checked(node.value)
+        value: Operand = checked(node.value)
         if isinstance(value, float):
             value = Fraction(Decimal(repr(value)))
         return lambda scope, run: value
@@ -50,7 +50,7 @@ class Compiler:
         *first, last = map(self.compile, node.values)
         decisive = isinstance(node.op, ast.Or)
 
-        def evaluate(scope: Scope, run: Run) -> Value:
+        def evaluate(scope: Scope, run: Evaluation) -> Operand:
             for operand in first:
                 if truth(value := operand(scope, run)) is decisive:
                     return value
@@ -64,7 +64,7 @@ class Compiler:
             (COMPARISONS[type(op)], self.compile(n)) for op, n in zip(node.ops, node.comparators, strict=True)
         ]
 
-        def evaluate(scope: Scope, run: Run) -> bool:
+        def evaluate(scope: Scope, run: Evaluation) -> bool:
             left = run.weigh(first(scope, run))
             for holds, operand in rest:
                 right = run.weigh(operand(scope, run))
@@ -79,14 +79,14 @@ class Compiler:
         test, body, orelse = map(self.compile, (node.test, node.body, node.orelse))
         return lambda scope, run: (body if truth(test(scope, run)) else orelse)(scope, run)
 
-    def _items(self, nodes: Sequence[ast.expr]) -> Callable[[Scope, Run], list[Value]]:
+    def _items(self, nodes: Sequence[ast.expr]) -> Callable[[Scope, Evaluation], list[Operand]]:
         parts = [
             (True, self.compile(node.value)) if isinstance(node, ast.Starred) else (False, self.compile(node))
             for node in nodes
         ]
 
-        def evaluate(scope: Scope, run: Run) -> list[Value]:
-            items: list[Value] = []
+        def evaluate(scope: Scope, run: Evaluation) -> list[Operand]:
+            items: list[Operand] = []
             for spread, part in parts:
                 value = run.weigh(part(scope, run))
                 items += listed(value) if spread else (value,)
@@ -123,7 +123,7 @@ class Compiler:
     def _subscript(self, node: ast.Subscript) -> Closure:
         container, index = self.compile(node.value), self.compile(node.slice)
 
-        def evaluate(scope: Scope, run: Run) -> Value:
+        def evaluate(scope: Scope, run: Evaluation) -> Operand:
             items, key = container(scope, run), run.weigh(index(scope, run))
             if isinstance(key, slice):
                 return run.weigh(items[key])
@@ -146,7 +146,7 @@ class Compiler:
         assert isinstance(node.func, ast.Name)
         function = self.functions[node.func.id]
 
-        def evaluate(scope: Scope, run: Run) -> Value:
+        def evaluate(scope: Scope, run: Evaluation) -> Operand:
             args = positional(scope, run)
             named = {name: run.weigh(value(scope, run)) for name, value in keywords}
             if function.random:
@@ -157,12 +157,12 @@ class Compiler:
 
     def _loop(
         self, clauses: Sequence[ast.comprehension], item: ast.expr
-    ) -> Callable[[Scope, Run], list[Value]]:
+    ) -> Callable[[Scope, Evaluation], list[Operand]]:
         loops = [(c.target, self.compile(c.iter), [self.compile(test) for test in c.ifs]) for c in clauses]
         element = self.compile(item)
         cost = sum(1 for part in (item, *clauses) for _ in ast.walk(part)) // 4 + 1
 
-        def walk(level: int, scope: dict[str, Value], run: Run) -> Iterator[Value]:
+        def walk(level: int, scope: dict[str, Operand], run: Evaluation) -> Iterator[Operand]:
             target, source, conditions = loops[level]
             for value in listed(source(scope, run)):
                 run.spend(cost)
@@ -190,7 +190,7 @@ class Compiler:
         return lambda scope, run: dict(pairs(scope, run))
 
 
-def _bind(target: ast.expr, value: Value, scope: dict[str, Value]) -> None:
+def _bind(target: ast.expr, value: Operand, scope: dict[str, Operand]) -> None:
     if isinstance(target, ast.Name):
         scope[target.id] = value
         return
@@ -202,7 +202,7 @@ def _bind(target: ast.expr, value: Value, scope: dict[str, Value]) -> None:
         _bind(part, item, scope)
 
 
-def _method(owner: Value, name: str, args: list[Value]) -> Value:
+def _method(owner: Operand, name: str, args: list[Operand]) -> Operand:
     if name == "join" and len(args) == 1:
         args = [listed(args[0])]
         bounded(len(owner) * len(args[0]))

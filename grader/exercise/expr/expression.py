@@ -8,9 +8,9 @@ from random import Random
 
 from grader.core.errors import Place, SpecError
 from grader.core.values import Value
-from grader.exercise.expr.bounds import Run
+from grader.exercise.expr.bounds import Evaluation
 from grader.exercise.expr.closures import Compiler
-from grader.exercise.expr.syntax import Checker, RefusedError
+from grader.exercise.expr.syntax import Checker, DisallowedError
 from grader.exercise.topics.registry import Function
 
 MAX_LENGTH = 20_000
@@ -40,7 +40,7 @@ class Expression:
             self._closure = Compiler(functions).compile(self.tree)
         except SyntaxError as error:
             raise SpecError(f"{self} is not an expression: {error.msg}", place) from None
-        except (RefusedError, ValueError, OverflowError) as error:
+        except (DisallowedError, ValueError, OverflowError) as error:
             raise SpecError(f"in {self}: {error}", place) from None
         except (RecursionError, MemoryError):
             raise SpecError(f"{self} is nested too deeply", place) from None
@@ -55,7 +55,7 @@ class Expression:
 
     def evaluate(self, values: Mapping[str, Value], rng: Random | None = None) -> Value:
         try:
-            return self._closure(values, Run(rng))
+            value: Value = self._closure(values, Evaluation(rng))
         except (OverflowError, RecursionError, MemoryError) as error:
             if "range" in str(error):  # a float overflowed, which other numbers may avoid
                 raise EvaluationError(f"{self} is too large for a float", self.place) from None
@@ -68,11 +68,12 @@ class Expression:
             ) from None
         except Exception as error:  # a course's own function may raise anything
             raise EvaluationError(f"{self} cannot be computed: {error}", self.place) from None
+        return value
 
 
 def _parse(source: str) -> ast.expr:
     if not source:
-        raise RefusedError("it is empty")
+        raise DisallowedError("it is empty")
     if re.fullmatch(r"0[0-9]+", source):
         source = str(int(source))
     with warnings.catch_warnings():
@@ -80,5 +81,5 @@ def _parse(source: str) -> ast.expr:
         # The brackets let an expression run over several lines.
         tree = ast.parse(f"({source.replace(chr(0xA0), ' ')}\n)", mode="eval").body
     if re.fullmatch(r"-?[0-9]+,[0-9]+", source):
-        raise RefusedError("a comma makes a pair; write a decimal point, or put the pair in brackets")
+        raise DisallowedError("a comma makes a pair; write a decimal point, or put the pair in brackets")
     return tree

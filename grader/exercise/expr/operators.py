@@ -5,23 +5,22 @@ import operator
 from collections.abc import Callable
 from fractions import Fraction
 
-from grader.core.values import Value
-from grader.exercise.expr.bounds import bits
+from grader.exercise.expr.bounds import Operand, bits
 from grader.exercise.topics.registry import MAX_BITS, bounded
 
 
-def divide(left: Value, right: Value) -> Value:
+def divide(left: Operand, right: Operand) -> Operand:
     return Fraction(left, right) if isinstance(left, int) and isinstance(right, int) else left / right
 
 
-def multiply(left: Value, right: Value) -> Value:
+def multiply(left: Operand, right: Operand) -> Operand:
     for items, times in ((left, right), (right, left)):
         if isinstance(items, str | list | tuple) and isinstance(times, int):
             bounded(len(items) * max(times, 0))
     return left * right
 
 
-def power(base: Value, exponent: Value) -> Value:
+def power(base: Operand, exponent: Operand) -> Operand:
     if (
         isinstance(base, int | Fraction)
         and isinstance(exponent, int | Fraction)
@@ -34,20 +33,20 @@ def power(base: Value, exponent: Value) -> Value:
     return base**exponent
 
 
-def remainder(left: Value, right: Value) -> Value:
+def remainder(left: Operand, right: Operand) -> Operand:
     if isinstance(left, str):
         raise TypeError("% does not format text here")
     return left % right
 
 
-def truth(value: Value) -> bool:
+def truth(value: Operand) -> bool:
     # The word "false" would count as true.
     if isinstance(value, str):
         raise TypeError(f"the word {value!r} is not a condition; write True or False, or compare it")
     return bool(value)
 
 
-BINARY: dict[type[ast.operator], Callable[[Value, Value], Value]] = {
+BINARY: dict[type[ast.operator], Callable[[Operand, Operand], Operand]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: multiply,
@@ -59,12 +58,12 @@ BINARY: dict[type[ast.operator], Callable[[Value, Value], Value]] = {
     ast.BitAnd: operator.and_,
     ast.BitXor: lambda left, right: left ^ _no_number(right),
 }
-UNARY: dict[type[ast.unaryop], Callable[[Value], Value]] = {
+UNARY: dict[type[ast.unaryop], Callable[[Operand], Operand]] = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
     ast.Not: lambda value: not truth(value),
 }
-COMPARISONS: dict[type[ast.cmpop], Callable[[Value, Value], Value]] = {
+COMPARISONS: dict[type[ast.cmpop], Callable[[Operand, Operand], Operand]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
     ast.Lt: operator.lt,
@@ -76,7 +75,7 @@ COMPARISONS: dict[type[ast.cmpop], Callable[[Value, Value], Value]] = {
 }
 
 
-def _no_number(value: Value) -> Value:
+def _no_number(value: Operand) -> Operand:
     if not isinstance(value, frozenset | bool):
         raise TypeError("^ is for sets; write ** for a power")
     return value

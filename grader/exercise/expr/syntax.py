@@ -20,7 +20,7 @@ _PLAIN = (
 _REFUSED = {ast.Lambda: "lambda", ast.JoinedStr: "an f-string", ast.NamedExpr: ":=", ast.Is: "is"}
 
 
-class RefusedError(Exception):
+class DisallowedError(Exception):
     """The expression leaves the language."""
 
 
@@ -38,12 +38,12 @@ class Checker:
     def visit(self, node: ast.AST, bound: frozenset[str] = frozenset()) -> None:
         if isinstance(node, ast.Name):
             if node.id.startswith("__"):
-                raise RefusedError(f"the name '{node.id}' is not allowed")
+                raise DisallowedError(f"the name '{node.id}' is not allowed")
             if node.id not in bound:
                 self.names.add(node.id)
         elif isinstance(node, ast.Constant):
             if not isinstance(node.value, int | float | str | None):
-                raise RefusedError(f"{node.value!r} is not allowed")
+                raise DisallowedError(f"{node.value!r} is not allowed")
         elif isinstance(node, ast.Call):
             self._call(node, bound)
         elif isinstance(node, ast.Attribute):
@@ -60,31 +60,33 @@ class Checker:
             for child in ast.iter_child_nodes(node):
                 self.visit(child, bound)
         else:
-            raise RefusedError(f"{_REFUSED.get(type(node), type(node).__name__)} is not allowed")
+            raise DisallowedError(f"{_REFUSED.get(type(node), type(node).__name__)} is not allowed")
 
     def _attribute(self, node: ast.Attribute, allowed: frozenset[str], bound: frozenset[str]) -> None:
         if node.attr not in allowed:
-            raise RefusedError(f"'.{node.attr}' is not allowed (allowed here: {', '.join(sorted(allowed))})")
+            raise DisallowedError(
+                f"'.{node.attr}' is not allowed (allowed here: {', '.join(sorted(allowed))})"
+            )
         self.visit(node.value, bound)
 
     def _call(self, node: ast.Call, bound: frozenset[str]) -> None:
         if any(keyword.arg is None for keyword in node.keywords):
-            raise RefusedError("** in a call is not allowed")
+            raise DisallowedError("** in a call is not allowed")
         if isinstance(node.func, ast.Attribute):
             self._attribute(node.func, METHODS, bound)
         elif isinstance(node.func, ast.Name):
             self._function(node.func.id, node)
         else:
-            raise RefusedError("only listed functions can be called; is a * missing before a bracket?")
+            raise DisallowedError("only listed functions can be called; is a * missing before a bracket?")
         for argument in (*node.args, *node.keywords):
             self.visit(argument, bound)
 
     def _function(self, name: str, node: ast.Call) -> None:
         function = self.functions.get(name)
         if function is None:
-            raise RefusedError(f"unknown function '{name}'{suggestion(name, self.functions)}")
+            raise DisallowedError(f"unknown function '{name}'{suggestion(name, self.functions)}")
         if function.random and not self.random:
-            raise RefusedError(f"{name}() is random, which is allowed only in 'draw' and 'cases'")
+            raise DisallowedError(f"{name}() is random, which is allowed only in 'draw' and 'cases'")
         if not any(isinstance(argument, ast.Starred) for argument in node.args):
             positional = [None] * (len(node.args) + function.random)
             try:
@@ -92,7 +94,7 @@ class Checker:
                     *positional, **{str(keyword.arg): None for keyword in node.keywords}
                 )
             except TypeError as error:
-                raise RefusedError(f"{name}(): {error}") from None
+                raise DisallowedError(f"{name}(): {error}") from None
 
 
 @cache
@@ -105,4 +107,4 @@ def _targets(node: ast.expr) -> frozenset[str]:
         return frozenset({node.id})
     if isinstance(node, ast.Tuple | ast.List):
         return frozenset().union(*map(_targets, node.elts))
-    raise RefusedError("only names can follow 'for'")
+    raise DisallowedError("only names can follow 'for'")

@@ -261,7 +261,7 @@ class _Working(_Formula):
 
     def size(self, argument: ast.expr) -> str:
         value = self.evaluate(argument)
-        return super().size(argument) if is_number(value) else self.style.value(len(value))
+        return super().size(argument) if is_number(value) else self.style.value(len(listed(value)))
 
     def call(self, name: str, node: ast.Call, whole: bool) -> Term:
         """Inside a larger term, a call on anything but numbers gives way to its value."""
@@ -311,14 +311,16 @@ class _Working(_Formula):
                 self.expression, {**self.values, **dict(_bound(loops[0].target, item))}, self.style
             )
             if all(inner.evaluate(test) for test in loops[0].ifs):
-                rounds = _few(rounds + inner._rounds(loops[1:]))
+                rounds += inner._rounds(loops[1:])
+            if len(rounds) > MAX_TERMS:
+                raise _UntypesettableError
         return rounds
 
 
 def _bound(target: ast.expr, value: Value) -> Iterator[tuple[str, Value]]:
     if isinstance(target, ast.Name):
         yield target.id, value
-    elif isinstance(target, ast.Tuple | ast.List) and len(target.elts) == len(value):
+    elif isinstance(target, ast.Tuple | ast.List) and len(target.elts) == len(listed(value)):
         for part, item in zip(target.elts, listed(value), strict=True):
             yield from _bound(part, item)
     else:

@@ -2,24 +2,31 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sized
 from fractions import Fraction
+from typing import Any
 
-from grader.core.values import Number, Table, UndefinedError, Value, listed, order, whole
+from grader.core.values import Number, T, Table, UndefinedError, Value, listed, order, whole
 from grader.exercise.topics.registry import MAX_BITS, bounded, pure
 
+Scores = Mapping[Value, Number] | Iterable[Number]
 
-def _small(number: Value) -> Value:
+
+def _small(number: T) -> T:
     if isinstance(number, int | Fraction) and (abs(number.numerator) | number.denominator) >> MAX_BITS:
         raise OverflowError(f"a number has more than {MAX_BITS:,} bits")
     return number
 
 
-def _numbers(items: Value) -> list[Value]:
+def _numbers(items: Iterable[T]) -> list[T]:
     # Python would take a mapping's keys, and numeric keys would give a wrong answer silently.
     if isinstance(items, dict):
         raise TypeError("this is a mapping; take its .values() or .keys()")
     return listed(items)
+
+
+def _candidates(arguments: tuple[Any, ...]) -> Iterable[Value]:
+    return _numbers(arguments[0]) if len(arguments) == 1 else arguments
 
 
 @pure(name="abs", tex=r"\left|#1\right|")
@@ -31,17 +38,17 @@ def absolute(x: Number) -> Number:
 @pure(name="min")
 def smallest(*items: Value) -> Value:
     """The smallest of the arguments, or of one collection."""
-    return min(_numbers(items[0]) if len(items) == 1 else items, key=order)
+    return min(_candidates(items), key=order)
 
 
 @pure(name="max")
 def largest(*items: Value) -> Value:
     """The largest of the arguments, or of one collection."""
-    return max(_numbers(items[0]) if len(items) == 1 else items, key=order)
+    return max(_candidates(items), key=order)
 
 
 @pure(name="sum")
-def add_up(items: Iterable[Value], start: Value = 0) -> Value:
+def add_up(items: Iterable[Any], start: Any = 0) -> Any:
     """The sum of `items`."""
     for item in _numbers(items):
         start = _small(start + item)
@@ -70,7 +77,7 @@ def mean(items: Iterable[Number]) -> Number:
 
 
 @pure(name="len", tex=r"\left|#1\right|")
-def size(items: Value) -> int:
+def size(items: Sized) -> int:
     """The number of items."""
     return len(items)
 
@@ -210,9 +217,9 @@ def as_set(items: Iterable[Value] = ()) -> frozenset[Value]:
 
 
 @pure(name="dict")
-def as_dict(pairs: Value = ()) -> dict[Hashable, Value]:
+def as_dict(pairs: Mapping[Value, Value] | Iterable[tuple[Value, Value]] = ()) -> dict[Value, Value]:
     """A mapping from `(key, value)` pairs."""
-    return dict(pairs if isinstance(pairs, dict) else listed(pairs))
+    return dict(pairs if isinstance(pairs, Mapping) else listed(pairs))
 
 
 @pure(name="str")
@@ -236,30 +243,31 @@ def every(conditions: Iterable[bool]) -> bool:
 
 
 @pure()
-def counts(items: Iterable[Hashable]) -> dict[Hashable, int]:
+def counts(items: Iterable[Value]) -> dict[Value, int]:
     """How often each item occurs, in order of first occurrence."""
     return dict(Counter(listed(items)))
 
 
-def _best(scores: Value, sign: int) -> Hashable:
-    pairs = list(scores.items() if isinstance(scores, Mapping) else enumerate(listed(scores)))
+def _best(scores: Scores, sign: int) -> Value:
+    pairs: list[tuple[Value, Number]] = list(
+        scores.items() if isinstance(scores, Mapping) else enumerate(listed(scores))
+    )
     ranked = sorted(pairs, key=lambda pair: -sign * pair[1])
     if len(ranked) > 1:
         first, second = ranked[0][1], ranked[1][1]
         noisy = isinstance(first, float) or isinstance(second, float)
         if first == second or (noisy and math.isclose(first, second, rel_tol=1e-12)):
             raise UndefinedError("two entries are tied")
-    key: Hashable = ranked[0][0]
-    return key
+    return ranked[0][0]
 
 
 @pure(tex=r"\operatorname{argmax}#1")
-def argmax(scores: Value) -> Hashable:
+def argmax(scores: Scores) -> Value:
     """The key of a mapping's largest value, or its position (from 0) in a sequence. A tie is drawn again."""
     return _best(scores, 1)
 
 
 @pure(tex=r"\operatorname{argmin}#1")
-def argmin(scores: Value) -> Hashable:
+def argmin(scores: Scores) -> Value:
     """The key of a mapping's smallest value, or its position (from 0) in a sequence. A tie is drawn again."""
     return _best(scores, -1)

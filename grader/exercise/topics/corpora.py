@@ -1,9 +1,9 @@
 """Labelled texts. A document is a list of tokens, and a corpus a list of `(document, class)` pairs."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from random import Random
 
-from grader.core.values import Number, Table, UndefinedError, listed
+from grader.core.values import Number, Table, UndefinedError, Value, listed
 from grader.exercise.topics.naive_bayes import (
     class_priors,
     count_table,
@@ -13,7 +13,7 @@ from grader.exercise.topics.naive_bayes import (
 from grader.exercise.topics.registry import bounded, generator, pure
 
 Document = Sequence[str]
-Corpus = Sequence[tuple[Document, Hashable]]
+Corpus = Sequence[tuple[Document, Value]]
 
 CLEAR_LEAD = 0.01
 """A lead in natural log score that no rounding in a student's code can undo."""
@@ -22,7 +22,7 @@ ATTEMPTS = 50
 
 
 @pure()
-def labels_of(corpus: Corpus) -> list[Hashable]:
+def labels_of(corpus: Corpus) -> list[Value]:
     """The class of each document of a corpus, which is a list of `(tokens, class)` pairs."""
     return [label for _, label in corpus]
 
@@ -35,7 +35,7 @@ def vocabulary(corpus: Corpus) -> frozenset[str]:
 
 @pure()
 def word_counts(
-    corpus: Corpus, words: Iterable[str] | None = None, classes: Iterable[Hashable] | None = None
+    corpus: Corpus, words: Iterable[str] | None = None, classes: Iterable[Value] | None = None
 ) -> Table:
     """How often each word (row) occurs in each class (column). By default all of them, sorted."""
     pairs = ((token, label) for document, label in corpus for token in _tokens(document))
@@ -73,8 +73,8 @@ def _tokens(document: Document) -> Document:
 @generator()
 def random_corpus(
     rng: Random,
-    typical: Mapping[Hashable, Iterable[str]],
-    sizes: Mapping[Hashable, int],
+    typical: Mapping[Value, Iterable[str]],
+    sizes: Mapping[Value, int],
     shortest: int,
     longest: int,
     common: Iterable[str] = (),
@@ -123,7 +123,7 @@ def clear_documents(
     for document, label in corpus:
         pools[label] += document
 
-    def draw() -> tuple[Document, Hashable]:
+    def draw() -> tuple[Document, Value]:
         for _ in range(ATTEMPTS):
             label = rng.choice(labels)
             tokens = rng.choices(pools[label], k=rng.randint(shortest, longest))

@@ -1,7 +1,7 @@
 """Random numbers, items and tables."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from fractions import Fraction
 from random import Random
 
@@ -59,8 +59,8 @@ def shuffled(rng: Random, items: Iterable[Value]) -> list[Value]:
 @generator()
 def random_table(
     rng: Random,
-    rows: Iterable[Hashable],
-    columns: Iterable[Hashable],
+    rows: Iterable[Value],
+    columns: Iterable[Value],
     low: int,
     high: int,
     row_title: str = "",

@@ -1,7 +1,7 @@
 """Log-linear models: p(y | x) is the `softmax` of the scores θᵀf(x, y) over the labels y."""
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from grader.core.values import Number, Value
 from grader.exercise.topics.neural import Scores, Vector, matvec
@@ -9,7 +9,7 @@ from grader.exercise.topics.registry import bounded, pure
 
 
 @pure()
-def label_scores(weights: Vector, features: Mapping[Hashable, Vector]) -> dict[Hashable, Number]:
+def label_scores(weights: Vector, features: Mapping[Value, Vector]) -> dict[Value, Number]:
     """θᵀf(x, y) by label, from each label's feature vector. Their `softmax` is p(y | x)."""
     return dict(zip(features, matvec(list(features.values()), weights), strict=True))
 
@@ -27,23 +27,27 @@ def log_softmax(scores: Scores, base: Number = math.e) -> Value:
 
     `base` converts the result to another logarithm; the model itself always uses exp.
     """
-    if isinstance(scores, Mapping):
-        return dict(zip(scores, log_softmax(list(scores.values()), base), strict=True))
+    logs = _log_softmax(scores, base)
+    return logs if isinstance(scores, Mapping) else list(logs.values())
+
+
+def _log_softmax(scores: Scores, base: Number) -> dict[Value, float]:
     highest, excess = _split(scores)
-    return [(score - highest - excess) / math.log(base) for score in scores]
+    pairs = scores.items() if isinstance(scores, Mapping) else enumerate(scores)
+    return {label: (score - highest - excess) / math.log(base) for label, score in pairs}
 
 
 @pure()
-def log_likelihood(scores: Sequence[Scores], gold: Sequence[Hashable], base: Number = math.e) -> float:
+def log_likelihood(scores: Sequence[Scores], gold: Sequence[Value], base: Number = math.e) -> float:
     """Σ log p(y | x) over independent examples, each with its `scores` and its `gold` label (or index)."""
     if len(scores) != len(gold):
         raise ValueError(f"there are {len(scores)} examples but {len(gold)} gold labels")
     bounded(sum(map(len, scores)))
     terms = []
     for example, label in zip(scores, gold, strict=True):
-        if label not in (example if isinstance(example, Mapping) else range(len(example))):
+        if label not in (logs := _log_softmax(example, base)):
             raise ValueError(f"the gold label {label!r} has no score")
-        terms.append(log_softmax(example, base)[label])
+        terms.append(logs[label])
     return math.fsum(terms)
 
 

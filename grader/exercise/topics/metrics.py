@@ -6,7 +6,7 @@ they are gold unless the table's row title is "predicted". `zero_division` is th
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from random import Random
 from typing import NamedTuple
@@ -32,9 +32,9 @@ _MEASURES: dict[str, Callable[[_Outcomes], tuple[Number, Number]]] = {
 
 @pure()
 def confusion_matrix(
-    gold: Sequence[Hashable],
-    predicted: Sequence[Hashable],
-    labels: Sequence[Hashable] | None = None,
+    gold: Sequence[Value],
+    predicted: Sequence[Value],
+    labels: Sequence[Value] | None = None,
     rows: str = "gold",
 ) -> Table:
     """How often each gold label met each predicted label, in the order of `labels` (default: sorted).
@@ -58,31 +58,31 @@ def confusion_matrix(
 
 
 @pure(tex=r"\mathrm{TP}(#2)")
-def true_positives(matrix: Table, label: Hashable, rows: str | None = None) -> Number:
+def true_positives(matrix: Table, label: Value, rows: str | None = None) -> Number:
     """How many items of class `label` were predicted as such. `rows` is "gold" or "predicted"."""
     return _outcomes_of(matrix, label, rows).tp
 
 
 @pure(tex=r"\mathrm{FP}(#2)")
-def false_positives(matrix: Table, label: Hashable, rows: str | None = None) -> Number:
+def false_positives(matrix: Table, label: Value, rows: str | None = None) -> Number:
     """How many items of other classes were predicted as `label`. `rows` is "gold" or "predicted"."""
     return _outcomes_of(matrix, label, rows).fp
 
 
 @pure(tex=r"\mathrm{FN}(#2)")
-def false_negatives(matrix: Table, label: Hashable, rows: str | None = None) -> Number:
+def false_negatives(matrix: Table, label: Value, rows: str | None = None) -> Number:
     """How many items of class `label` were predicted as another. `rows` is "gold" or "predicted"."""
     return _outcomes_of(matrix, label, rows).fn
 
 
 @pure(tex=r"\mathrm{TN}(#2)")
-def true_negatives(matrix: Table, label: Hashable, rows: str | None = None) -> Number:
+def true_negatives(matrix: Table, label: Value, rows: str | None = None) -> Number:
     """How many items neither are nor were predicted as `label`. `rows` is "gold" or "predicted"."""
     return _outcomes_of(matrix, label, rows).tn
 
 
 @pure()
-def support(matrix: Table, label: Hashable, rows: str | None = None) -> Number:
+def support(matrix: Table, label: Value, rows: str | None = None) -> Number:
     """How many items have the gold label `label`: TP + FN. `rows` is "gold" or "predicted"."""
     counts = _outcomes_of(matrix, label, rows)
     return counts.tp + counts.fn
@@ -92,12 +92,12 @@ def support(matrix: Table, label: Hashable, rows: str | None = None) -> Number:
 def accuracy(matrix: Table) -> Number:
     """The share of items on the diagonal of a confusion matrix."""
     right = sum(counts.tp for counts in _outcomes(matrix, None).values())
-    return _ratio(right, sum(map(sum, matrix.cells)), None)
+    return _ratio(right, sum(map(sum, matrix.numbers)), None)
 
 
 @pure(tex="P(#2)")
 def precision(
-    matrix: Table, label: Hashable, rows: str | None = None, zero_division: int | None = None
+    matrix: Table, label: Value, rows: str | None = None, zero_division: int | None = None
 ) -> Number:
     """TP / (TP + FP) of class `label` in a confusion matrix.
 
@@ -108,16 +108,14 @@ def precision(
 
 
 @pure(tex="R(#2)")
-def recall(
-    matrix: Table, label: Hashable, rows: str | None = None, zero_division: int | None = None
-) -> Number:
+def recall(matrix: Table, label: Value, rows: str | None = None, zero_division: int | None = None) -> Number:
     """TP / (TP + FN) of class `label`, also called sensitivity. Options as for `precision`."""
     return _measure("recall", _outcomes_of(matrix, label, rows), zero_division)
 
 
 @pure()
 def specificity(
-    matrix: Table, label: Hashable, rows: str | None = None, zero_division: int | None = None
+    matrix: Table, label: Value, rows: str | None = None, zero_division: int | None = None
 ) -> Number:
     """TN / (TN + FP) of class `label`: the recall of all the rest. Options as for `precision`."""
     return _measure("specificity", _outcomes_of(matrix, label, rows), zero_division)
@@ -126,7 +124,7 @@ def specificity(
 @pure()
 def f_score(
     matrix: Table,
-    label: Hashable,
+    label: Value,
     beta: Number = 1,
     rows: str | None = None,
     zero_division: int | None = None,
@@ -197,7 +195,7 @@ def macro_f1(
 
 @generator()
 def random_labels(
-    rng: Random, labels: Iterable[Hashable], counts: Sequence[Sequence[int]]
+    rng: Random, labels: Iterable[Value], counts: Sequence[Sequence[int]]
 ) -> tuple[list[Value], list[Value]]:
     """`(gold, predicted)`: two lists in random order whose confusion matrix (gold rows) is `counts`."""
     classes = listed(labels)
@@ -221,17 +219,17 @@ def _is_gold(rows: str) -> bool:
     return rows == "gold"
 
 
-def _outcomes(matrix: Table, rows: str | None) -> dict[Hashable, _Outcomes]:
+def _outcomes(matrix: Table, rows: str | None) -> dict[Value, _Outcomes]:
     """Each class against all the rest."""
     if not isinstance(matrix, Table):
         raise TypeError("a confusion matrix is a table: make one with confusion_matrix() or table()")
     if not matrix.rows or set(matrix.rows) != set(matrix.columns):
         raise ValueError("a confusion matrix has the same labels on its rows and its columns")
     by_gold = matrix.row_title != "predicted" if rows is None else _is_gold(rows)
-    column_sums = dict(zip(matrix.columns, map(sum, zip(*matrix.cells, strict=True)), strict=True))
+    column_sums = dict(zip(matrix.columns, map(sum, zip(*matrix.numbers, strict=True)), strict=True))
     items = sum(column_sums.values())
     outcomes = {}
-    for label, cells in zip(matrix.rows, matrix.cells, strict=True):
+    for label, cells in zip(matrix.rows, matrix.numbers, strict=True):
         tp = cells[matrix.columns.index(label)]
         along, down = sum(cells) - tp, column_sums[label] - tp
         fn, fp = (along, down) if by_gold else (down, along)
@@ -239,7 +237,7 @@ def _outcomes(matrix: Table, rows: str | None) -> dict[Hashable, _Outcomes]:
     return outcomes
 
 
-def _outcomes_of(matrix: Table, label: Hashable, rows: str | None) -> _Outcomes:
+def _outcomes_of(matrix: Table, label: Value, rows: str | None) -> _Outcomes:
     outcomes = _outcomes(matrix, rows)
     if label not in outcomes:
         raise ValueError(f"the confusion matrix has no class {label!r}")

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from random import Random
 
@@ -11,20 +11,18 @@ from grader.exercise.topics.probability import Weights, proportions, random_spli
 from grader.exercise.topics.registry import bounded, generator, pure
 from grader.exercise.topics.smoothing import add_k_table
 
-Scores = dict[Hashable, Number]
+Scores = dict[Value, Number]
 
 
 @pure()
-def class_priors(labels: Iterable[Hashable]) -> Scores:
+def class_priors(labels: Iterable[Value]) -> Scores:
     """p(c) for each class: its share of the training `labels`. The classes are sorted."""
     sizes = Counter(labels)
     return proportions({name: sizes[name] for name in listed(frozenset(sizes))})
 
 
 @pure()
-def count_table(
-    pairs: Iterable[Sequence[Hashable]], values: Iterable[Hashable], classes: Iterable[Hashable]
-) -> Table:
+def count_table(pairs: Iterable[Sequence[Value]], values: Iterable[Value], classes: Iterable[Value]) -> Table:
     """How often each `(value, class)` occurs in `pairs`, with `values` as rows and `classes` as columns.
 
     Pairs with another value or class are left out.
@@ -38,21 +36,21 @@ def count_table(
 @pure()
 def likelihood_table(counts: Table, k: Number = 0) -> Table:
     """p(value | class) from a feature's whole count table, with add-`k` smoothing. Columns add up to 1."""
-    totals = dict(zip(counts.columns, map(sum, zip(*counts.cells, strict=True)), strict=True))
+    totals = dict(zip(counts.columns, map(sum, zip(*counts.numbers, strict=True)), strict=True))
     return add_k_table(counts, totals, len(counts.rows), k)
 
 
 @pure()
-def categorical_scores(priors: Weights, likelihoods: Sequence[Table], observed: Sequence[Hashable]) -> Scores:
+def categorical_scores(priors: Weights, likelihoods: Sequence[Table], observed: Sequence[Value]) -> Scores:
     """p(c) times each p(value | c), from one table of likelihoods and one `observed` value per feature."""
     if len(likelihoods) != len(observed):
         raise ValueError("there must be one observed value for each table")
-    rows = [table[value] for table, value in zip(likelihoods, observed, strict=True)]
+    rows = list(map(_row, likelihoods, observed))
     return {name: _score(prior, (row[name] for row in rows)) for name, prior in priors.items()}
 
 
 @pure()
-def multinomial_scores(priors: Weights, likelihoods: Table, tokens: Iterable[Hashable]) -> Scores:
+def multinomial_scores(priors: Weights, likelihoods: Table, tokens: Iterable[Value]) -> Scores:
     """p(c) times p(word | c) for every token. Tokens that have no row in the table are dropped."""
     rows = _rows_with_repeats(likelihoods, tokens)
     return {name: _score(prior, (row[name] ** n for row, n in rows)) for name, prior in priors.items()}
@@ -60,8 +58,8 @@ def multinomial_scores(priors: Weights, likelihoods: Table, tokens: Iterable[Has
 
 @pure()
 def multinomial_log_scores(
-    priors: Weights, likelihoods: Table, tokens: Iterable[Hashable], base: Number = math.e
-) -> dict[Hashable, float]:
+    priors: Weights, likelihoods: Table, tokens: Iterable[Value], base: Number = math.e
+) -> dict[Value, float]:
     """The logarithms of `multinomial_scores`, as sums, so that long documents do not underflow."""
     rows = _rows_with_repeats(likelihoods, tokens)
     return {
@@ -71,32 +69,37 @@ def multinomial_log_scores(
 
 
 @pure()
-def bernoulli_factors(presence: Table, tokens: Iterable[Hashable]) -> Table:
+def bernoulli_factors(presence: Table, tokens: Iterable[Value]) -> Table:
     """From a table of p(word present | c): that for the words among `tokens`, 1 minus it for the others."""
     present = frozenset(tokens)
     cells = tuple(
         row if word in present else tuple(1 - p for p in row)
-        for word, row in zip(presence.rows, presence.cells, strict=True)
+        for word, row in zip(presence.rows, presence.numbers, strict=True)
     )
     return Table(presence.rows, presence.columns, cells, presence.row_title, presence.column_title)
 
 
 @pure()
-def bernoulli_scores(priors: Weights, presence: Table, tokens: Iterable[Hashable]) -> Scores:
+def bernoulli_scores(priors: Weights, presence: Table, tokens: Iterable[Value]) -> Scores:
     """p(c) times the `bernoulli_factors` of all words of the table, present or absent."""
     return multinomial_scores(priors, bernoulli_factors(presence, tokens), presence.rows)
+
+
+def _row(table: Table, label: Value) -> Scores:
+    line = dict(zip(table.rows, table.numbers, strict=True))[label]
+    return dict(zip(table.columns, line, strict=True))
 
 
 def _score(prior: Number, factors: Iterable[Number]) -> Number:
     return math.prod(factors, start=Fraction(1) * prior)
 
 
-def _rows_with_repeats(table: Table, tokens: Iterable[Hashable]) -> list[tuple[Value, int]]:
+def _rows_with_repeats(table: Table, tokens: Iterable[Value]) -> list[tuple[Scores, int]]:
     repeats = Counter(tokens)
     bounded(repeats.total())
     return [
         (dict(zip(table.columns, row, strict=True)), repeats[word])
-        for word, row in zip(table.rows, table.cells, strict=True)
+        for word, row in zip(table.rows, table.numbers, strict=True)
         if word in repeats
     ]
 
@@ -109,7 +112,7 @@ def _log(probability: Number, base: Number) -> float:
 
 @generator()
 def random_count_table(
-    rng: Random, values: Iterable[Hashable], sizes: Mapping[Hashable, int], least: int = 1
+    rng: Random, values: Iterable[Value], sizes: Mapping[Value, int], least: int = 1
 ) -> Table:
     """A feature's count table whose columns add up to the class `sizes`, with no count below `least`."""
     rows = tuple(listed(values))
@@ -120,15 +123,15 @@ def random_count_table(
 
 @generator()
 def random_dataset(
-    rng: Random, features: Sequence[Iterable[Hashable]], sizes: Mapping[Hashable, int], least: int = 0
-) -> list[tuple[Hashable, ...]]:
+    rng: Random, features: Sequence[Iterable[Value]], sizes: Mapping[Value, int], least: int = 0
+) -> list[tuple[Value, ...]]:
     """A shuffled data set with `sizes[c]` rows of class c. A row is one value per feature, then the class.
 
     `features` lists each feature's values. Every class has its own preferences among them, and has each
     at least `least` times.
     """
     bounded(sum(map(bounded, sizes.values())) * (len(features) + 1))
-    examples: list[tuple[Hashable, ...]] = []
+    examples: list[tuple[Value, ...]] = []
     for name, size in sizes.items():
         columns = [list(Counter(random_split(rng, size, values, least)).elements()) for values in features]
         examples += zip(*(rng.sample(column, size) for column in columns), [name] * size, strict=True)

@@ -4,7 +4,7 @@ A vector is a list of numbers, and a matrix is a list of its rows.
 """
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from random import Random
 
@@ -12,7 +12,7 @@ from grader.core.values import Number, Value
 from grader.exercise.topics.registry import bounded, generator, pure
 
 Vector = Sequence[Number]
-Scores = Mapping[Hashable, Number] | Vector
+Scores = Mapping[Value, Number] | Vector
 
 
 @pure(tex=r"#1^\top #2")
@@ -63,7 +63,11 @@ def sigmoid(z: Number | Vector) -> Value:
 def softmax(scores: Scores) -> Value:
     """exp(s) / Σ exp(s′) for each score of a list, or of a mapping by label. Large scores are safe."""
     if isinstance(scores, Mapping):
-        return dict(zip(scores, softmax(list(scores.values())), strict=True))
+        return dict(zip(scores, _softmax(list(scores.values())), strict=True))
+    return _softmax(scores)
+
+
+def _softmax(scores: Vector) -> list[float]:
     if not scores:
         raise ValueError("there is no score")
     highest = max(scores)

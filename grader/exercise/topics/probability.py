@@ -1,7 +1,7 @@
 """Events, draws, contingency tables and Bayes' rule."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import accumulate, pairwise
 from random import Random
@@ -9,7 +9,7 @@ from random import Random
 from grader.core.values import Number, Table, UndefinedError, Value, listed
 from grader.exercise.topics.registry import bounded, generator, pure
 
-Weights = Mapping[Hashable, Number]
+Weights = Mapping[Value, Number]
 
 
 def share(part: Number, whole: Number) -> Fraction | float:
@@ -71,19 +71,19 @@ def _arrangements(events: Sequence[frozenset[Value]], outcomes: frozenset[Value]
 
 
 @pure(tex="p(#2)")
-def marginal(table: Table, label: Hashable) -> Number:
+def marginal(table: Table, label: Value) -> Number:
     """p(label) for a row or a column of a contingency table of counts or probabilities."""
     return share(_weight(table, label), _weight(table))
 
 
 @pure(tex="p(#2, #3)")
-def joint(table: Table, a: Hashable, b: Hashable) -> Number:
+def joint(table: Table, a: Value, b: Value) -> Number:
     """p(a, b) for a row and a column of a contingency table, in either order."""
     return share(_weight(table, a, b), _weight(table))
 
 
 @pure(tex=r"p(#2 \mid #3)")
-def conditional(table: Table, a: Hashable, given: Hashable) -> Number:
+def conditional(table: Table, a: Value, given: Value) -> Number:
     """p(a | given) for a row and a column of a contingency table, in either order."""
     return share(_weight(table, a, given), _weight(table, given))
 
@@ -92,8 +92,8 @@ def conditional(table: Table, a: Hashable, given: Hashable) -> Number:
 def expected_counts(table: Table) -> Table:
     """The table with the same row and column sums in which rows and columns are independent."""
     whole = _weight(table)
-    down = [sum(column) for column in zip(*table.cells, strict=True)]
-    cells = tuple(tuple(share(sum(row) * column, whole) for column in down) for row in table.cells)
+    down = [sum(column) for column in zip(*table.numbers, strict=True)]
+    cells = tuple(tuple(share(sum(row) * column, whole) for column in down) for row in table.numbers)
     return Table(table.rows, table.columns, cells, table.row_title, table.column_title)
 
 
@@ -103,14 +103,14 @@ def independent(table: Table) -> bool:
     return expected_counts(table).cells == table.cells
 
 
-def _weight(table: Table, *labels: Hashable) -> Number:
+def _weight(table: Table, *labels: Value) -> Number:
     """The sum of the cells that lie under all of these labels."""
     for label in labels:
         if (label in table.rows) == (label in table.columns):
             raise ValueError(f"{label!r} must name either a row or a column of the table")
     cells: list[Number] = [
         cell
-        for row, line in zip(table.rows, table.cells, strict=True)
+        for row, line in zip(table.rows, table.numbers, strict=True)
         for column, cell in zip(table.columns, line, strict=True)
         if all(label in (row, column) for label in labels)
     ]
@@ -118,7 +118,7 @@ def _weight(table: Table, *labels: Hashable) -> Number:
 
 
 @pure()
-def proportions(weights: Weights) -> dict[Hashable, Number]:
+def proportions(weights: Weights) -> dict[Value, Number]:
     """Each value of a mapping divided by the sum of all: counts become priors, scores become posteriors."""
     whole = sum(weights.values())
     return {key: share(weight, whole) for key, weight in weights.items()}
@@ -131,13 +131,13 @@ def total_probability(priors: Weights, likelihoods: Weights) -> Number:
 
 
 @pure()
-def posteriors(priors: Weights, likelihoods: Weights) -> dict[Hashable, Number]:
+def posteriors(priors: Weights, likelihoods: Weights) -> dict[Value, Number]:
     """p(H | E) for each hypothesis H by Bayes' rule, from mappings of H to p(H) and to p(E | H)."""
     return proportions({name: prior * likelihoods[name] for name, prior in priors.items()})
 
 
 @pure()
-def ranking(scores: Weights) -> list[Hashable]:
+def ranking(scores: Weights) -> list[Value]:
     """The keys of a mapping from the highest value to the lowest. A tie is undefined."""
     if len(set(scores.values())) < len(scores):
         raise UndefinedError("two scores are tied")
@@ -145,7 +145,7 @@ def ranking(scores: Weights) -> list[Hashable]:
 
 
 @generator()
-def random_split(rng: Random, whole: int, labels: Iterable[Hashable], least: int = 1) -> dict[Hashable, int]:
+def random_split(rng: Random, whole: int, labels: Iterable[Value], least: int = 1) -> dict[Value, int]:
     """A count of at least `least` for each label, such that they add up to `whole`."""
     names = listed(labels)
     spare = bounded(whole) - least * len(names)

@@ -1,9 +1,9 @@
 """Estimates that give unseen events a probability above zero."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from grader.core.values import Number, Table
+from grader.core.values import Number, Table, Value
 from grader.exercise.topics.probability import share
 from grader.exercise.topics.registry import pure
 
@@ -23,7 +23,7 @@ def lecture_rule(count: Number, total: Number) -> Number:
 
 
 @pure()
-def add_k_table(counts: Table, totals: Mapping[Hashable, Number], size: Number, k: Number = 1) -> Table:
+def add_k_table(counts: Table, totals: Mapping[Value, Number], size: Number, k: Number = 1) -> Table:
     """`add_k` for every cell of a table of counts, with the total of its column taken from `totals`.
 
     The table may hold only some of the `size` values. For word presence, `totals` are the numbers of
@@ -33,11 +33,11 @@ def add_k_table(counts: Table, totals: Mapping[Hashable, Number], size: Number, 
 
 
 @pure()
-def lecture_rule_table(counts: Table, totals: Mapping[Hashable, Number]) -> Table:
+def lecture_rule_table(counts: Table, totals: Mapping[Value, Number]) -> Table:
     """`lecture_rule` for every cell of a table of counts, with its column's total taken from `totals`."""
     return _estimates(counts, lambda count, column: lecture_rule(count, totals[column]))
 
 
-def _estimates(counts: Table, estimate: Callable[[Number, Hashable], Number]) -> Table:
-    cells = tuple(tuple(map(estimate, row, counts.columns)) for row in counts.cells)
+def _estimates(counts: Table, estimate: Callable[[Number, Value], Number]) -> Table:
+    cells = tuple(tuple(map(estimate, row, counts.columns)) for row in counts.numbers)
     return replace(counts, cells=cells)

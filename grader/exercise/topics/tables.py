@@ -1,16 +1,16 @@
 """Tables of counts and probabilities."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from fractions import Fraction
 
-from grader.core.values import Number, Table, Value, listed
+from grader.core.values import Number, Table, Value, distinct, listed
 from grader.exercise.topics.registry import pure
 
 
 @pure()
 def table(
-    rows: Iterable[Hashable],
-    columns: Iterable[Hashable],
+    rows: Iterable[Value],
+    columns: Iterable[Value],
     cells: Iterable[Iterable[Value]],
     row_title: str = "",
     column_title: str = "",
@@ -29,25 +29,25 @@ def table(
 
 
 @pure()
-def row(t: Table, label: Hashable) -> dict[Hashable, Value]:
+def row(t: Table, label: Value) -> dict[Value, Value]:
     """One row, by column label."""
-    return dict(t[label])
+    return t.by_row()[label]
 
 
 @pure()
-def column(t: Table, label: Hashable) -> dict[Hashable, Value]:
+def column(t: Table, label: Value) -> dict[Value, Value]:
     """One column, by row label."""
-    return dict(transpose(t)[label])
+    return row(t.transposed(), label)
 
 
 @pure()
-def row_sums(t: Table) -> dict[Hashable, Number]:
+def row_sums(t: Table) -> dict[Value, Number]:
     """The sum of each row, by label."""
-    return dict(zip(t.rows, map(sum, t.cells), strict=True))
+    return dict(zip(distinct(t.rows), map(sum, t.numbers), strict=True))
 
 
 @pure()
-def column_sums(t: Table) -> dict[Hashable, Number]:
+def column_sums(t: Table) -> dict[Value, Number]:
     """The sum of each column, by label."""
     return row_sums(transpose(t))
 
@@ -61,7 +61,7 @@ def total(t: Table) -> Number:
 @pure(tex=r"{#1}^\top")
 def transpose(t: Table) -> Table:
     """The table with rows and columns swapped."""
-    return Table(t.columns, t.rows, tuple(zip(*t.cells, strict=True)), t.column_title, t.row_title)
+    return t.transposed()
 
 
 @pure()
@@ -72,5 +72,5 @@ def normalize(t: Table, by: str = "all") -> Table:
     if by not in ("all", "rows"):
         raise ValueError('by must be "all", "rows" or "columns"')
     sums = [total(t)] * len(t.rows) if by == "all" else list(row_sums(t).values())
-    cells = [[Fraction(1) * cell / n for cell in line] for line, n in zip(t.cells, sums, strict=True)]
+    cells = [[Fraction(1) * cell / n for cell in line] for line, n in zip(t.numbers, sums, strict=True)]
     return table(t.rows, t.columns, cells, t.row_title, t.column_title)

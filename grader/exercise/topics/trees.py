@@ -6,14 +6,14 @@ A data set is a table with one row per example and one column per feature or cla
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from random import Random
 
 from grader.core.values import Number, Table, UndefinedError, Value, listed
 from grader.exercise.topics.registry import bounded, generator, pure
 
-Counts = Mapping[Hashable, Number] | Sequence[Number]
+Counts = Mapping[Value, Number] | Sequence[Number]
 
 _TIE = 1e-12
 """Gains that are equal on paper differ by less than this as floats."""
@@ -41,7 +41,7 @@ def gini(counts: Counts) -> Fraction:
 
 
 @pure()
-def split_counts(data: Table, feature: Hashable, target: Hashable) -> Table:
+def split_counts(data: Table, feature: Value, target: Value) -> Table:
     """The examples of `data` counted by `feature` (rows) and by the class in column `target`, both sorted."""
     values, labels = _column(data, feature), _column(data, target)
     rows, columns = tuple(listed(set(values))), tuple(listed(set(labels)))
@@ -54,8 +54,8 @@ def split_counts(data: Table, feature: Hashable, target: Hashable) -> Table:
 @pure()
 def split_entropy(split: Table, base: Number = 2) -> float:
     """The entropy left after a split: that of each child (a row of class counts), weighted by its size."""
-    weights = _shares([sum(child) for child in split.cells])
-    children = zip(weights, split.cells, strict=True)
+    weights = _shares([sum(child) for child in split.numbers])
+    children = zip(weights, split.numbers, strict=True)
     return math.fsum(weight * entropy(child, base) for weight, child in children if weight)
 
 
@@ -63,11 +63,11 @@ def split_entropy(split: Table, base: Number = 2) -> float:
 def information_gain(split: Table, base: Number = 2) -> float:
     """The parent's entropy minus `split_entropy(split)`. Each row holds the class counts of one child."""
     # As mutual information, so that a useless split gives exactly 0 rather than float noise.
-    parent = _shares([sum(column) for column in zip(*split.cells, strict=True)])
-    weights = _shares([sum(child) for child in split.cells])
+    parent = _shares([sum(column) for column in zip(*split.numbers, strict=True)])
+    weights = _shares([sum(child) for child in split.numbers])
     terms = (
         weight * share * math.log2(share / before)
-        for weight, child in zip(weights, split.cells, strict=True)
+        for weight, child in zip(weights, split.numbers, strict=True)
         if weight
         for share, before in zip(_shares(child), parent, strict=True)
         if share
@@ -76,7 +76,7 @@ def information_gain(split: Table, base: Number = 2) -> float:
 
 
 @pure()
-def best_split(data: Table, target: Hashable) -> Value:
+def best_split(data: Table, target: Value) -> Value:
     """The column of `data` with the highest information gain about column `target`. A tie is undefined."""
     features = [feature for feature in data.columns if feature != target]
     if not features:
@@ -90,7 +90,7 @@ def best_split(data: Table, target: Hashable) -> Value:
 
 
 @pure()
-def grow_tree(data: Table, target: Hashable, depth: int | None = None) -> Value:
+def grow_tree(data: Table, target: Value, depth: int | None = None) -> Value:
     """The tree that ID3 learns for column `target`, with at most `depth` questions on a path.
 
     A leaf gives its commonest class. A tie, between splits or in a leaf, is undefined.
@@ -109,20 +109,20 @@ def grow_tree(data: Table, target: Hashable, depth: int | None = None) -> Value:
 
 
 @pure()
-def tree_path(tree: Value, example: Mapping[Hashable, Value]) -> list[Value]:
+def tree_path(tree: Value, example: Mapping[Value, Value]) -> list[Value]:
     """The features that `tree` asks about `example` (a mapping, or a data set's row), from the root down."""
     return _descend(tree, example)[0]
 
 
 @pure()
-def tree_predict(tree: Value, example: Mapping[Hashable, Value]) -> Value:
+def tree_predict(tree: Value, example: Mapping[Value, Value]) -> Value:
     """The class in the leaf that `example` reaches. A tree is a class, or `(feature, {value: tree, ...})`."""
     return _descend(tree, example)[1]
 
 
 @generator()
 def random_tree(
-    rng: Random, features: Mapping[Hashable, Sequence[Hashable]], classes: Iterable[Hashable], depth: int
+    rng: Random, features: Mapping[Value, Sequence[Value]], classes: Iterable[Value], depth: int
 ) -> Value:
     """A tree over `features` (name: values) that asks `depth` different questions on every path.
 
@@ -145,7 +145,7 @@ def random_tree(
 
 
 @generator()
-def random_examples(rng: Random, features: Mapping[Hashable, Sequence[Hashable]], count: int) -> Table:
+def random_examples(rng: Random, features: Mapping[Value, Sequence[Value]], count: int) -> Table:
     """A data set of `count` different examples, numbered from 1, over `features` (name: values)."""
     options = [listed(values) for values in features.values()]
     possible = bounded(math.prod(map(len, options)))
@@ -180,25 +180,25 @@ def _bits(base: Number) -> float:
     return math.log2(base)
 
 
-def _column(data: Table, name: Hashable) -> list[Value]:
+def _column(data: Table, name: Value) -> list[Value]:
     if name not in data.columns:
         raise ValueError(f"the data set has no column {name!r}")
     index = data.columns.index(name)
     return [example[index] for example in data.cells]
 
 
-def _children(data: Table, feature: Hashable) -> Iterable[tuple[Value, Table]]:
+def _children(data: Table, feature: Value) -> Iterable[tuple[Value, Table]]:
     """For each value of `feature`, its examples without that column."""
     index = data.columns.index(feature)
     columns = data.columns[:index] + data.columns[index + 1 :]
-    groups: dict[Hashable, list[tuple[Value, ...]]] = {}
+    groups: dict[Value, list[tuple[Value, ...]]] = {}
     for example in data.cells:
         groups.setdefault(example[index], []).append(example[:index] + example[index + 1 :])
     for value in listed(set(groups)):
         yield value, Table(tuple(range(len(groups[value]))), columns, tuple(groups[value]))
 
 
-def _descend(tree: Value, example: Mapping[Hashable, Value]) -> tuple[list[Value], Value]:
+def _descend(tree: Value, example: Mapping[Value, Value]) -> tuple[list[Value], Value]:
     asked = []
     while isinstance(tree, tuple | list):
         feature, branches = tree

@@ -21,12 +21,12 @@ def encode(value: Value) -> Any:
     if isinstance(value, dict):
         return {"mapping": [[encode(key), encode(item)] for key, item in value.items()]}
     if isinstance(value, Table):
-        parts = [list(value.rows), list(value.columns), [list(line) for line in value.cells]]
+        parts: list[Value] = [list(value.rows), list(value.columns), [list(line) for line in value.cells]]
         return {"table": encode([*parts, value.row_title, value.column_title])}
     raise TypeError(f"a {type(value).__name__} cannot be stored")
 
 
-def decode(data: Any) -> Value:
+def decode(data: Any) -> Any:
     """Raises ValueError or TypeError for what `encode` did not write."""
     if isinstance(data, list):
         return [decode(item) for item in data]
@@ -56,7 +56,7 @@ def readable(value: Value) -> Any:
     if isinstance(value, Card):
         return str(value)
     if isinstance(value, Table):
-        return readable({row: value[row] for row in value.rows})
+        return readable(value.by_row())
     if isinstance(value, dict):
         return {_key(key): readable(item) for key, item in value.items()}
     if isinstance(value, list | tuple | frozenset):
