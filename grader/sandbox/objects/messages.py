@@ -1,0 +1,112 @@
+"""A test's request or its reply, as bytes: JSON for the structure, then the raw bytes of the arrays.
+
+Both ends number the mutable arguments of a request alike. A reply can so say that it returns an argument
+itself, or what became of one.
+"""
+
+import json
+import struct
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from grader.core.codec import Allowance, Builders, CodecError, Decoder, Encoder, Json, TooLargeError
+from grader.sandbox.objects.copies import standard
+from grader.sandbox.objects.copies.arrays import MAX_BYTES
+from grader.sandbox.objects.copies.libraries import BUILDERS, copier_for
+
+Chunks: TypeAlias = list[bytes | memoryview]
+
+LIMIT = f"{MAX_BYTES >> 20} MB, {standard.MAX_ITEMS:,} Python objects or 32 levels"
+_ITEM_WEIGHT = MAX_BYTES // standard.MAX_ITEMS
+_LENGTH = struct.Struct("<Q")
+_BUILT_IN = frozenset(map(id, (list, tuple, set, frozenset, dict, Fraction, type(...))))
+
+
+class Packer(Encoder):
+    """For one message. `handle` gives the parts that stand for an object which is not copied."""
+
+    def __init__(self, handle: Callable[[Any], Iterable[Any]]) -> None:
+        super().__init__(Allowance(MAX_BYTES, _ITEM_WEIGHT))
+        self._handle = handle
+        self._blobs: Chunks = []
+
+    def compound(self, value: Any, depth: int) -> Json:
+        if id(type(value)) in _BUILT_IN:
+            return super().compound(value, depth)
+        if type(value) is memoryview:
+            self.allowance.spend(0, value.nbytes)
+            self._blobs.append(value.cast("B"))
+            return ["blob", value.nbytes]
+        return self.tagged(*copier_for(value).parts(value) or ("handle", self._handle(value)), depth)
+
+    def message(self, *encoded: Json) -> Chunks:
+        text = json.dumps(encoded, ensure_ascii=False, separators=(",", ":")).encode(errors="surrogatepass")
+        if len(text) + sum(map(len, self._blobs)) > MAX_BYTES:
+            raise TooLargeError
+        return [_LENGTH.pack(len(text)), text, *self._blobs]
+
+
+class RequestPacker(Packer):
+    def __init__(self, handle: Callable[[Any], Iterable[Any]]) -> None:
+        super().__init__(handle)
+        self.arguments: list[Any] = []
+        self._numbers: dict[int, int] = {}
+        self._is_argument = True
+        """False among the parts of an array or table, which were only made for sending."""
+
+    def compound(self, value: Any, depth: int) -> Json:
+        if id(value) in self._numbers:
+            return ["same", self._numbers[id(value)]]
+        is_argument, copier = self._is_argument, copier_for(value)
+        self._is_argument = is_argument and copier is standard
+        encoded = super().compound(value, depth)
+        self._is_argument = is_argument
+        if not (is_argument and copier.is_mutable(value)):
+            return encoded
+        self._numbers[id(value)] = len(self.arguments)
+        self.arguments.append(value)
+        return ["argument", encoded]
+
+
+class ReplyPacker(Packer):
+    """The result names an argument at most once, and so do the changes. That keeps a reply from exploding."""
+
+    def __init__(self, handle: Callable[[Any], Iterable[Any]], arguments: Sequence[Any]) -> None:
+        super().__init__(handle)
+        self._arguments = arguments
+        self._numbers: dict[int, int] = {}
+
+    def compound(self, value: Any, depth: int) -> Json:
+        if id(value) in self._numbers:
+            return ["same", self._numbers.pop(id(value))]
+        return super().compound(value, depth)
+
+    def result(self, value: object) -> Json:
+        self._numbers = {id(argument): number for number, argument in enumerate(self._arguments)}
+        return self.value(value)
+
+    def changes(self, numbers: Iterable[int]) -> Json:
+        self._numbers = {id(argument): number for number, argument in enumerate(self._arguments)}
+        return ["list", *(["tuple", n, Packer.compound(self, self._arguments[n], 0)] for n in numbers)]
+
+
+def unpacked(message: bytes | bytearray, builders: Callable[[], Builders]) -> Iterator[Any]:
+    """The values of a message, each read with its own further `builders`. Raises CodecError."""
+    try:
+        end = _LENGTH.size + _LENGTH.unpack_from(message)[0]
+        text = message[_LENGTH.size : end]
+        if text.count(b",") + text.count(b"[") + text.count(b"{") > 4 * standard.MAX_ITEMS:
+            raise TooLargeError
+        values = list(json.loads(text.decode(errors="surrogatepass")))
+    except (struct.error, ValueError, TypeError, RecursionError):
+        raise CodecError from None
+    rest = memoryview(message)[end:]
+
+    def blob(length: int) -> memoryview:
+        nonlocal rest
+        taken, rest = rest[:length], rest[length:]
+        return taken
+
+    for encoded in values:
+        yield Decoder({**BUILDERS, "blob": blob, **builders()}).decode(encoded)
