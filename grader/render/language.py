@@ -1,7 +1,7 @@
 """The grader's own words in a course's language, and that language's way to write numbers."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -18,8 +18,12 @@ _PARAM = re.compile(r"\{(\w+)\}")
 
 
 class Language:
-    def __init__(self, code: str, translated: Mapping[str, str]) -> None:
+    def __init__(
+        self, code: str, translated: Mapping[str, str], faults: Sequence[tuple[Place, str]] = ()
+    ) -> None:
         self.code = code
+        self.faults = faults
+        """The course's own entries that are passed over. They may have fitted an earlier release."""
         self._translated = translated
         # A translated plural reads better than an English singular.
         fallbacks = {
@@ -64,10 +68,14 @@ def language_for(code: str, course_root: Path | None = None) -> Language:
     """A bundled language, with whatever the course's `translations/CODE.yaml` adds or replaces."""
     if not _CODE.fullmatch(code):
         raise GraderError(f"{code!r} is not a language code such as en, de or pt-BR")
-    texts = dict(_bundled(re.split("[-_]", code)[0].lower()))
+    texts, faults = dict(_bundled(re.split("[-_]", code)[0].lower())), []
     if course_root and (path := course_root / "translations" / f"{code}.yaml").is_file():
-        texts.update(_own(path))
-    return Language(code, texts)
+        for key, text, place in _own(path):
+            if fault := _fault(key, text):
+                faults.append((place, fault))
+            else:
+                texts[key] = text
+    return Language(code, texts, faults)
 
 
 def english() -> Mapping[str, str]:
@@ -86,7 +94,7 @@ def _bundled(code: str) -> Mapping[str, str]:
     }
 
 
-def _own(path: Path) -> Iterator[tuple[str, str]]:
+def _own(path: Path) -> Iterator[tuple[str, str, Place]]:
     from grader.core import strict_yaml
 
     for area, entries in strict_yaml.load(path, may_be_empty=True).items():
@@ -94,19 +102,20 @@ def _own(path: Path) -> Iterator[tuple[str, str]]:
             cause = "expected areas such as `sheet:`, each with indented `key: text` lines"
             raise GraderError(cause, Place(path, area.line))
         for name, text in (entries or {}).items():
-            _check(f"{area}.{name}", text or "", Place(path, name.line))
+            key, place = f"{area}.{name}", Place(path, name.line)
+            if not isinstance(text, str | None):
+                raise GraderError(f"{key} must be a text; put it in double quotes", place)
             if text:
-                yield f"{area}.{name}", str(text)
+                yield key, str(text), place
 
 
-def _check(key: str, text: object, place: Place) -> None:
+def _fault(key: str, text: str) -> str | None:
     models = [english()[name] for name in (key, key.removesuffix("_one")) if name in english()]
     if not models:
         near = get_close_matches(key, english(), 1)
-        raise GraderError(f"unknown key {key}" + (f"; did you mean {near[0]}?" if near else ""), place)
-    if not isinstance(text, str):
-        raise GraderError(f"{key} must be a text; put it in double quotes", place)
+        return f"unknown key {key}" + (f"; did you mean {near[0]}?" if near else "")
     known = set(_PARAM.findall(" ".join(models)))
     if unknown := sorted(set(_PARAM.findall(text)) - known):
         allowed = ", ".join(f"{{{param}}}" for param in sorted(known)) or "no placeholder"
-        raise GraderError(f"{key} uses {{{unknown[0]}}}, but can use {allowed}", place)
+        return f"{key} uses {{{unknown[0]}}}, but can use {allowed}"
+    return None

@@ -83,9 +83,7 @@ def test_a_third_language_needs_only_a_file(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("text", "line", "cause"),
     [
-        ("sheet:\n  pionts: x\n", 2, "did you mean sheet.points"),
         ("sheet:\n  points: a\n  points: b\n", 3, "duplicate key"),
-        ('sheet:\n  points: "{nombre} points"\n', 2, "can use {count}"),
         ("sheet:\n  points: {count}\n", 2, "double quotes"),
         ("sheet:\n  points: {count} points\n", 2, "not valid YAML"),
         ("sheet.points: x\n", 1, "expected areas"),
@@ -95,6 +93,15 @@ def test_a_faulty_translation_is_named(tmp_path, text, line, cause):
     with pytest.raises(GraderError, match=re.escape(cause)) as error:
         french(tmp_path, text)
     assert error.value.place.line == line
+
+
+def test_an_entry_that_does_not_fit_is_passed_over_and_named(tmp_path):
+    language = french(tmp_path, 'sheet:\n  pionts: x\n  points: "{nombre} points"\n')
+    assert language.say("sheet.points", count=2) == "2 points"
+    assert [(place.line, cause) for place, cause in language.faults] == [
+        (2, "unknown key sheet.pionts; did you mean sheet.points?"),
+        (3, "sheet.points uses {nombre}, but can use {count}"),
+    ]
 
 
 def test_a_language_code_is_no_path():

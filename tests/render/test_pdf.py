@@ -48,6 +48,13 @@ def test_a_sheet_asks_and_a_solution_answers(every_kind):
     assert "\\" not in solution
 
 
+@pytest.mark.parametrize(("language", "answer"), [("en", "Answer:"), ("de", "Antwort:")])
+def test_a_sheet_for_paper_has_lines_for_answers_and_no_word_of_notebooks(every_kind, language, answer):
+    text = "".join(pages(pdf.pdf([paper_of(every_kind, language)], False, by_hand=True)))
+    assert not re.search("(?i)notebook|python|pandas", text)
+    assert text.count(answer) == 9
+
+
 def test_users_text_stays_text(every_kind):
     first = pages(pdf.pdf([paper_of(every_kind, name=MARKUP, title='"); #panic() \\')], False))[0]
     assert "".join(MARKUP.split()) in "".join(first.split())

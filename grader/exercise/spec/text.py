@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, MappingView
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
+from pathlib import Path
 from typing import Any, Literal, TypeAlias, cast
 
 import jinja2
@@ -14,6 +15,7 @@ from jinja2.runtime import Context
 from grader.core.errors import Place, SpecError
 from grader.core.values import Value, order
 from grader.exercise.expr import operators
+from grader.exercise.spec.macros import load_macros
 from grader.exercise.spec.text_bounds import BUDGET, BoundedEnvironment, Budget
 from grader.exercise.topics.registry import Function
 
@@ -36,6 +38,7 @@ class Text:
     def __init__(self, sources: Mapping[str, str], place: Place, functions: Mapping[str, Function]) -> None:
         self.sources = sources
         self.place = place
+        self.macros = load_macros(Path(place.file).parent)
         self._templates: dict[str, jinja2.Template] = {}
         self._globals: dict[str, Any] = {}
         names: set[str] = set()
@@ -75,8 +78,14 @@ class Text:
         return [slots[int(part)] if index % 2 else part for index, part in enumerate(parts) if part]
 
     def place_of(self, name: str) -> Place:
+        return self._place_of_match(r"\{[{%][^}]*\b" + re.escape(name) + r"\b")
+
+    def place_of_words(self, words: str) -> Place:
+        return self._place_of_match(re.escape(words))
+
+    def _place_of_match(self, pattern: str) -> Place:
         source = next(iter(self.sources.values()))
-        found = re.search(r"\{[{%][^}]*\b" + re.escape(name) + r"\b", source)
+        found = re.search(pattern, source)
         return self._at(source.count("\n", 0, found.end()) + 1) if found else self.place
 
     def _at(self, line: int) -> Place:
@@ -104,7 +113,7 @@ class _SortedSet(frozenset[Value]):
         return iter(sorted(super().__iter__(), key=order))
 
 
-def _in_order(value: Value) -> Value:
+def _in_order(value: Any) -> Any:
     return _SortedSet(value) if type(value) is frozenset else value
 
 

@@ -4,8 +4,9 @@ Taking the atoms out of a formula leaves a skeleton that all students share, so 
 """
 
 import re
-from functools import lru_cache
 from typing import Literal, TypeAlias
+
+from grader.exercise.spec.macros import closing_brace
 
 Kind: TypeAlias = Literal["n", "t", "r"]
 """A number, text, or red text."""
@@ -53,7 +54,6 @@ def split(tex: str) -> tuple[tuple[str, ...], list[tuple[str, str]]]:
     return tuple(parts[::3]), list(zip(parts[1::3], parts[2::3], strict=True))
 
 
-@lru_cache(maxsize=4096)
 def with_text_atoms(tex: str) -> str:
     r"""`tex` with each `\text{...}` turned into atoms. Slots and `$math$` inside it move out."""
     done = []
@@ -62,16 +62,6 @@ def with_text_atoms(tex: str) -> str:
         done += [tex[: found.start()], _text_atoms(tex[found.end() : end])]
         tex = tex[end + 1 :]
     return "".join([*done, tex])
-
-
-def closing_brace(tex: str, start: int) -> int:
-    """Where the group that is open at `start` ends."""
-    depth = 1
-    for found in re.compile(r"\\.|[{}]").finditer(tex, start):
-        depth += (found[0] == "{") - (found[0] == "}")
-        if not depth:
-            return found.start()
-    return len(tex)
 
 
 def _text_atoms(content: str) -> str:

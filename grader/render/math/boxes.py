@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from grader.exercise.spec.macros import closing_brace
 from grader.render.math import atoms
 
 if TYPE_CHECKING:
@@ -37,7 +38,6 @@ _REWRITES = (
     (r"\{aligned\}", "{align*}"),
     (r"\{gathered\}", "{matrix}"),
     (r"\\not\s*=", r"\\neq "),
-    (r"\\not\s*\\in(?![a-zA-Z])", r"\\notin "),
     (r"\\(?:[bB]igg?[lr]?|displaystyle|textstyle|limits|nolimits)(?![a-zA-Z])", " "),
 )
 
@@ -49,6 +49,20 @@ class Box:
     Others: row, fenced, fraction, stack, root, scripts, limits, accent, matrix, line, cell."""
     text: str = ""
     children: tuple["Box", ...] = ()
+
+    @property
+    def rules(self) -> tuple[list[int], list[int]]:
+        """The rows and the columns of a matrix after which a line is drawn, counted from 1."""
+        rows, columns = ([int(n) for n in numbers.split()] for numbers in self.text.split(";"))
+        width = max((len(line.children) for line in self.children), default=0)
+        return [n for n in rows if n < len(self.children)], [n for n in columns if n < width]
+
+    @property
+    def is_equations(self) -> bool:
+        """A matrix whose columns are set right and left in turn, as by `align`."""
+        cells = [(index, cell) for line in self.children for index, cell in enumerate(line.children)]
+        in_turn = all(cell.text == ("right", "left")[index % 2] for index, cell in cells)
+        return self.kind == "matrix" and self.text == ";" and in_turn
 
     def walk(self) -> Iterator["Box"]:
         yield self
@@ -80,7 +94,7 @@ def _rewritten(source: str) -> str:
     for pattern, replacement in _REWRITES:
         source = re.sub(pattern, replacement, source)
     while found := _OPERATOR_NAME.search(source):
-        end = atoms.closing_brace(source, found.end())
+        end = closing_brace(source, found.end())
         name = re.sub(r"\\[,; ]", " ", source[found.end() : end]).replace("\\_", "_").strip("{} ")
         command = r"\mathrm{" + name + "}" if atoms.SLOT.search(name) else rf"\text{{{name}}}"
         source = source[: found.start()] + command + source[end + 1 :]
@@ -95,7 +109,9 @@ def _box(element: "Element") -> Box:
         width = re.fullmatch(r"(\d*\.?\d+)em", element.get("width", "1em"))
         return Box("space", width[1]) if width else EMPTY
     if tag == "mtable":
-        return Box("matrix", children=tuple(_line(line) for line in element))
+        rules = (element.get(name, "").split() for name in ("rowlines", "columnlines"))
+        after = (" ".join(str(n) for n, rule in enumerate(row, 1) if rule != "none") for row in rules)
+        return Box("matrix", ";".join(after), tuple(map(_line, element)))
     if tag in ("mfrac", "mroot"):
         kind = "root" if tag == "mroot" else "stack" if element.get("linethickness") == "0" else "fraction"
         first, second = map(_box, element)
@@ -108,8 +124,19 @@ def _box(element: "Element") -> Box:
 
 
 def _line(line: "Element") -> Box:
-    cells = (Box("cell", cell.get("columnalign", "center"), (_row(cell),)) for cell in line)
-    return Box("line", children=tuple(cells))
+    return Box("line", children=tuple(map(_cell, line)))
+
+
+def _cell(cell: "Element") -> Box:
+    row = _row(cell)
+    # After the & of an aligned equation, the library puts an empty letter: a sign there is an operator.
+    if len(cell) > 1 and cell[0].tag == "mi" and not cell[0].text and row.children[:1] and row.kind == "row":
+        parts = [Box("space", "0"), *row.children]
+        first = next((index for index, box in enumerate(parts) if box.kind != "space"), 0)
+        if parts[first].kind == "sign":
+            parts[first] = replace(parts[first], kind="operator")
+        row = Box("row", children=tuple(parts))
+    return Box("cell", cell.get("columnalign", "center"), (row,))
 
 
 def _leaf(tag: str, text: str, variant: str) -> Box:

@@ -34,6 +34,10 @@ def laid_out(tex: str) -> list[str]:
         return _filled(_written(Box("row", children=parts)).translate(_FAMILIAR), found)
 
     blocks: list[list[str]] = []
+    if len(whole := list(boxes.flat(boxes.parse(between)))) == 1 and whole[0].is_equations:
+        sides = [(written(*ln.children[:1]).strip(), written(*ln.children[1:])) for ln in whole[0].children]
+        width = max((len(left) for left, _ in sides), default=0)
+        return [f"{left:>{width}} {' '.join(right.split())}".replace(_GAP, "    ") for left, right in sides]
     for is_matrix, parts in groupby(boxes.flat(boxes.parse(between)), _is_matrix):
         if is_matrix:
             matrices = (part.children[1].children for part in parts)

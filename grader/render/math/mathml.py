@@ -47,15 +47,30 @@ def _element(box: Box) -> str:
         return _scripted(box)
     if box.kind == "root" and box.children[1] == EMPTY:
         return f"<msqrt>{_element(box.children[0])}</msqrt>"
+    if box.kind == "matrix":
+        return _matrix(box)
     inside = "".join(map(_element, box.children))
     if box.kind == "accent":
         return _accent(box.text, inside)
-    if box.kind == "cell":
-        return f'<mtd columnalign="{_text(box)}">{inside}</mtd>'
     if box.kind == "stack":
         return f'<mfrac linethickness="0">{inside}</mfrac>'
-    tag = {"fraction": "mfrac", "root": "mroot", "matrix": "mtable", "line": "mtr"}[box.kind]
-    return f"<{tag}>{inside}</{tag}>"
+    return f"<mroot>{inside}</mroot>" if box.kind == "root" else f"<mfrac>{inside}</mfrac>"
+
+
+def _matrix(box: Box) -> str:
+    below, beside = box.rules
+
+    def cell(row: int, column: int, cell: Box) -> str:
+        rules = ["rule-below"] * (row in below) + ["rule-beside"] * (column in beside)
+        classes = f' class="{" ".join(rules)}"' * bool(rules)
+        return f'<mtd columnalign="{_text(cell)}"{classes}>{_element(cell.children[0])}</mtd>'
+
+    lines = (
+        f"<mtr>{''.join(cell(row, *numbered) for numbered in enumerate(line.children, 1))}</mtr>"
+        for row, line in enumerate(box.children, 1)
+    )
+    start = '<mtable class="equations">' if box.is_equations else "<mtable>"
+    return f"{start}{''.join(lines)}</mtable>"
 
 
 def _text(box: Box) -> str:

@@ -35,6 +35,8 @@ def _written(box: Box) -> str:
     parts = [_written(child) for child in box.children]
     match box.kind:
         case "fenced":
+            for edge in (0, 2):  # A bar stretches only as a fence.
+                parts[edge] = parts[edge].replace('class("normal"', 'class("fence"')
             return f"lr({JOINT.join(part for part in parts if part != _leaf(EMPTY))})"
         case "fraction":
             return "frac({}, {})".format(*parts)
@@ -47,12 +49,14 @@ def _written(box: Box) -> str:
         case "accent":
             return f"{box.text}({parts[0]})"
         case "matrix":
-            left = any(cell.text == "left" for line in box.children for cell in line.children)
             tall = any(part.kind == "fraction" for part in box.walk())
-            options = "align: #left, " * left + "row-gap: #0.9em, " * tall
+            below, beside = ("".join(f"{n}," for n in numbers) for numbers in box.rules)
+            options = "row-gap: #0.9em, " * tall + "column-gap: #0em, " * box.is_equations
+            options += f"augment: #(hline: ({below}), vline: ({beside})), " * bool(below or beside)
             return f"mat(delim: #none, {options}{'; '.join(parts)})"
         case "cell":
-            return f"display({parts[0]})"
+            # A column is set flush with the & in its cells.
+            return f"{'& ' * (box.text == 'left')}display({parts[0]}){' &' * (box.text == 'right')}"
         case "line":
             return ", ".join(parts)
     return JOINT.join(parts)
@@ -78,6 +82,8 @@ def _primes(script: Box) -> int:
 def _leaf(box: Box) -> str:
     if box.kind == "slot":
         return f"{{{box.text}}}"
+    if box == Box("space", "0"):  # Stands for the left side, so that a relation after it keeps its gap.
+        return 'word(#"\\u{{200b}}")'
     if box.kind == "space":
         return f"space(#{box.text}em)"
     text = box.text.replace("{", "{{").replace("}", "}}")

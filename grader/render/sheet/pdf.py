@@ -2,6 +2,7 @@
 
 import importlib.util
 import io
+import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,7 @@ from grader.render.math.typst import string
 from grader.render.sheet.content import Content, Part, Task, content_of
 from grader.render.text import document
 from grader.render.text.document import Node
-from grader.render.writers.typst import table, write
+from grader.render.writers.typst import table, with_image_files, write
 
 if TYPE_CHECKING:
     import typst
@@ -31,35 +32,36 @@ def require_typst() -> None:
         raise GraderError('PDF files need Typst. Install it with: pip install "exercise-grader[pdf]"')
 
 
-def pdf(papers: Sequence[Paper], solved: bool) -> bytes:
-    """One file, in which each paper starts on a new page."""
+def pdf(papers: Sequence[Paper], solved: bool, by_hand: bool = False) -> bytes:
+    """One file, in which each paper starts on a new page. `by_hand`: the answers go on the paper itself."""
     require_typst()
     size = max(1, STEPS_AT_ONCE // max(1, len(list(papers[0].steps())))) if papers else 1
     if len(papers) <= size:
-        return _typeset(papers, solved, tagged=True)
+        return _typeset(source(papers, solved, by_hand), tagged=True)
     from pypdf import PdfReader, PdfWriter
 
     whole, file = PdfWriter(), io.BytesIO()
     for start in range(0, len(papers), size):
-        part = _typeset(papers[start : start + size], solved, tagged=False)
+        part = _typeset(source(papers[start : start + size], solved, by_hand), tagged=False)
         for page in PdfReader(io.BytesIO(part)).pages:
             whole.add_page(page)
     whole.write(file)
     return file.getvalue()
 
 
-def _typeset(papers: Sequence[Paper], solved: bool, tagged: bool) -> bytes:
+def _typeset(markup: str, tagged: bool) -> bytes:
     """`tagged` adds the structure that screen readers use; it does not survive joining files."""
     import typst
 
-    code = source(papers, solved).encode("utf-8", "replace")
     try:
-        return typst.compile(code, font_paths=_fonts(), pdf_tags=tagged)
+        with tempfile.TemporaryDirectory() as folder:
+            code = with_image_files(markup, Path(folder)).encode("utf-8", "replace")
+            return typst.compile(code, root=folder, font_paths=_fonts(), pdf_tags=tagged)  # type: ignore[type-var]
     except typst.TypstError as error:
         raise UnfinishedError(f"Typst could not set the sheet: {error}") from None
 
 
-def source(papers: Sequence[Paper], solved: bool) -> str:
+def source(papers: Sequence[Paper], solved: bool, by_hand: bool = False) -> str:
     contents = [content_of(paper, solved) for paper in papers]
     lines = [Path(__file__).parent.with_name("templates").joinpath("sheet.typ").read_text("utf-8")]
     for content in contents[:1]:
@@ -68,7 +70,7 @@ def source(papers: Sequence[Paper], solved: bool) -> str:
         lines += [f"#set text(lang: {string(code)})"] * (len(code) < 4)
     for content in contents:
         heading = ", ".join(map(string, (content.course, content.title, content.owner, content.facts)))
-        lines += [f"#paper({heading}, {{", *_body(content), "})"]
+        lines += [f"#paper({heading}, {{", *_body(content, by_hand), "})"]
     return "\n".join(lines)
 
 
@@ -80,10 +82,12 @@ def _fonts() -> "typst.Fonts":
     return typst.Fonts()
 
 
-def _body(content: Content) -> Iterator[str]:
+def _body(content: Content, by_hand: bool) -> Iterator[str]:
     say = content.language.say
     if content.rules:
         rules = (document.paragraph(say("sheet.in_page")), *content.rules)
+        if by_hand:  # Only the first of the rules is not about writing Python.
+            rules = (document.paragraph(say("paper.how")), content.rules[0])
         yield f"rules({string(say('sheet.rules_title'))}, {write(rules)})"
     for part in content.parts:
         yield f"exercise({write((part.heading,))}, {string(part.points)})"
@@ -91,12 +95,17 @@ def _body(content: Content) -> Iterator[str]:
         statement = f"[#{write(part.text)};{conventions}]"
         # Moving the first exercise on would leave the first page empty.
         yield statement if part is content.parts[0] else f"statement({statement})"
-        if part.given:
-            yield f"block(sticky: true, points({string(say('sheet.given'))}))"
+        if part.given and not (by_hand and _states_its_data(part)):
+            yield f"block(sticky: true, points({string(say('paper.given' if by_hand else 'sheet.given'))}))"
             yield write((Node("fence", part.given),))
         for task in part.tasks:
             yield f"task({string(task.number)}, {string(task.points)}, {write(task.ask)})"
-            yield _solution(task) if content.solved else _room(part, task)
+            yield _solution(task) if content.solved else _room(part, task, by_hand)
+
+
+def _states_its_data(part: Part) -> bool:
+    exercise = part.prose.variant.exercise
+    return exercise.text is not None and set(exercise.given) <= exercise.text.names
 
 
 def _solution(task: Task) -> str:
@@ -104,9 +113,11 @@ def _solution(task: Task) -> str:
     return f"solution({write(task.calculation + code + task.explanation)})"
 
 
-def _room(part: Part, task: Task) -> str:
-    height = _ROOM_MM.get(task.shape.kind, _USUAL_ROOM_MM)
-    return f"room({height}mm, {write((task.expected,))}, {_outline(part, task)})"
+def _room(part: Part, task: Task, by_hand: bool) -> str:
+    height, outline = _ROOM_MM.get(task.shape.kind, _USUAL_ROOM_MM), _outline(part, task)
+    has_result = by_hand and outline == "none" and task.shape.kind != "text"
+    result = string(part.prose.language.say("sheet.result")) if has_result else "none"
+    return f"room({height * (1.6 if by_hand else 1):.0f}mm, {write((task.expected,))}, {outline}, {result})"
 
 
 def _outline(part: Part, task: Task) -> str:

@@ -74,6 +74,12 @@
   76%, reflow: true, image(bytes(svg), format: "svg", alt: description),
 )))
 
+// At its own size, unless that would not fit the page.
+#let photo(body) = context {
+  let size = measure(body)
+  box(scale(calc.min(1, 140mm / size.width, 120mm / size.height) * 100%, reflow: true, body))
+}
+
 #let points(body) = text(size: 9.5pt, fill: muted, body)
 
 #let paper(course, title, owner, facts, body) = {
@@ -113,9 +119,12 @@
   text(fill: accent, strong(number)), ask, points(worth),
 ))
 
-#let room(height, expected, outline) = pad(left: 10mm, block(
+#let room(height, expected, outline, result) = pad(left: 10mm, block(
   width: 100%, stroke: hairline, radius: 3pt, inset: 6pt, breakable: false,
-  { points(expected); outline; v(height) },
+  {
+    points(expected); outline; v(height)
+    if result != none { align(right)[#strong(result) #box(width: 75mm, line(length: 100%, stroke: 0.6pt))] }
+  },
 ))
 
 #let solution(body) = pad(left: 10mm, context block(

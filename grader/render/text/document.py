@@ -1,12 +1,12 @@
 """Formatted text as a tree, which the writers turn into each output format."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 Kind: TypeAlias = Literal[
     "text", "red", "code", "math", "break", "span", "em", "strong", "link", "display",
     "paragraph", "heading", "bullets", "numbers", "item", "quote", "fence", "rule", "chain",
-    "table", "row", "header", "cell", "picture", "slot",
+    "table", "row", "header", "cell", "picture", "image", "slot",
 ]  # fmt: skip
 
 
@@ -14,10 +14,16 @@ Kind: TypeAlias = Literal[
 class Node(NamedTuple):
     kind: Kind
     text: str = ""
-    """The content; or a link's address, a list's first number, a cell's alignment, a picture's SVG."""
+    """The content; or a link's address, a list's first number, a cell's alignment, a picture's SVG, an
+    image's address or data URL."""
     children: tuple["Node", ...] = ()
     span: int = 1
     """The columns that a cell covers."""
+
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
 
 
 Blocks: TypeAlias = tuple[Node, ...]
@@ -74,7 +80,7 @@ def run_in(blocks: Blocks) -> Node:
 
 
 def _words(node: Node) -> Node:
-    if node.kind in ("text", "red", "code", "math", "span", "em", "strong", "link"):
+    if node.kind in ("text", "red", "code", "math", "span", "em", "strong", "link", "image"):
         return node
     if node.kind in ("display", "fence"):
         return Node("math" if node.kind == "display" else "code", node.text)

@@ -6,6 +6,7 @@ No number is rounded silently: one whose digits never end is a fraction, or is c
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import TypeGuard
 
 from grader.core.values import Card, Number, Picture, Table, Value, is_number, listed
 from grader.render import decimals
@@ -174,6 +175,7 @@ class Notation:
         return Node("table", "", tuple(rows))
 
 
-def is_matrix(value: Value) -> bool:
-    rows = isinstance(value, list | tuple) and value and all(isinstance(row, list | tuple) for row in value)
-    return bool(rows) and len(set(map(len, value))) == 1 and all(is_number(x) for row in value for x in row)
+def is_matrix(value: Value) -> TypeGuard[Sequence[Sequence[Number]]]:
+    items = value if isinstance(value, list | tuple) else ()
+    rows = [row for row in items if isinstance(row, list | tuple) and all(map(is_number, row))]
+    return len(rows) == len(items) and len(set(map(len, rows))) == 1

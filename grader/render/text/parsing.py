@@ -6,7 +6,8 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from grader.render.math import atoms
+from grader.exercise.spec.macros import Macros, expanded
+from grader.render.math import atoms, environments
 from grader.render.text.document import Blocks, Kind, Node
 
 if TYPE_CHECKING:
@@ -24,11 +25,24 @@ _ADDRESS = re.compile(r"(?i)https?://|mailto:")
 
 
 @lru_cache(maxsize=4096)
-def parse(source: str) -> Blocks:
+def parse(source: str, macros: Macros = ()) -> Blocks:
     """`source` holds a slot character wherever a value goes."""
     if _SENTENCE.fullmatch(source):
         return (Node("paragraph", "", tuple(_text(source))),)
-    return tuple(_nodes(iter(_parser().parse(source))))
+    blocks = _nodes(iter(_parser().parse(environments.with_dollars(source))))
+    return tuple(_with_formulas(block, macros) for block in blocks)
+
+
+@lru_cache(maxsize=4096)
+def formula(tex: str, macros: Macros = ()) -> str:
+    """An author's LaTeX as the writers take it. Raises ValueError for a macro that never ends."""
+    return atoms.with_text_atoms(environments.simplified(expanded(tex, macros)))
+
+
+def _with_formulas(node: Node, macros: Macros) -> Node:
+    if node.kind in ("math", "display"):
+        return Node(node.kind, formula(node.text, macros))
+    return node._replace(children=tuple(_with_formulas(child, macros) for child in node.children))
 
 
 @cache
@@ -71,13 +85,15 @@ def _leaf(token: "Token") -> Iterator[Node]:
         case "inline":
             yield from _nodes(iter(token.children or ()))
         case "image":
-            # A page never loads anything, so a picture from elsewhere becomes a link to it.
             address = str(token.attrs["src"])
-            yield from _link(address, tuple(_text(token.content or address)))
+            if _ADDRESS.match(address):  # A page never loads anything, so this becomes a link.
+                yield from _link(address, tuple(_text(token.content or address)))
+            else:
+                yield Node("image", unquote(address), tuple(_text(token.content)))
         case "math_inline":
-            yield Node("math", atoms.with_text_atoms(token.content))
+            yield Node("math", token.content)
         case "math_inline_double" | "math_block":
-            yield Node("display", atoms.with_text_atoms(token.content.strip()))
+            yield Node("display", token.content.strip())
         case "code_inline":
             yield Node("code", token.content)
         case "fence" | "code_block":

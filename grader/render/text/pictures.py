@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from html import escape
+from typing import Any
 
 from grader.core.values import RANKS, SUITS, Card, Number, Picture, Value
 from grader.render.text.document import Node
@@ -89,7 +90,7 @@ class _Branch:
     depth: int
 
 
-def _branch(notation: Notation, node: Value, edge: str = "") -> _Branch:
+def _branch(notation: Notation, node: Any, edge: str = "") -> _Branch:
     inner = isinstance(node, tuple | list) and len(node) == 2 and isinstance(node[1], dict)
     label = _words(notation, node[0] if inner else node)
     edges = node[1].items() if inner else ()

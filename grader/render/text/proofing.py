@@ -1,36 +1,119 @@
-"""Faults in an exercise's typesetting that an author would otherwise find on a student's sheet."""
+"""Faults in an exercise's texts that an author would otherwise find on a student's sheet."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from grader.core.errors import Place
-from grader.exercise.spec.model import RubricStep, ValueStep
+from grader.exercise.spec.graph import texts
+from grader.exercise.spec.slips import yaml_slips
+from grader.exercise.spec.text import Text
 from grader.exercise.variants.model import Variant
 from grader.render.language import Language
 from grader.render.math import atoms, boxes
-from grader.render.text.document import Node
+from grader.render.text.document import Blocks, Node
 from grader.render.text.prose import Prose
-from grader.render.worked import worked
+from grader.render.worked import right_answer, worked
+
+Fault = tuple[Place, str]
+
+_SHOWN_AS_TYPED = (
+    (r"\$", r"a $ is never closed; close the formula, or write \$ for a dollar sign"),
+    (r"\\[a-zA-Z]{2,}", "{found} stands outside a formula; put it between $ signs"),
+    (r"!\[.*?\]\(", "this picture is not read; put a file name with spaces between < and >"),
+    (r"<img\b", "HTML is shown as text; write ![description](file.png) for a picture"),
+)
+_WEB_PICTURE = re.compile(r"!\[[^\]]*\]\(<?https?:")
 
 
-def typesetting_faults(variant: Variant, language: Language) -> list[tuple[Place, str]]:
-    """LaTeX that pages and PDFs would show as it was typed. Raises SpecError for a text that fails."""
+def typesetting_faults(variant: Variant, language: Language) -> list[Fault]:
+    """What would not be shown as it was meant. Raises SpecError for a text that fails."""
     prose, exercise = Prose(variant, language), variant.exercise
-    texts = [exercise.title, exercise.text, exercise.conventions]
+    words = _NotedWords(exercise.words)
+    noting = Prose(variant, language)
+    noting.notation = replace(prose.notation, words=words)
+    faults = list(yaml_slips(exercise.path))
+    for text in _markdown_texts(variant):
+        faults += [(text.place, fault) for fault in _unknown_latex(noting.blocks(text))]
+        faults += _shown_as_typed(prose, text)
     for step in exercise.steps:
-        texts += [step.ask, step.rubric if isinstance(step, RubricStep) else None]
-        mistakes = step.mistakes if isinstance(step, ValueStep) else ()
-        texts += [m.say for m in mistakes if m.when is None or m.when.evaluate(variant.values)]
-    parts = [(text.place, prose.blocks(text)) for text in texts if text]
-    parts += [(step.place, worked(prose, step)) for step in exercise.steps]
-    return list(dict.fromkeys((place, fault) for place, blocks in parts for fault in _faults(blocks)))
+        right_answer(noting, step)
+        faults += [(step.place, fault) for fault in _unknown_latex(worked(prose, step))]
+    return list(dict.fromkeys([*faults, *_untranslated(variant, language.code, words.asked)]))
 
 
-def _faults(nodes: Iterable[Node]) -> Iterator[str]:
-    for node in nodes:
-        if node.kind in ("math", "display"):
-            unknown = [
-                box.text for box in boxes.parse(atoms.split(node.text)[0]).walk() if box.kind == "unknown"
-            ]
-            if unknown:
-                yield f"this LaTeX cannot be typeset: {' … '.join(unknown)[:100]}"
-        yield from _faults(node.children)
+def _markdown_texts(variant: Variant) -> list[Text]:
+    exercise = variant.exercise
+    mistakes = [mistake for step in exercise.steps for mistake in step.mistakes]
+    skipped = [
+        mistake.say for mistake in mistakes if mistake.when and not mistake.when.evaluate(variant.values)
+    ]
+    skipped += exercise.symbols.values()
+    for step in exercise.steps:
+        if calculation := step.solution(variant).calculation:
+            skipped += filter(None, (calculation.formula, calculation.working))
+    return [text for text in texts(exercise) if text not in skipped]
+
+
+def _nodes(blocks: Blocks, *kinds: str) -> list[Node]:
+    return [node for block in blocks for node in block.walk() if node.kind in kinds]
+
+
+def _unknown_latex(blocks: Blocks) -> Iterator[str]:
+    for node in _nodes(blocks, "math", "display"):
+        formula = boxes.parse(atoms.split(node.text)[0])
+        if unknown := [box.text for box in formula.walk() if box.kind == "unknown"]:
+            yield f"this LaTeX cannot be typeset: {' … '.join(unknown)[:100]}"
+
+
+def _shown_as_typed(prose: Prose, text: Text) -> Iterator[Fault]:
+    source = text.source(prose.language.code)
+    words = "".join(node.text for node in _nodes(prose.skeleton(text), "text"))
+    words = words.replace("$", "", source.count(r"\$"))
+    for pattern, cause in _SHOWN_AS_TYPED:
+        if found := re.search(pattern, words):
+            yield text.place_of_words(words[found.start() : found.end() + 3]), cause.format(found=found[0])
+    if found := _WEB_PICTURE.search(source):
+        cause = "a picture from the web is shown as a link; save it beside this file"
+        yield text.place_of_words(found[0]), cause
+
+
+class _NotedWords(Mapping[str, Mapping[str, str]]):
+    """An exercise's `words`, which remember the labels that were looked up."""
+
+    def __init__(self, words: Mapping[str, Mapping[str, str]]) -> None:
+        self._words = words
+        self.asked: dict[str, None] = {}
+
+    def __getitem__(self, label: str) -> Mapping[str, str]:
+        self.asked[label] = None
+        return self._words[label]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._words)
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+
+def _untranslated(variant: Variant, code: str, labels: Mapping[str, None]) -> Iterator[Fault]:
+    """Labels are taken to be in the language that a spec names first."""
+    exercise, codes = variant.exercise, {code, code.split("-")[0], ""}
+    named = [next(iter(text.sources)) for text in texts(exercise) if len(text.sources) > 1]
+    # A label that the translated texts use themselves is meant as it is, and a capital starts a name.
+    translated = " ".join(text.source(code) for text in texts(exercise) if len(text.sources) > 1)
+    lacking = [
+        label
+        for label in labels
+        if re.fullmatch(r"[^\W\d_]{2,}([ -][^\W\d_]+)*", label)
+        and label.islower()
+        and not codes & exercise.words.get(label, {}).keys()
+        and not re.search(rf"\b{label}\b", translated)
+    ]
+    if named and named[0] not in codes and lacking:
+        shown = ", ".join(f"'{label}'" for label in lacking[:5]) + ", …" * (len(lacking) > 5)
+        cure = f"add a line such as `{lacking[0]}: {{{code}: …}}` under `words`"
+        yield (
+            Place(exercise.path),
+            f"no translation into '{code}' for the label{'s' * (len(lacking) > 1)} {shown}; {cure}",
+        )

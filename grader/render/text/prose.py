@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 
@@ -14,7 +15,7 @@ from grader.exercise.variants.model import Variant
 from grader.render.language import Language
 from grader.render.literals import literal
 from grader.render.math import atoms
-from grader.render.text import document, parsing
+from grader.render.text import document, images, parsing
 from grader.render.text.document import Blocks, Node
 from grader.render.text.notation import Notation
 from grader.render.text.pictures import picture
@@ -66,19 +67,19 @@ class Prose:
         if text is None:
             return ()
         source, shown = self._expand(text)
-        blocks = parsing.parse(source.strip("\n"))
-        try:
-            return tuple(_Filling(shown).nodes(blocks)) if shown else blocks
-        except _UNSHOWABLE as error:
-            raise SpecError(f"a value in the text cannot be shown: {error}", text.place) from None
+        with _faults_of(text):
+            blocks = parsing.parse(source.strip("\n"), text.macros)
+            return tuple(_Filling(text, shown).nodes(blocks)) if shown or "![" in source else blocks
+
+    def skeleton(self, text: Text) -> Blocks:
+        """With a slot in place of each value."""
+        return parsing.parse(self._expand(text)[0].strip("\n"), text.macros)
 
     def tex(self, text: Text) -> str:
         """A text that is LaTeX throughout, such as a symbol."""
         source, shown = self._expand(text)
-        try:
-            return _Filling(shown).math(atoms.with_text_atoms(source.strip().strip("$")))
-        except _UNSHOWABLE as error:
-            raise SpecError(f"a value in the formula cannot be shown: {error}", text.place) from None
+        with _faults_of(text):
+            return _Filling(text, shown).math(parsing.formula(source.strip().strip("$"), text.macros))
 
     def _expand(self, text: Text) -> tuple[str, list[tuple[Shown, Notation]]]:
         parts: list[str] = []
@@ -106,6 +107,14 @@ class Prose:
         return notation
 
 
+@contextmanager
+def _faults_of(text: Text) -> Iterator[None]:
+    try:
+        yield
+    except _UNSHOWABLE as error:
+        raise SpecError(f"the text cannot be shown: {error}", text.place) from None
+
+
 @lru_cache(maxsize=8192)
 def _printable(source: str) -> str:
     return atoms.printable(source)
@@ -114,13 +123,21 @@ def _printable(source: str) -> str:
 class _Filling:
     """Puts values into the slots of a parsed text."""
 
-    def __init__(self, shown: Sequence[tuple[Shown, Notation]]) -> None:
+    def __init__(self, text: Text, shown: Sequence[tuple[Shown, Notation]]) -> None:
+        self._text = text
         self._shown = shown
 
     def nodes(self, nodes: Blocks) -> Iterator[Node]:
         for node in nodes:
             if node.kind == "paragraph":
                 yield from self._paragraph(node)
+            elif node.kind == "image":
+                address = images.embedded(self._with_code(node.text), self._text)
+                yield Node(
+                    "image",
+                    address,
+                    (document.text(plain.write((document.span(*self.nodes(node.children)),))),),
+                )
             elif node.children:
                 yield Node(node.kind, node.text, tuple(self.nodes(node.children)))
             else:
@@ -159,8 +176,11 @@ class _Filling:
         if node.kind in ("math", "display"):
             return Node(node.kind, self.math(node.text))
         if node.kind in ("code", "fence"):
-            return Node(node.kind, atoms.SLOT.sub(lambda found: self._code(found[0]), node.text))
+            return Node(node.kind, self._with_code(node.text))
         return node
+
+    def _with_code(self, source: str) -> str:
+        return atoms.SLOT.sub(lambda found: self._code(found[0]), source)
 
     def _code(self, slot: str) -> str:
         value = self._at(slot)[0].value

@@ -59,6 +59,8 @@ def _node(node: Node) -> str:
             return _table(node)
         case "picture":
             return f'<div class="picture">{text}</div>'
+        case "image":
+            return f'<img alt="{escape(children[0].text)}" src="{escape(text)}">'
         case "break" | "rule":
             return "<br>" if kind == "break" else "<hr>"
     return write(children)

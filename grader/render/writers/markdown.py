@@ -44,12 +44,15 @@ def _block(node: Node) -> str:
         case "table":
             return _table(node)
         case "picture":
-            data = base64.b64encode(node.text.encode()).decode()
-            alt = escape(node.children[0].text).replace("$", "&#36;")
-            return f'<img alt="{alt}" src="data:image/svg+xml;base64,{data}">'
+            return _image(f"data:image/svg+xml;base64,{base64.b64encode(node.text.encode()).decode()}", node)
         case "rule":
             return "---"
     return _BLOCK_START.sub(lambda found: f"{found[1]}&#{ord(found[2])};", _inline((node,)).strip())
+
+
+def _image(address: str, node: Node) -> str:
+    alt = escape(node.children[0].text).replace("$", "&#36;")
+    return f'<img alt="{alt}" src="{escape(address)}">'
 
 
 def _table(table: Node) -> str:
@@ -94,6 +97,8 @@ def _span(node: Node) -> str:
             return f"{mark}{inside}{mark}" if wordlike else f"<{node.kind}>{inside}</{node.kind}>"
         case "link":
             return f"[{_inline(node.children)}](<{node.text}>)"
+        case "image":
+            return _image(node.text, node)
         case "break":
             return "<br>"
     return _inline(node.children)

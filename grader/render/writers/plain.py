@@ -2,9 +2,10 @@
 
 import textwrap
 from collections.abc import Iterable
+from itertools import groupby
 
 from grader.render.math.linear import laid_out, linear
-from grader.render.text.document import Node
+from grader.render.text.document import Node, span
 from grader.render.writers.grid import alignments, head_rows, titled_rows
 
 _SHORT_FORMULA = 32
@@ -19,6 +20,10 @@ def write(blocks: Iterable[Node], width: int | None = None) -> str:
 
 def _block(node: Node, width: int | None) -> str:
     match node.kind:
+        case "paragraph" if width and any(child.kind == "display" for child in node.children):
+            runs = groupby(node.children, lambda child: child.kind == "display")
+            parts = [part for is_display, run in runs for part in (run if is_display else [span(*run)])]
+            return "\n".join(filter(None, (_block(part, width) for part in parts)))
         case "bullets" | "numbers":
             first = int(node.text or 1)
             marks = ("- " if node.kind == "bullets" else f"{first + n}. " for n in range(len(node.children)))
@@ -76,6 +81,8 @@ def _span(node: Node) -> str:
         case "math" | "display":
             text = linear(node.text)
             return text.replace(" ", _UNBROKEN) if len(text) <= _SHORT_FORMULA else text
+        case "image":
+            return f"[{node.children[0].text or '…'}]"
         case "break":
             return "\n"
         case "link":

@@ -1,12 +1,15 @@
 """A document tree as Typst markup. All text goes in as strings, so none of it is ever markup."""
 
+import base64
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from grader.render.math.typst import JOINT, pieces, string
 from grader.render.text.document import Node
 from grader.render.writers.grid import head_rows
 
+_IMAGE = re.compile(r'image\("data:[^,"]*,([A-Za-z0-9+/=]*)"')
 _WRAPPERS = {
     "em": "emph",
     "strong": "strong",
@@ -19,6 +22,15 @@ _WRAPPERS = {
 def write(nodes: Iterable[Node]) -> str:
     """A content block."""
     return f"[{_joined(nodes)}]"
+
+
+def with_image_files(source: str, folder: Path) -> str:
+    """`source` with each of its images taken out once, as a file in `folder`."""
+    names: dict[str, str] = {}
+    source = _IMAGE.sub(lambda found: f'image("{names.setdefault(found[1], str(len(names)))}"', source)
+    for data, name in names.items():
+        (folder / name).write_bytes(base64.b64decode(data + "=="))
+    return source
 
 
 def _joined(nodes: Iterable[Node]) -> str:
@@ -60,6 +72,8 @@ def _node(node: Node) -> str:
         case "picture":
             svg = re.sub('font-family="[^"]*"', 'font-family="Libertinus Serif"', text, count=1)
             return f"#picture({string(svg)}, {string(children[0].text)});"
+        case "image":
+            return f"#photo(image({string(text)}, alt: {string(children[0].text)}));"
         case "break" | "rule":
             return "#linebreak();" if kind == "break" else "#line(length: 100%);"
     return _joined(children)
