@@ -1,6 +1,7 @@
 """A hand-in's files in memory, with its archives opened, within the limits."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from grader.intake import limits, names
@@ -91,3 +92,21 @@ def _take_one(file: HandedFile, suffix: str, contents: Contents, depth: int) -> 
     contents.archives[file.path] = data
     contents.refusals += [limits.refused("escaping", name) for name in listing.escaping[:10]]
     _take(files_in(listing.root, file.path), contents, depth + 1)
+
+
+def listed_files(files: Sequence[HandedFile], *, open_archives: bool = True) -> list[HandedFile]:
+    """What a tutor can open, documents too, with the files of the outermost archives."""
+    found: list[HandedFile] = []
+    room = limits.TOTAL_MB << 20
+    for file in files:
+        is_archive = names.split(file.path)[1] in _ARCHIVES
+        if not 0 < file.size <= (room if is_archive else limits.FILE_MB << 20) or len(found) >= limits.FILES:
+            continue
+        inside = []
+        if is_archive and open_archives:
+            room -= file.size
+            with suppress(limits.RefusedError, DamagedError):
+                listing = list_handed_archive(file.path, file.read())
+                inside = listed_files(files_in(listing.root, file.path), open_archives=False)
+        found += inside or [file]
+    return found

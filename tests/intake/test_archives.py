@@ -10,9 +10,10 @@ import pytest
 
 from grader.intake import limits
 from grader.intake.archives import list_zip
-from grader.intake.folders import MemoryFile, files_in
+from grader.intake.folders import Barred, MemoryFile, files_in
 from grader.intake.model import HandIn, Submission, Unreadable
 from grader.intake.reading import read_submission
+from grader.intake.unpacking import listed_files
 from tests.sample_hand_ins import notebook, zipped
 
 METHODS = [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA]
@@ -138,3 +139,10 @@ def test_no_damage_to_an_archive_crashes_the_reader_or_changes_the_code():
         if isinstance(result, Submission):
             assert result.program.cells[0].source == entries["w/sheet1.py"]
     assert seen == {Submission, Unreadable}
+
+
+def test_a_tutor_can_open_photos_and_documents_also_inside_an_archive():
+    packed = zipped({"p/1.jpg": "jpeg", "p/a.pdf": "%PDF", "../out.png": "png"})
+    handed = [MemoryFile("w.zip", packed), MemoryFile("cut.zip", packed[:40]), Barred("link.png", "link")]
+    found = {file.path: file.read() for file in listed_files(handed)}
+    assert found == {"w.zip/p/1.jpg": b"jpeg", "w.zip/p/a.pdf": b"%PDF", "cut.zip": packed[:40]}
