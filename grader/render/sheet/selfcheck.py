@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from grader.core.literals import literal
 from grader.core.values import Value, plain
 from grader.intake.self_check import ENDING
-from grader.render.literals import literal
 from grader.render.sheet.answers import as_written
 from grader.render.sheet.content import Content, Part, Task, choices, described
 from grader.render.sheet.shapes import Shape, forms
