@@ -13,18 +13,21 @@ from grader.exercise.topics.registry import Function, bounded
 
 Scope: TypeAlias = Mapping[str, Operand]
 Closure: TypeAlias = Callable[[Scope, Evaluation], Operand]
+Watcher: TypeAlias = Callable[[ast.expr, Operand], Operand]
 
 BARE_WORDS = frozenset({"yes", "no", "true", "false", "on", "off"})
 """Labels that need no quotes, unless the exercise defines the name."""
 
 
 class Compiler:
-    def __init__(self, functions: Mapping[str, Function]) -> None:
+    def __init__(self, functions: Mapping[str, Function], watcher: Watcher | None = None) -> None:
         self.functions = functions
+        self.watcher = watcher
 
     def compile(self, node: ast.expr) -> Closure:
         build: Callable[[ast.expr], Closure] = getattr(self, f"_{type(node).__name__.lower()}")
-        return build(node)
+        closure, watcher = build(node), self.watcher
+        return (lambda scope, run: watcher(node, closure(scope, run))) if watcher else closure
 
     def _constant(self, node: ast.Constant) -> Closure:
         value: Operand = checked(node.value)

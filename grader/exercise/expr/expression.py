@@ -4,12 +4,13 @@ import ast
 import re
 import warnings
 from collections.abc import Mapping
+from copy import copy
 from random import Random
 
 from grader.core.errors import Place, SpecError
 from grader.core.values import Value
 from grader.exercise.expr.bounds import Evaluation
-from grader.exercise.expr.closures import Compiler
+from grader.exercise.expr.closures import Compiler, Watcher
 from grader.exercise.expr.syntax import Checker, DisallowedError
 from grader.exercise.topics.registry import Function
 
@@ -52,6 +53,12 @@ class Expression:
 
     def part(self, node: ast.expr) -> "Expression":
         return Expression(ast.unparse(node), self.place, self.functions)
+
+    def watched(self, watcher: Watcher) -> "Expression":
+        """A copy that passes the value of each node of `tree` through `watcher`."""
+        watched = copy(self)
+        watched._closure = Compiler(self.functions, watcher).compile(self.tree)
+        return watched
 
     def evaluate(self, values: Mapping[str, Value], rng: Random | None = None) -> Value:
         try:
