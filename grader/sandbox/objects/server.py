@@ -32,7 +32,7 @@ _ACTIONS: dict[str, Callable[..., Any]] = {
 
 class ObjectServer:
     def __init__(self, namespace: dict[str, Any]) -> None:
-        self._namespace = namespace
+        self.namespace = namespace
         self._objects: dict[int, Any] = {}
         self._numbers: dict[int, int] = {}
         self._counter = count()
@@ -59,7 +59,7 @@ class ObjectServer:
         return self._reply(json.dumps(PlainEncoder().encode(result)) if is_plain else result)
 
     def assign(self, name: str, value: object) -> None:
-        self._namespace[name] = value
+        self.namespace[name] = value
 
     def forget_plots(self) -> None:
         plots.close_figures()
@@ -84,9 +84,9 @@ class ObjectServer:
     def _subject(self, target: str | int) -> Any:
         if isinstance(target, int):
             return self._objects[target]
-        if target not in self._namespace:
+        if target not in self.namespace:
             raise NameError(f"name {target!r} is not defined", name=target)
-        return self._namespace[target]
+        return self.namespace[target]
 
     def _handle(self, value: object) -> tuple[int, str, bool]:
         if id(value) not in self._numbers:
