@@ -34,13 +34,36 @@ def forged(encoded, blobs=b""):
 
 
 STANDARD = [
-    [None, ..., True, -(10**30), 0.1, "é\ud800", b"\0", bytearray(b"a"), 1 - 2j, Fraction(1, 3), Decimal("0.10")],
+    [
+        None,
+        ...,
+        True,
+        -(10**30),
+        0.1,
+        "é\ud800",
+        b"\0",
+        bytearray(b"a"),
+        1 - 2j,
+        Fraction(1, 3),
+        Decimal("0.10"),
+    ],
     [{1}, frozenset({(1, 2)}), range(1, 9, 2), slice(None, 2), {"a": 1}.keys(), float, list(range(40))],
     [Counter("aab"), OrderedDict(b=1, a=2), defaultdict(list, a=[1]), deque([1], maxlen=2)],
-    [namedtuple("Card", "rank suit")("8", "H"), date(2024, 2, 29), datetime(2024, 1, 1, tzinfo=UTC), timedelta(1)],
+    [
+        namedtuple("Card", "rank suit")("8", "H"),
+        date(2024, 2, 29),
+        datetime(2024, 1, 1, tzinfo=UTC),
+        timedelta(1),
+    ],
     [np.float32(0.1), np.str_("a"), np.bool_(True), np.datetime64("2024-01"), np.dtype("i2"), np.float64],
-    [pd.Timestamp("2024-03-31 12:00", tz="Europe/Berlin"), pd.NA, pd.NaT, pd.Period("2024-01"), pd.Timedelta("1h")],
-]  # fmt: skip
+    [
+        pd.Timestamp("2024-03-31 12:00", tz="Europe/Berlin"),
+        pd.NA,
+        pd.NaT,
+        pd.Period("2024-01"),
+        pd.Timedelta("1h"),
+    ],
+]
 ARRAYS = [
     np.arange(24.0).reshape(2, 3, 4).T[::2],
     np.array(3, ">i2"),
