@@ -42,7 +42,7 @@ def run_public_tests(
         def pytest_exception_interact(self, node: Any, call: Any) -> None:
             said = " ".join(call.excinfo.exconly().partition("\n +  ")[0].split())[:300]
             if mark := node.get_closest_marker("message"):
-                first, *_ = *mark.args, *mark.kwargs.values()
+                first = next(iter([*mark.args, *mark.kwargs.values()]))
                 said = f"{mark.kwargs.get(language, first)} ({said})"
             outcomes[node.nodeid.partition("::")[2] or "import"] = said
 
