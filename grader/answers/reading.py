@@ -47,10 +47,14 @@ class _Reader:
 
     def cell(self, given: Given, like: Value) -> Value:
         try:
-            return None if is_blank(given) else self.value(given, like)
+            return None if is_blank(given) and not self._is_token(given, like) else self.value(given, like)
         except InvalidError as error:
             self.first_error = self.first_error or error
             return None
+
+    def _is_token(self, given: Given, like: Value) -> bool:
+        """A full stop looks blank, but is a word in a list of tokens."""
+        return isinstance(like, str) and (given == like or given == ".")
 
 
 def is_answer(value: Value) -> bool:

@@ -11,6 +11,8 @@ class Frame:
     rows: tuple[Any, ...]
     columns: tuple[Any, ...]
     cells: tuple[tuple[Any, ...], ...]
+    labelled: bool = False
+    """Both axes were given their labels, so that 0, 1, … are not pandas' row or column numbers."""
 
     def by_row(self) -> dict[Any, dict[Any, Any]]:
         lines = zip(self.rows, self.cells, strict=True)

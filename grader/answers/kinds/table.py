@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, product
 
+from grader.answers.digits import number_agrees
 from grader.answers.kinds.hints import counted, misses_one
 from grader.answers.kinds.keys import LEFT_OUT, by_row, heading_test, keyed, left_out
 from grader.answers.kinds.layouts import by_label, flattened
@@ -12,6 +13,8 @@ from grader.answers.kinds.wrapping import is_blank, is_numbered, is_pair
 from grader.core.given import Frame, Given
 from grader.core.notes import Note, note
 from grader.core.values import Table, Value, distinct, is_number
+
+Cells = tuple[tuple[Value, ...], ...]
 
 _MOST_ROWS_NAMED = 8
 
@@ -23,19 +26,11 @@ class TableKind(Kind[Table]):
     def read(self, given: Given, like: Table, reader: Reader) -> Table:
         keys = replace(like, rows=distinct(like.rows), columns=distinct(like.columns))
         try:
-            lines = _lines(_by_heading(given, keys, reader), keys, reader)
+            readings = [_cells(layout, keys, reader) for layout in _readings(given, like)]
         except _MisfitError:
-            raise InvalidError(
-                note("marking.not_table", rows=len(like.rows), columns=len(like.columns))
-            ) from None
-        cells = tuple(
-            tuple(
-                left_out(true) if cell is LEFT_OUT else reader.cell(cell, true)
-                for cell, true in zip(line, true_line, strict=True)
-            )
-            for line, true_line in zip(lines, like.cells, strict=True)
-        )
-        return replace(like, cells=cells)
+            size = note("marking.not_table", rows=len(like.rows), columns=len(like.columns))
+            raise InvalidError(size) from None
+        return replace(like, cells=max(readings, key=lambda cells: _fit(cells, like.cells)))
 
     def parts(self, value: Table) -> dict[Position, Value]:
         positions = product(distinct(value.rows), distinct(value.columns))
@@ -73,6 +68,45 @@ class TableKind(Kind[Table]):
 
 class _MisfitError(Exception):
     """The answer is no table of this size."""
+
+
+def _readings(given: Given, like: Table) -> Iterator[Given]:
+    """Where the headings are numbers, a DataFrame's own 0, 1, … may be meant as them, or may mean nothing."""
+    if not isinstance(given, Frame):
+        yield given
+        return
+    rows, columns = _headings(given.rows, like.rows), _headings(given.columns, like.columns)
+    if not given.labelled and (rows, columns) != (given.rows, given.columns):
+        yield replace(given, rows=rows, columns=columns)
+    # Headings that repeat can only be told apart by their order.
+    yield replace(
+        given,
+        rows=distinct(like.rows) if given.rows == like.rows else given.rows,
+        columns=distinct(like.columns) if given.columns == like.columns else given.columns,
+    )
+
+
+def _headings(own: tuple[Given, ...], asked: tuple[Value, ...]) -> tuple[Given, ...]:
+    numbered = all(type(label) is int and label == index for index, label in enumerate(own))
+    return asked if numbered and sorted(map(str, own)) == sorted(map(str, asked)) else own
+
+
+def _fit(cells: Cells, true: Cells) -> int:
+    return sum(
+        number_agrees(cell, goal, 2) if is_number(cell) and is_number(goal) else cell == goal
+        for cell, goal in zip(chain(*cells), chain(*true), strict=True)
+    )
+
+
+def _cells(given: Given, like: Table, reader: Reader) -> Cells:
+    lines = _lines(_by_heading(given, like, reader), like, reader)
+    return tuple(
+        tuple(
+            left_out(true) if cell is LEFT_OUT else reader.cell(cell, true)
+            for cell, true in zip(line, true_line, strict=True)
+        )
+        for line, true_line in zip(lines, like.cells, strict=True)
+    )
 
 
 def _by_heading(given: Given, like: Table, reader: Reader) -> Given:

@@ -223,8 +223,9 @@ def _outcomes(matrix: Table, rows: str | None) -> dict[Value, _Outcomes]:
     """Each class against all the rest."""
     if not isinstance(matrix, Table):
         raise TypeError("a confusion matrix is a table: make one with confusion_matrix() or table()")
-    if not matrix.rows or set(matrix.rows) != set(matrix.columns):
-        raise ValueError("a confusion matrix has the same labels on its rows and its columns")
+    once = Counter(set(matrix.rows))
+    if not once or not once == Counter(matrix.rows) == Counter(matrix.columns):
+        raise ValueError("a confusion matrix has the same labels on its rows and its columns, each once")
     by_gold = matrix.row_title != "predicted" if rows is None else _is_gold(rows)
     column_sums = dict(zip(matrix.columns, map(sum, zip(*matrix.numbers, strict=True)), strict=True))
     items = sum(column_sums.values())

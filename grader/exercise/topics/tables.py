@@ -15,7 +15,10 @@ def table(
     row_title: str = "",
     column_title: str = "",
 ) -> Table:
-    """A table from its labels and a list of rows. `t[row, column]` is a cell."""
+    """A table from its labels and a list of rows. `t[row, column]` is a cell.
+
+    Labels may repeat, as the letters of a word do. The second `"t"` is then looked up as `"t (2)"`.
+    """
     result = Table(
         tuple(listed(rows)), tuple(listed(columns)), tuple(map(tuple, listed(cells))), row_title, column_title
     )
@@ -23,8 +26,7 @@ def table(
         len(line) != len(result.columns) for line in result.cells
     ):
         raise ValueError(f"the labels ask for {len(result.rows)} rows of {len(result.columns)} cells")
-    if len(set(result.rows)) < len(result.rows) or len(set(result.columns)) < len(result.columns):
-        raise ValueError("two rows or two columns have the same label")
+    result.by_row()  # refuses a label that can be no key
     return result
 
 
