@@ -2,6 +2,8 @@ title: {en: Programming a Naive Bayes classifier, de: Einen Naive-Bayes-Klassifi
 topic: naive_bayes
 notation: decimals
 words:
+  pos: pos
+  neg: neg
   two classes: {de: zwei Klassen}
   three classes: {de: drei Klassen}
   add one: {de: k = 1}

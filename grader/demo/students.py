@@ -6,12 +6,12 @@ from fractions import Fraction
 from random import Random
 
 from grader.answers.agreement import to_digits
+from grader.core.literals import assignment
 from grader.core.values import Table, Value, is_number, plain
 from grader.course.model import Paper
 from grader.exercise.expr.expression import EvaluationError
 from grader.exercise.variants.model import Variant
 from grader.render.language import language_for
-from grader.render.literals import assignment
 from grader.render.sheet.answers import solved
 from grader.render.text.prose import Prose
 from grader.steps.protocol import Step

@@ -15,6 +15,7 @@ from grader.exercise.variants.model import Case, Variant
 from grader.intake.self_check import without_self_check
 from grader.sandbox.protocol import Call, Job, Outcome, Program
 from grader.steps.protocol import Attempt, Judgement, Own, Step
+from grader.steps.starters import is_untouched
 
 Hidden = Mapping[str, Mapping[str, Sequence[Case]]]
 """By step, then by group."""
@@ -45,10 +46,13 @@ def mark_paper(
     hidden: Hidden | None = None,
     tested: Mapping[str, Sequence[Group]] | None = None,
     unchecked: Mapping[str, CodeError] | None = None,
+    program: Program | None = None,
 ) -> dict[str, StepMark]:
     """`tested` holds the outcomes of coding steps' pytest files, `unchecked` what kept one from running."""
     hidden = hidden_cases(paper) if hidden is None else hidden
-    marker = _Marker(outcome, [name for name, _, _ in paper.steps()], hidden, tested or {}, unchecked or {})
+    marker = _Marker(
+        outcome, [name for name, _, _ in paper.steps()], hidden, tested or {}, unchecked or {}, program
+    )
     marks: dict[str, StepMark] = {}
     for variant in paper.variants:
         marks |= marker.marks(variant, variant.exercise.steps)
@@ -78,6 +82,7 @@ class _Marker:
     hidden: Hidden
     tested: Mapping[str, Sequence[Group]]
     unchecked: Mapping[str, CodeError]
+    program: Program | None = None
 
     def __post_init__(self) -> None:
         self._returns = iter(self.outcome.returns)
@@ -86,16 +91,26 @@ class _Marker:
         marks, earlier = {}, dict[str, Own]()
         for step in steps:
             name = variant.name(step)
-            cases = self.hidden.get(name, {})
-            returns = list(islice(self._returns, sum(map(len, cases.values()))))
-            attempt = Attempt(
-                self.outcome.values.get(name), earlier, cases, returns, self.tested.get(name, ())
-            )
-            judgement = step.judge(variant, attempt)
+            judgement = self._judge(variant, step, earlier)
             if judgement.own:
                 earlier[step.name] = judgement.own
             marks[name] = _mark(step, self._with_cause(judgement, name, step))
         return marks
+
+    def _judge(self, variant: Variant, step: Step, earlier: Mapping[str, Own]) -> Judgement:
+        name = variant.name(step)
+        cases = self.hidden.get(name, {})
+        attempt = Attempt(
+            self.outcome.values.get(name),
+            earlier,
+            cases,
+            returns=list(islice(self._returns, sum(map(len, cases.values())))),
+            tested=self.tested.get(name, ()),
+            program=self.program,
+        )
+        if self.program and not attempt.figures and is_untouched(step, variant, self.program):
+            return Judgement("missing", reasons=(note("steps.untouched"),))
+        return step.judge(variant, attempt)
 
     def _with_cause(self, judgement: Judgement, name: str, step: Step) -> Judgement:
         """Half-built work keeps what it earns. If that is nothing, failing code or a misspelt name is why."""

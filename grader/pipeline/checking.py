@@ -83,7 +83,9 @@ def check_course(
         except GraderError as error:
             errors.append(error)
     warnings = [warning for item in checked for warning in item.warnings]
-    if missing := language_for(course.language, course.root).missing():
+    language = language_for(course.language, course.root)
+    warnings += [Flaw(cause, place) for place, cause in language.faults]
+    if missing := language.missing():
         cause = f"{len(missing)} messages have no translation and appear in English, such as '{missing[0]}'"
         warnings.append(Flaw(cause, Place(course.root / "translations" / f"{course.language}.yaml")))
     return CourseCheck(tuple(checked), tuple(errors), tuple(warnings))

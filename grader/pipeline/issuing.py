@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.core.capacity import process_count
-from grader.core.errors import Place
-from grader.core.storage import write
+from grader.core.errors import Place, SpecError
+from grader.core.storage import read_bytes, write
 from grader.course.lock import locked
 from grader.course.model import Course, Paper, Sheet
 from grader.course.papers import Papers
 from grader.course.secret import find_secret
+from grader.exercise.spec.files import FILE_MB, files_of
 from grader.exercise.variants.selftest import selftest
 from grader.exercise.variants.storing import readable
 from grader.pipeline.patience import patience
@@ -39,8 +40,9 @@ def generate(
     students: Sequence[str] = (),
     pdf: bool = False,
     progress: Progress = quietly,
+    by_hand: bool = False,
 ) -> Written:
-    _require_typst(pdf)
+    _require_typst(pdf := pdf or by_hand)
     papers, folder = Papers(course, sheet), course.root / "sheets" / sheet.id
     owners = _chosen(papers, students)
     with locked(course):
@@ -58,11 +60,11 @@ def generate(
                     (papers.issue(owner, secret), []) if owner in new else papers.paper_and_drift(owner)
                 )
                 files = sheet_files(paper)
-            _write_files(folder, paper, files, pdf, solved=False)
+            _write_files(folder, paper, files, pdf, solved=False, by_hand=by_hand)
             return drift
 
         drift = _for_each(hand_out, owners, progress, "Writing sheets")
-        whole = _class_pdf(papers, folder, solved=False) if pdf and not students else None
+        whole = _class_pdf(papers, folder, solved=False, by_hand=by_hand) if pdf and not students else None
     warnings = [f"{value} differs from what the sheets first showed; hand them out again" for value in drift]
     return Written(folder, len(owners), len(new), whole, tuple(warnings))
 
@@ -105,12 +107,21 @@ def _for_each(
     return sorted({value for drift in done for value in drift})
 
 
-def _write_files(folder: Path, paper: Paper, files: dict[str, str], pdf: bool, solved: bool) -> None:
+def _write_files(
+    folder: Path, paper: Paper, files: dict[str, str], pdf: bool, solved: bool, by_hand: bool = False
+) -> None:
     stem = folder / paper.owner.id / paper.sheet.id
     for suffix, content in files.items():
         write(Path(f"{stem}{suffix}"), content)
     if pdf:
-        write(Path(f"{stem}.pdf"), _pdf([paper], solved))
+        write(Path(f"{stem}.pdf"), _pdf([paper], solved, by_hand))
+    beside = files_of(variant.exercise for variant in paper.variants)
+    if solved:  # what the references import
+        beside |= {path.name: path for _, _, step in paper.steps() for path in step.sources()[1:]}
+    for name, path in beside.items():
+        if name in (paper.sheet.id + suffix for suffix in files):
+            raise SpecError("this file has the name of the sheet that it comes with; rename one", Place(path))
+        write(stem.parent / name, read_bytes(path, FILE_MB))
 
 
 def _answers(paper: Paper) -> str:
@@ -132,12 +143,12 @@ def _require_typst(pdf: bool) -> None:
         require_typst()
 
 
-def _pdf(papers: Sequence[Paper], solved: bool) -> bytes:
+def _pdf(papers: Sequence[Paper], solved: bool, by_hand: bool) -> bytes:
     from grader.render.sheet.pdf import pdf
 
-    return pdf(papers, solved)
+    return pdf(papers, solved, by_hand)
 
 
-def _class_pdf(papers: Papers, folder: Path, solved: bool) -> Path:
-    write(folder / CLASS_PDF, _pdf([papers.paper(owner) for owner in papers.owners], solved))
+def _class_pdf(papers: Papers, folder: Path, solved: bool, by_hand: bool = False) -> Path:
+    write(folder / CLASS_PDF, _pdf([papers.paper(owner) for owner in papers.owners], solved, by_hand))
     return folder / CLASS_PDF

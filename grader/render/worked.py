@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from markupsafe import Markup
@@ -9,6 +10,7 @@ from markupsafe import Markup
 from grader.core.values import Table, Value, is_number
 from grader.exercise.expr import typeset
 from grader.exercise.expr.expression import Expression
+from grader.exercise.spec.text import Text
 from grader.exercise.variants.model import Variant
 from grader.render.language import Language
 from grader.render.math.atoms import atom
@@ -49,6 +51,12 @@ def right_answer(prose: Prose, step: Step) -> Blocks:
     if solution.value is None:
         return prose.blocks(solution.text)
     return (prose.value(solution.value, prose.variant.digits_for(step)),)
+
+
+def lettered(prose: Prose, choices: Iterable[tuple[str, Text]]) -> Blocks:
+    return tuple(
+        node for letter, text in choices for node in document.led_by(f"{letter})", prose.blocks(text))
+    )
 
 
 def _calculation(prose: Prose, step: Step, calculation: Calculation) -> Blocks:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from grader.exercise.spec.compiler import Compiler
-from grader.exercise.spec.fields import Amount, Section, Share, Source, Wording
+from grader.exercise.spec.fields import Amount, Dotted, Passages, Section, Share, Source, Wording
 from grader.steps.protocol import Mistake, Step
 
 Digits = Annotated[int, Field(ge=1, le=12)]
@@ -18,6 +18,11 @@ class StepKeys(Section):
     ask: Wording = Field(description="The question.")
     points: Amount = Field(default=Fraction(1), description="What the step is worth.")
     explain: Wording | None = Field(default=None, description="Text under the worked solution.")
+    setup: Passages = Field(default=[], description="Code that the sheet gives before the question.")
+    starter: Wording | None = Field(
+        default=None, description="Code to complete, in place of the blank answer."
+    )
+    forbid: list[Dotted] = Field(default=[], description="Modules or functions that may not be used.")
 
     @abstractmethod
     def step(self, name: str, spec: Compiler) -> Step: ...
@@ -30,6 +35,9 @@ class StepKeys(Section):
             "ask": spec.at("ask").text(self.ask),
             "points": self.points,
             "explain": spec.at("explain").optional_text(self.explain),
+            "setup": spec.at("setup").passages(self.setup),
+            "starter": spec.at("starter").optional_text(self.starter),
+            "forbid": tuple(self.forbid),
         }
 
 

@@ -1,7 +1,7 @@
 """What every kind of step does. All of it is pure, and what is to be shown comes back as data."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
@@ -14,8 +14,10 @@ from grader.core.notes import Note
 from grader.core.results import Group, Verdict
 from grader.core.values import Value
 from grader.exercise.expr.expression import Expression
+from grader.exercise.spec.model import Passage
 from grader.exercise.spec.text import Text
 from grader.exercise.variants.model import Case, Flaw, Variant
+from grader.sandbox.protocol import Program
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,13 @@ class Mistake:
 class Question:
     """What the sheet shows below a step's `ask`."""
 
-    written_as: Literal["value", "function", "text"]
+    written_as: Literal["value", "function", "code", "text", "figure", "choice", "formula"]
     stub: str = ""
     """The blank answer as Python. Empty for a value, whose outline the sheet shows."""
     options: tuple[Value, ...] = ()
+    choices: tuple[tuple[str, Text], ...] = ()
+    """Each with its letter. Several may be picked if the solution is a set."""
+    variables: tuple[str, ...] = ()
     examples: tuple[Case, ...] = ()
     notes: tuple[Note, ...] = ()
     """What else the student must know of the answer, such as its precision."""
@@ -82,6 +87,9 @@ class Attempt:
     returns: Sequence[Given | CodeError] = ()
     """One for each of `cases`, in order."""
     tested: Sequence[Group] = ()
+    figures: Sequence[bytes] = ()
+    program: Program | None = None
+    """None if the answer was typed."""
 
 
 @dataclass(frozen=True)
@@ -112,12 +120,18 @@ class Step(ABC):
     ask: Text
     points: Fraction
     explain: Text | None
+    setup: tuple[Passage, ...]
+    starter: Text | None
+    forbid: tuple[str, ...]
+    """With the exercise's."""
     digits: int | None = None
     """None means the course's."""
     symbol: Text | None = None
     mistakes: tuple[Mistake, ...] = ()
     tests: Path | None = None
     """A pytest file to run against the hand-in."""
+    figure: bool = False
+    """The sandbox is to keep the figures that the step's code draws."""
 
     # The exercise's graph
 
@@ -125,8 +139,12 @@ class Step(ABC):
         """What later steps get for this step's name."""
         return None
 
+    def bound_names(self) -> Collection[str]:
+        """Those that the step gives a meaning in its own expressions, such as `answer`."""
+        return ()
+
     def on_sheet(self) -> Iterator[Expression | Text]:
-        yield self.ask
+        yield from filter(None, (self.ask, self.starter, *(passage.text for passage in self.setup)))
 
     def off_sheet(self) -> Iterator[Expression | Text]:
         yield from filter(None, [self.explain])
@@ -134,7 +152,7 @@ class Step(ABC):
             yield from filter(None, (mistake.value, mistake.say, mistake.when))
 
     def sources(self) -> tuple[Path, ...]:
-        """The reference's files."""
+        """The reference's module, and then those that it imports from beside it."""
         return ()
 
     # The sheet and the report

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.core.literals import assignment
 from grader.course.model import Owner, Student
 from grader.exercise.variants.drawing import sample
 from grader.intake.reading import read_file
 from grader.marking.marks import job_for, mark_paper
-from grader.render.literals import assignment
 from grader.render.sheet.files import filled, sheet_files, solution_files
 from grader.render.sheet.shapes import shape_of
 from grader.sandbox.host import Sandbox

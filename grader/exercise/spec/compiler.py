@@ -11,6 +11,7 @@ from typing import Any
 from grader.core.errors import Place, SpecError
 from grader.core.strict_yaml import Items, Keys, Scalar, line_of
 from grader.exercise.expr.expression import Expression
+from grader.exercise.spec.model import Passage
 from grader.exercise.spec.text import Text
 from grader.exercise.topics.registry import Function
 
@@ -23,6 +24,8 @@ class Compiler:
     functions: Mapping[str, Function]
     keys: tuple[str | int, ...] = ()
     """The way from the top of the file to the part at hand."""
+    files: tuple[Path, ...] = ()
+    """Those that come with the sheet."""
     names: frozenset[str] = frozenset()
     """Those that the exercise defines."""
     labels: frozenset[str] = frozenset()
@@ -74,6 +77,9 @@ class Compiler:
 
     def optional_text(self, sources: Mapping[str, str] | None) -> Text | None:
         return self.text(sources) if sources else None
+
+    def passages(self, items: Iterable[tuple[Mapping[str, str], bool]]) -> tuple[Passage, ...]:
+        return tuple(Passage(self.at(n).text(sources), code) for n, (sources, code) in enumerate(items))
 
 
 def _is_word(item: object) -> bool:

@@ -111,6 +111,19 @@ def _languages(node: Any) -> dict[str, str]:
     return {str(code): str(text) for code, text in node.items()}
 
 
+def _passages(node: Any) -> list[tuple[dict[str, str], bool]]:
+    """Each item's wording, and whether it is code."""
+    items = node if isinstance(node, list) else [node]
+    prose = [isinstance(item, dict) and list(item) == ["text"] for item in items]
+    return [(_languages(item["text"] if p else item), not p) for item, p in zip(items, prose, strict=True)]
+
+
+def _dotted(name: str) -> str:
+    if not all(part.isidentifier() for part in name.split(".")):
+        raise ValueError(f"'{name}' is no module or function, such as sklearn.metrics or numpy.mean")
+    return str(name)
+
+
 def _amount(node: Any) -> Fraction:
     if not isinstance(node, str) or not re.fullmatch(r"\d{1,9}([.,]\d{1,9}|/[1-9]\d{0,8})?|\.\d{1,9}", node):
         raise ValueError("expected a number that is not negative, such as 2, 0.5 or 1/3")
@@ -147,6 +160,12 @@ Wording = Annotated[
         {"anyOf": [{"type": ["string", "number"]}, {"type": "object", "additionalProperties": _STRING}]}
     ),
 ]
+Passages = Annotated[
+    list[tuple[dict[str, str], bool]],
+    PlainValidator(_passages),
+    WithJsonSchema({"type": ["string", "array", "object"]}),
+]
+Dotted = Annotated[str, AfterValidator(_dotted)]
 Amount = Annotated[Fraction, PlainValidator(_amount), WithJsonSchema(_NUMBER | {"minimum": 0})]
 Share = Annotated[Amount, _at_most(1)]
 Percent = Annotated[Amount, _at_most(100)]

@@ -41,6 +41,7 @@ def _all_known(part: Expression | Text, known: Collection[str]) -> None:
 def on_sheet(exercise: Exercise) -> Iterator[Expression | Text]:
     """All that a student's sheet is made from."""
     yield from filter(None, (exercise.title, exercise.text, exercise.conventions))
+    yield from (passage.text for passage in (*exercise.setup, *exercise.closing))
     for step in exercise.steps:
         yield from step.on_sheet()
 
@@ -63,8 +64,12 @@ def check_uses(exercise: Exercise, given_at: Place) -> None:
         reach = set(names).union(*(exercise.needs.get(name, ()) for name in names))
         return [step for step in steps if step in reach]
 
-    for part in (*on_sheet(exercise), *off_sheet(exercise)):
+    for part in (*on_sheet(exercise), *exercise.requires, *exercise.symbols.values()):
         _all_known(part, exercise.graph)
+    for step in exercise.steps:
+        known = {*exercise.graph, *step.bound_names()}
+        for part in step.off_sheet():
+            _all_known(part, known)
     for name in exercise.given:
         if name not in exercise.graph:
             raise SpecError(f"unknown name '{name}' in 'given'{suggestion(name, exercise.graph)}", given_at)

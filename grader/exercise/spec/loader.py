@@ -1,17 +1,23 @@
 """From an exercise file to a checked `Exercise`."""
 
-from collections.abc import Mapping
+import ast
+import builtins
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from grader.core import strict_yaml
-from grader.core.errors import SpecError
+from grader.core.errors import Place, SpecError
 from grader.exercise.spec import graph
 from grader.exercise.spec.compiler import Compiler
 from grader.exercise.spec.fields import validate
-from grader.exercise.spec.model import Exercise
+from grader.exercise.spec.files import find_files
+from grader.exercise.spec.model import Exercise, Passage
 from grader.exercise.spec.schema import ExerciseKeys
 from grader.exercise.topics import registry
+from grader.steps.protocol import Step
+from grader.steps.sheet_code import parsed
 
 
 def load_exercise(
@@ -19,10 +25,17 @@ def load_exercise(
 ) -> Exercise:
     spec = Compiler(path, strict_yaml.load(path, SpecError), solutions_dir, functions or registry.functions())
     keys = validate(ExerciseKeys, spec.document, path, SpecError)
-    spec = replace(spec, names=_names(keys, spec))
+    files = find_files(
+        keys.files, solutions_dir.parent, [spec.at("files", n).place for n in range(len(keys.files))]
+    )
+    spec = replace(spec, names=_names(keys, spec), files=tuple(files.values()))
     draws = spec.at("draw").named_expressions(keys.draw, random=True)
     lets = spec.at("let").named_expressions(keys.let)
     steps = tuple(step.step(name, spec.at("steps", name)) for name, step in keys.steps.items())
+    steps = tuple(replace(step, forbid=tuple(dict.fromkeys([*keys.forbid, *step.forbid]))) for step in steps)
+    _refuse_giving_away(files, steps, spec.at("files"))
+    setup = spec.at("setup").passages(keys.setup)
+    used = _free_names([*setup, *(passage for step in steps for passage in step.setup)])
     answers = {step.name: expression for step in steps if (expression := step.expression())}
     nodes, needs = graph.ordered(draws | lets | answers)
     symbols = {name: spec.at("symbols", name).text(symbol) for name, symbol in keys.symbols.items()}
@@ -36,7 +49,11 @@ def load_exercise(
         notation=keys.notation,
         symbols=symbols | {step.name: step.symbol for step in steps if step.symbol},
         words=keys.words,
-        given=tuple(keys.given),
+        given=tuple(dict.fromkeys([*keys.given, *(name for name in draws | lets if name in used)])),
+        setup=setup,
+        closing=spec.at("closing").passages(keys.closing),
+        files=files,
+        forbid=tuple(keys.forbid),
         draws=draws,
         lets=lets,
         requires=spec.at("require").expressions(keys.require),
@@ -58,3 +75,23 @@ def _names(keys: ExerciseKeys, spec: Compiler) -> frozenset[str]:
                 )
             seen[name] = section
     return frozenset(seen)
+
+
+def _refuse_giving_away(files: Mapping[str, Path], steps: Iterable[Step], spec: Compiler) -> None:
+    handed_out = {path.resolve() for path in files.values()}
+    for step in steps:
+        for path in filter(None, (*step.sources()[:1], step.tests)):
+            if path.resolve() in handed_out:
+                raise SpecError(f"students would get {Place(path)}, which marks '{step.name}'", spec.place)
+
+
+def _free_names(passages: Iterable[Passage]) -> set[str]:
+    """Those that the code reads and never binds."""
+    read, bound = set[str](), set(dir(builtins))
+    for source in (s for passage in passages if passage.is_code for s in passage.text.sources.values()):
+        for node in ast.walk(parsed(re.sub(r"\{\{.*?\}\}", "None", source)) or ast.Pass()):
+            if isinstance(node, ast.Name):
+                (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)
+            else:
+                bound.update(getattr(node, field, "") for field in ("asname", "name", "arg"))
+    return read - bound

@@ -30,6 +30,14 @@ else:
 
 
 @dataclass(frozen=True)
+class Passage:
+    """Code or prose that the sheet gives between its questions, in a cell of its own."""
+
+    text: Text
+    is_code: bool
+
+
+@dataclass(frozen=True)
 class Exercise:
     id: str
     path: Path
@@ -45,6 +53,11 @@ class Exercise:
     """Label -> language -> how it is shown. An answer may use any of them."""
     given: tuple[str, ...]
     """Names that the notebook and module define as Python data."""
+    setup: tuple[Passage, ...]
+    closing: tuple[Passage, ...]
+    files: Mapping[str, Path]
+    """By the name under which each lies beside the sheet."""
+    forbid: tuple[str, ...]
     draws: Mapping[str, Expression]
     lets: Mapping[str, Expression]
     requires: tuple[Expression, ...]

@@ -1,10 +1,11 @@
 """An instructor's Python files: reference solutions, and a course's own functions."""
 
+import builtins
 import inspect
 import itertools
 import sys
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import ModuleType
 
@@ -15,9 +16,9 @@ from grader.exercise.topics.registry import Function, functions
 _numbers = itertools.count()
 
 
-def run_module(path: Path, source: str) -> ModuleType:
+def run_module(path: Path, source: str, importer: Callable[..., ModuleType] = __import__) -> ModuleType:
     module = ModuleType(f"_course_module_{next(_numbers)}")
-    module.__file__ = str(path)
+    vars(module).update(__file__=str(path), __builtins__=vars(builtins) | {"__import__": importer})
     sys.modules[module.__name__] = module  # dataclasses look their module up
     try:
         exec(compile(source, str(path), "exec"), module.__dict__)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Discriminator, Field, Tag
 
-from grader.exercise.spec.fields import FORMAT, Name, Section, Source, Wording
+from grader.exercise.spec.fields import FORMAT, Dotted, Name, Passages, Section, Source, Wording
 from grader.steps.keys import StepKeys
 from grader.steps.kinds import KINDS
 
@@ -54,6 +54,10 @@ class ExerciseKeys(Section):
         default=None, description="The setting: Markdown with $math$ and {{ values }}."
     )
     conventions: Wording | None = Field(default=None, description="Conventions that the sheet states.")
+    files: list[str] = Field(default=[], description="Data and helper modules that come with the sheet.")
+    setup: Passages = Field(default=[], description="Code that the sheet gives before the steps.")
+    closing: Passages = Field(default=[], description="Code or text after the last step.")
+    forbid: list[Dotted] = Field(default=[], description="Modules or functions that no step may use.")
     steps: dict[Name, AnyStepKeys] = Field(
         min_length=1, description="The questions, by the student's variable."
     )

@@ -1,27 +1,28 @@
 """The Python of a sheet: blank answers, solved answers, examples and given data."""
 
 from fractions import Fraction
+from typing import Any
 
+from grader.answers.outline import Outline, forms
+from grader.core import decimals
+from grader.core.literals import WIDTH, Source, assignment, literal
 from grader.core.values import Table, Value
 from grader.exercise.variants.model import Case, Variant
-from grader.render import decimals
-from grader.render.literals import WIDTH, Source, assignment, literal
-from grader.render.sheet.shapes import Shape, forms
 from grader.render.text.prose import Prose
 from grader.render.writers import plain
-from grader.steps.protocol import Step
+from grader.steps.protocol import Question, Step
+from grader.steps.sheet_code import sheet_code
 
 _EXAMPLE_WIDTH = 68
 
 
-def outline(prose: Prose, name: str, shape: Shape) -> str:
-    return assignment(name, _skeleton(prose, shape), spread=True)
-
-
-def _skeleton(prose: Prose, shape: Shape) -> Value:
-    if not shape.keys or shape.item is None:
-        return ...
-    return {as_written(prose, key): _skeleton(prose, shape.item) for key in shape.keys}
+def blank(prose: Prose, step: Step, question: Question, outline: Outline) -> str:
+    if step.starter:
+        return sheet_code(step.starter, prose.variant, prose.language.code)
+    if question.stub:
+        return f"# {prose.language.say('steps.draw_here')}\n" * step.figure + question.stub
+    skeleton: Any = outline.skeleton(lambda key: as_written(prose, key))
+    return assignment(prose.variant.name(step), skeleton, spread=True)
 
 
 def solved(prose: Prose, step: Step) -> str:
@@ -36,7 +37,7 @@ def solved(prose: Prose, step: Step) -> str:
 
 def _exact(prose: Prose, value: Value) -> Value:
     if isinstance(value, Table):
-        value = {row: value[row] for row in value.rows}
+        value = value.by_row()
     if isinstance(value, dict):
         return {as_written(prose, key): _exact(prose, item) for key, item in value.items()}
     if isinstance(value, list | tuple):

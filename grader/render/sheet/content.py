@@ -1,25 +1,31 @@
 """All that a sheet says, in order and in no particular format."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import get_args
+from typing import TypeAlias
 
+from grader.answers.outline import Outline, outline_of
+from grader.core.literals import literal
+from grader.core.values import Value
 from grader.course.model import Paper
+from grader.exercise.spec.model import Passage
 from grader.exercise.variants.model import Case
 from grader.render.language import Language, language_for
-from grader.render.literals import literal
 from grader.render.math.atoms import one_line
 from grader.render.sheet import answers
-from grader.render.sheet.shapes import Kind, Shape, shape_of
+from grader.render.sheet.shapes import Shape, shape_of
 from grader.render.text import document
 from grader.render.text.document import Blocks, Node
 from grader.render.text.prose import Prose
-from grader.render.worked import reasoning
+from grader.render.worked import lettered, reasoning
 from grader.sandbox.protocol import Limits
 from grader.steps.protocol import Question, Step
+from grader.steps.sheet_code import sheet_code
 
-_EXPLAINED = tuple(kind for kind in get_args(Kind) if kind != "any")
+Cell: TypeAlias = str | Blocks
+"""Python, or text."""
 
 
 @dataclass(frozen=True)
@@ -27,15 +33,21 @@ class Task:
     name: str
     number: str
     points: str
+    setup: tuple[Cell, ...]
     ask: Blocks
-    """With a coding step's examples."""
+    """With its choices, its examples and what it forbids."""
     expected: Node
     """The name to define and the kind of answer."""
+    outline: Outline
     shape: Shape
     digits: int
     cases: tuple[Case, ...]
     code: str
     """The blank answer, or the solved one."""
+    listing: str
+    """The same where a page has to print it, and else nothing."""
+    above_code: Blocks
+    """All the step's text in a notebook or module."""
     calculation: Blocks
     explanation: Blocks
 
@@ -50,7 +62,9 @@ class Part:
     text: Blocks
     conventions: Blocks
     given: str
+    setup: tuple[Cell, ...]
     tasks: tuple[Task, ...]
+    closing: tuple[Cell, ...]
     prose: Prose
 
 
@@ -67,11 +81,24 @@ class Content:
     parts: tuple[Part, ...]
     limits: Limits
 
+    def opening(self, advice: str) -> Blocks:
+        """What stands under the title of a notebook or module. `advice` is a message's key."""
+        facts = document.paragraph(" · ".join(filter(None, [self.course, self.owner, self.facts])))
+        return (facts,) if self.solved else (facts, _message(self.language.say(advice)), *self.rules)
+
+
+def on_page(cells: Iterable[Cell]) -> Blocks:
+    return tuple(
+        node for cell in cells for node in ((Node("fence", cell),) if isinstance(cell, str) else cell)
+    )
+
 
 def content_of(paper: Paper, solved: bool) -> Content:
     language = language_for(paper.course.language, paper.course.root)
     parts = tuple(_part(Prose(variant, language), n, solved) for n, variant in enumerate(paper.variants, 1))
-    kinds = frozenset(kind for part in parts for task in part.tasks for kind in task.shape.kinds())
+    kinds = tuple(
+        dict.fromkeys(k for p in parts for t in p.tasks for k in sorted(t.outline.kinds() - {"any"}))
+    )
     title = one_line(paper.sheet.title or paper.sheet.id)
     return Content(
         language=language,
@@ -114,11 +141,23 @@ def _points(language: Language, points: Fraction) -> str:
 
 
 @lru_cache(maxsize=256)
-def _rules(language: Language, digits: int, kinds: frozenset[str]) -> Blocks:
-    lines = [language.say(f"sheet.write_{kind}", digits=digits) for kind in _EXPLAINED if kind in kinds]
-    general = language.say("sheet.rules", count=digits)
-    listing = document.bullets(document.paragraph(document.with_code(line)) for line in lines)
-    return (document.paragraph(document.with_code(general)), listing)
+def _rules(language: Language, digits: int, kinds: tuple[str, ...]) -> Blocks:
+    lines = [language.say(f"sheet.write_{kind}", digits=digits) for kind in kinds]
+    return (_message(language.say("sheet.rules", count=digits)), document.bullets(map(_message, lines)))
+
+
+def _message(text: str) -> Node:
+    return document.paragraph(document.with_code(text))
+
+
+def _listed(language: Language, key: str, names: Iterable[str]) -> Blocks:
+    shown = ", ".join(f"`{name}`" for name in names)
+    return (_message(language.say(key, names=shown)),) if shown else ()
+
+
+def _cells(prose: Prose, passages: Iterable[Passage]) -> tuple[Cell, ...]:
+    variant, code = prose.variant, prose.language.code
+    return tuple(sheet_code(p.text, variant, code) if p.is_code else prose.blocks(p.text) for p in passages)
 
 
 def _part(prose: Prose, number: int, solved: bool) -> Part:
@@ -129,9 +168,13 @@ def _part(prose: Prose, number: int, solved: bool) -> Part:
             language.say("sheet.exercise", number=number), " ", document.run_in(prose.blocks(exercise.title))
         ),
         points=_points(language, sum((step.points for step in exercise.steps), Fraction())),
-        text=prose.blocks(exercise.text),
+        text=prose.blocks(exercise.text)
+        + _listed(language, "steps.files", dict.fromkeys(name.split("/")[0] for name in exercise.files))
+        + _listed(language, "steps.forbid", exercise.forbid),
         conventions=document.led_by(language.say("sheet.conventions"), prose.blocks(exercise.conventions)),
         given=answers.given(prose.variant),
+        setup=_cells(prose, exercise.setup),
+        closing=_cells(prose, exercise.closing),
         tasks=tuple(_task(prose, step, f"{number}.{n}", solved) for n, step in enumerate(exercise.steps, 1)),
         prose=prose,
     )
@@ -139,35 +182,68 @@ def _part(prose: Prose, number: int, solved: bool) -> Part:
 
 def _task(prose: Prose, step: Step, number: str, solved: bool) -> Task:
     variant = prose.variant
-    name, shape, digits = variant.name(step), shape_of(variant, step), variant.digits_for(step)
-    question = step.question(variant)
-    shown = "\n".join(answers.example(name, case, digits) for case in question.examples)
+    name, question, solution = variant.name(step), step.question(variant), step.solution(variant)
+    outline = _outline(prose, question, solution.value)
+    ask, expected = _ask(prose, step, question), _expected(prose, name, outline, question)
+    if solved:
+        code, listing = answers.solved(prose, step), solution.source
+        calculation, explanation = reasoning(prose, step), prose.blocks(step.explain)
+        # A model answer stands in the code already.
+        below = calculation * (not step.by_tutor) + explanation
+    else:
+        code, calculation, explanation = answers.blank(prose, step, question, outline), (), ()
+        listing = code if step.starter or step.runs_code or outline.axes else ""
+        below = (document.paragraph(expected),)
     return Task(
         name=name,
         number=number,
         points=_points(prose.language, step.points),
-        ask=prose.blocks(step.ask) + (Node("fence", shown),) * bool(shown),
-        expected=_expected(prose, name, shape, question),
-        shape=shape,
-        digits=digits,
+        setup=_cells(prose, step.setup),
+        ask=ask,
+        expected=expected,
+        outline=outline,
+        shape=shape_of(variant, step),
+        digits=variant.digits_for(step),
         cases=question.examples,
-        code=answers.solved(prose, step) if solved else question.stub or answers.outline(prose, name, shape),
-        calculation=reasoning(prose, step) if solved else (),
-        explanation=prose.blocks(step.explain) if solved else (),
+        code=code,
+        listing=listing,
+        above_code=ask + below,
+        calculation=calculation,
+        explanation=explanation,
     )
 
 
-def _expected(prose: Prose, name: str, shape: Shape, question: Question) -> Node:
+def _outline(prose: Prose, question: Question, answer: Value) -> Outline:
+    if question.written_as == "value":
+        return outline_of(answer, question.options, prose.variant.values.values())
+    outline = Outline(question.written_as, options=question.options or question.variables)
+    return Outline("set", outline) if isinstance(answer, frozenset) else outline
+
+
+def _ask(prose: Prose, step: Step, question: Question) -> Blocks:
+    variant = prose.variant
+    calls = (
+        answers.example(variant.name(step), case, variant.digits_for(step)) for case in question.examples
+    )
+    forbidden = (name for name in step.forbid if name not in variant.exercise.forbid)
+    return (
+        *prose.blocks(step.ask),
+        *lettered(prose, question.choices),
+        *on_page(filter(None, ["\n".join(calls)])),
+        *_listed(prose.language, "steps.forbid", forbidden),
+    )
+
+
+def _expected(prose: Prose, name: str, outline: Outline, question: Question) -> Node:
     language = prose.language
-    parts: list[Node | str] = [Node("code", name), ": ", described(language, shape)]
-    if shape.title and shape.item and shape.item.title:
-        rows, columns = (one_line(prose.notation.word(part.title)) for part in (shape, shape.item))
-        parts += ["; ", language.say("sheet.axes", rows=rows, columns=columns)]
-    if options := [Node("code", option) for option in choices(prose, shape)]:
-        parts += ["; ", language.say("sheet.options"), " ", document.joined(options, ", ")]
-    for note in question.notes:
-        parts += ["; ", language.note(note)]
-    return document.span(*parts)
+    parts = [document.span(Node("code", name), ": ", outline.described(language.say))]
+    if len(outline.titles) == 2:
+        rows, columns = (one_line(prose.notation.word(title)) for title in outline.titles)
+        parts.append(document.text(language.say("sheet.axes", rows=rows, columns=columns)))
+    if options := [Node("code", literal(answers.as_written(prose, option))) for option in question.options]:
+        parts.append(document.span(language.say("sheet.options"), " ", document.joined(options, ", ")))
+    parts += [document.with_code(language.note(note)) for note in question.notes]
+    return document.joined(parts, "; ")
 
 
 def choices(prose: Prose, shape: Shape) -> list[str]:

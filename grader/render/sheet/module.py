@@ -2,22 +2,20 @@
 
 from collections.abc import Iterator
 
-from grader.render.literals import WIDTH
+from grader.core.literals import WIDTH
 from grader.render.sheet import selfcheck
-from grader.render.sheet.content import Content, Part
+from grader.render.sheet.content import Cell, Content, Part
 from grader.render.text import document
 from grader.render.text.document import Node
 from grader.render.writers import plain
+from grader.steps.sheet_code import without_magics
 
 _RULE = "# " + "=" * (WIDTH - 2)
 
 
 def module(content: Content) -> str:
     say = content.language.say
-    facts = " · ".join(filter(None, [content.course, content.owner, content.facts]))
-    opening = [document.paragraph(content.title), document.paragraph(facts)]
-    if not content.solved:
-        opening += [document.paragraph(document.with_code(say("sheet.in_module"))), *content.rules]
+    opening = (document.paragraph(content.title), *content.opening("sheet.in_module"))
     # Without this line, Python would take a title such as "Source coding: basics" for the encoding.
     sections = ["# -*- coding: utf-8 -*-\n" + _comment(*opening)]
     for part in content.parts:
@@ -36,12 +34,16 @@ def _exercise(content: Content, part: Part) -> Iterator[str]:
     if part.given:
         lines += ["", _comment(document.paragraph(content.language.say("sheet.given"))), part.given]
     yield "\n".join(lines).rstrip()
+    yield from map(_section, part.setup)
     for task in part.tasks:
-        blocks = document.led_by(f"{task.number} ({task.points})", task.ask)
-        if not content.solved:
-            blocks += (document.paragraph(task.expected),)
-        worked = task.calculation * (task.shape.kind != "text") + task.explanation
-        yield f"{_comment(*blocks, *worked)}\n{task.code}"
+        yield from map(_section, task.setup)
+        blocks = document.led_by(f"{task.number} ({task.points})", task.above_code)
+        yield f"{_comment(*blocks)}\n{_section(task.code)}"
+    yield from map(_section, part.closing)
+
+
+def _section(cell: Cell) -> str:
+    return without_magics(cell) if isinstance(cell, str) else _comment(*cell)
 
 
 def _banner(heading: Node) -> str:

@@ -1,10 +1,14 @@
 """A coding step's examples and hidden cases, with the reference's results."""
 
+import io
+import pickle
 from collections.abc import Iterator
 from fractions import Fraction
+from hashlib import blake2b
 from random import Random
 from typing import Any
 
+from grader.core.arrays import Array, packed, unpacked
 from grader.core.errors import Place, SpecError
 from grader.core.values import Value, plain
 from grader.exercise.expr.expression import BoundError, EvaluationError, Expression
@@ -14,6 +18,9 @@ from grader.exercise.variants.model import Case, Variant
 from grader.steps.code.reference import Reference
 
 _ATTEMPTS = 50
+_KEPT_BYTES = 100 * 2**20
+_LISTED = 1000
+"""A larger array of numbers stays an array, as it does when a student's code returns it."""
 
 
 def draw(expression: Expression, variant: Variant, group: tuple[str, str], repeats: int) -> list[Value]:
@@ -21,7 +28,7 @@ def draw(expression: Expression, variant: Variant, group: tuple[str, str], repea
     rng = Random(int(seed_for(variant.seed, *group), 16))
     drawn: list[Value] = []
     for _ in range(repeats):
-        if (arguments := _draw(expression, variant, rng)) not in drawn:
+        if (arguments := packed(_draw(expression, variant, rng))) not in drawn:
             drawn.append(arguments)
     return drawn
 
@@ -37,19 +44,45 @@ def _draw(expression: Expression, variant: Variant, rng: Random) -> Value:
     return expression.evaluate(variant.values, rng)
 
 
-def solved(reference: Reference, value: Value, step: Place) -> Case:
-    # `(5)` is no tuple, but is surely meant as one argument.
-    arguments = value if isinstance(value, tuple) else (value,)
-    try:
-        expected = _built_in(reference.call(*plain(arguments)))
-    except (Exception, SystemExit) as error:
-        call = f"{reference.name}({repr(list(plain(arguments)))[1:-1][:200]})"
-        place = place_of(error, reference.path)
-        cause = f"the reference fails on {call}: {type(error).__name__}: {error}"
-        raise SpecError(cause, place if place.line else step) from None
-    if expected is None:
-        raise SpecError(f"the reference '{reference.name}' returns nothing", step)
-    return Case(plain(arguments), expected)
+class Solver:
+    """Runs a reference once for each distinct set of arguments, as far as the results can be kept."""
+
+    def __init__(self, reference: Reference, step: Place) -> None:
+        self._reference = reference
+        self._step = step
+        self._results: dict[bytes, Any] = {}
+        self._room = _KEPT_BYTES
+
+    def case(self, value: Value) -> Case:
+        # `(5)` is no tuple, but is surely meant as one argument.
+        arguments = plain(packed(value if isinstance(value, tuple) else (value,)))
+        key = _digest(arguments)
+        if (expected := self._results.get(key)) is None:
+            expected = self.run(arguments)
+            self._room -= len(key) + len(pickle.dumps(expected))
+            if self._room > 0:
+                self._results[key] = expected
+        return Case(arguments, expected)
+
+    def run(self, arguments: tuple[Any, ...]) -> Any:
+        reference = self._reference
+        try:
+            expected = _built_in(reference.call(*unpacked(plain(arguments))))
+        except (Exception, SystemExit) as error:
+            call = f"{reference.name}({repr(list(arguments))[1:-1][:200]})"
+            place = place_of(error, reference.path)
+            cause = f"the reference fails on {call}: {type(error).__name__}: {error}"
+            raise SpecError(cause, place if place.line else self._step) from None
+        if expected is None:
+            raise SpecError(f"the reference '{reference.name}' returns nothing", self._step)
+        return expected
+
+
+def _digest(arguments: tuple[Any, ...]) -> bytes:
+    pickler = pickle.Pickler(stream := io.BytesIO())
+    pickler.fast = True  # so that it does not matter which of two equal strings are one object
+    pickler.dump(arguments)
+    return blake2b(stream.getbuffer()).digest()
 
 
 def _built_in(result: Any) -> Any:
@@ -59,6 +92,8 @@ def _built_in(result: Any) -> Any:
             raise ValueError("it returns NaN, which is never right")
         return result
     if hasattr(result, "tolist") and not hasattr(result, "to_dict"):
+        if getattr(result, "size", 0) > _LISTED and result.dtype.kind in "biuf" and (result == result).all():
+            return Array.of(result)
         return _built_in(result.tolist())
     if isinstance(result, dict):
         return {_built_in(key): _built_in(item) for key, item in result.items()}

@@ -1,5 +1,8 @@
 """The spec keys of a coding step."""
 
+import ast
+from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
 from pydantic import Field
@@ -14,7 +17,7 @@ from grader.steps.keys import Digits, StepKeys
 
 
 class CodeKeys(StepKeys):
-    solution: str = Field(description="A module in solutions/ that defines a function of the step's name.")
+    solution: str = Field(description="A module in solutions/ that defines the step's name.")
     examples: list[Source] = Field(
         default=[], description="Argument tuples shown on the sheet with their results."
     )
@@ -24,7 +27,7 @@ class CodeKeys(StepKeys):
     repeats: int = Field(default=5, ge=1, le=100, description="How often each group of cases is drawn.")
     digits: Digits | None = Field(default=None, description="Significant digits, if not the course's.")
     tests: str | None = Field(
-        default=None, description="A pytest file in solutions/ that uses the `student` fixture."
+        default=None, description="A pytest file in solutions/ that uses the `submission` fixture."
     )
 
     def step(self, name: str, spec: Compiler) -> CodeStep:
@@ -44,10 +47,45 @@ class CodeKeys(StepKeys):
         path = spec.solutions / self.solution
         if not path.is_file():
             raise SpecError(f"there is no module {Place(path)}", spec.place)
-        reference = Reference(path, name, read_text(path))
-        if not callable(reference.call) or reference.definition is None:
-            raise SpecError(f"{Place(path)} does not define a function '{name}'", spec.place)
+        text = read_text(path)
+        reference = Reference(path, name, text, _helpers(path, text, spec))
+        # One that only tests use is not run here: it may be slow, or need a lab's packages and data.
+        if self.cases or self.examples:
+            if reference.definition is None or not callable(reference.call):
+                raise SpecError(f"{Place(path)} does not define a function '{name}'", spec.place)
+        elif not reference.source:
+            raise SpecError(f"{Place(path)} does not define '{name}'", spec.place)
         return reference
+
+
+def _helpers(path: Path, text: str, spec: Compiler) -> dict[Path, str]:
+    """An installed module of the same name comes first."""
+    modules = {file.stem: file for file in (*spec.files, *path.parent.glob("*.py")) if file.suffix == ".py"}
+    texts, waiting = {path: text}, [path]
+    while waiting:
+        for name in _imported(file := waiting.pop(), texts[file]):
+            if (helper := modules.get(name)) and helper not in texts and not _is_installed(name, helper):
+                texts[helper] = read_text(helper)
+                waiting.append(helper)
+    del texts[path]
+    return texts
+
+
+def _imported(path: Path, text: str) -> Iterator[str]:
+    try:
+        tree = ast.parse(text, path)
+    except SyntaxError as error:
+        raise SpecError(f"SyntaxError: {error.msg}", Place(path, error.lineno)) from None
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            yield node.module
+
+
+def _is_installed(name: str, helper: Path) -> bool:
+    found = find_spec(name)
+    return found is not None and found.origin not in (None, str(helper))
 
 
 def _test_file(name: str, spec: Compiler) -> Path:

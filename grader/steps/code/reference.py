@@ -1,12 +1,12 @@
 """A coding step's reference solution, in a module of `solutions/`."""
 
 import ast
-import io
-import itertools
-import tokenize
-from dataclasses import dataclass
-from functools import cache, cached_property
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from textwrap import indent
 from types import ModuleType
 from typing import Any
 
@@ -19,36 +19,59 @@ class Reference:
     name: str
     text: str
     """Of the whole module."""
+    helpers: Mapping[Path, str] = field(default_factory=dict)
+    """The course's modules that it imports, directly or not."""
 
     @cached_property
     def module(self) -> ModuleType:
-        return run_module(self.path, self.text)
+        """Helpers stay out of `sys.modules`, where an edited one or another course's would linger."""
+        paths, loaded = {path.stem: path for path in self.helpers}, dict[str, ModuleType]()
+
+        def importer(name: str, *rest: Any, **more: Any) -> ModuleType:
+            if name not in paths:
+                return __import__(name, *rest, **more)
+            if name not in loaded:
+                loaded[name] = run_module(paths[name], self.helpers[paths[name]], importer)
+            return loaded[name]
+
+        return run_module(self.path, self.text, importer)
 
     @property
     def call(self) -> Any:
         return getattr(self.module, self.name, None)
 
     @cached_property
-    def definition(self) -> ast.FunctionDef | None:
-        functions = (node for node in ast.parse(self.text).body if isinstance(node, ast.FunctionDef))
-        return {node.name: node for node in functions}.get(self.name)
+    def source(self) -> str:
+        """The cell `# %% NAME`; or else the definition, with the imports and helpers that it needs."""
+        cell = re.search(rf"(?ms)^# %% {self.name}[ \t]*$(.*?)(^# %%|\Z)", self.text)
+        return cell[1].strip("\n") if cell else _excerpt(self.text, self.name)
 
     @cached_property
-    def parameters(self) -> str:
-        """What stands between the brackets of the `def`, without annotations."""
-        assert self.definition
-        for node in ast.walk(self.definition.args):
-            if isinstance(node, ast.arg):
-                node.annotation = None
-        return ast.unparse(self.definition.args)
+    def definition(self) -> ast.FunctionDef | ast.ClassDef | None:
+        nodes = (
+            node for node in ast.parse(self.text).body if isinstance(node, ast.FunctionDef | ast.ClassDef)
+        )
+        return {node.name: node for node in nodes}.get(self.name)
 
-    def source(self, name: str) -> str:
-        """The definition under `name`, with the imports and helpers that it needs."""
-        return _excerpt(self.text, self.name, name)
+    @cached_property
+    def stub(self) -> str:
+        return _stub(self.definition) if self.definition else f"{self.name} = ..."
 
 
-@cache
-def _excerpt(source: str, name: str, new_name: str) -> str:
+def _stub(node: ast.FunctionDef | ast.ClassDef) -> str:
+    """Without bodies, annotations and private methods."""
+    if isinstance(node, ast.ClassDef):
+        methods = [m for m in node.body if isinstance(m, ast.FunctionDef) and not re.match("_[^_]", m.name)]
+        return f"class {node.name}:\n" + indent("\n\n".join(map(_stub, methods)) or "...", "    ")
+    for part in ast.walk(node.args):
+        if isinstance(part, ast.arg):
+            part.annotation = None
+    decorators = (ast.unparse(decorator) for decorator in node.decorator_list)
+    kept = "".join(f"@{name}\n" for name in decorators if name in ("property", "staticmethod", "classmethod"))
+    return f"{kept}def {node.name}({ast.unparse(node.args)}):\n    ..."
+
+
+def _excerpt(source: str, name: str) -> str:
     """The statements that `name` needs, so that one step's solution does not show another's."""
     statements = ast.parse(source).body
     wanted, kept = {name, "*"}, set[int]()
@@ -63,7 +86,7 @@ def _excerpt(source: str, name: str, new_name: str) -> str:
             "\n\n" * bool(text and (block or previous)) + "\n".join(lines[start - 1 : node.end_lineno]) + "\n"
         )
         previous = block
-    return (text if new_name == name else _renamed(text, name, new_name)).rstrip("\n")
+    return text.rstrip("\n") if any(name in _binds(node) for node in statements) else ""
 
 
 def _binds(node: ast.stmt) -> set[str]:
@@ -81,13 +104,3 @@ def _binds(node: ast.stmt) -> set[str]:
             fills = isinstance(part.ctx, ast.Store) or isinstance(node, ast.Expr | ast.For)
             names.update([part.value.id] * fills)
     return names
-
-
-def _renamed(source: str, old: str, new: str) -> str:
-    lines = source.split("\n")
-    tokens = list(tokenize.generate_tokens(io.StringIO(source).readline))
-    for before, token in reversed(list(itertools.pairwise(tokens))):
-        if token.type == tokenize.NAME and token.string == old and before.string != ".":
-            row, column = token.start
-            lines[row - 1] = lines[row - 1][:column] + new + lines[row - 1][column + len(old) :]
-    return "\n".join(lines)

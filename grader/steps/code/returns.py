@@ -5,9 +5,10 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from grader.answers.agreement import number_agrees
-from grader.answers.scalars import unwrapped
+from grader.answers.digits import number_agrees
+from grader.answers.reading import unwrapped
 from grader.answers.showing import shown
+from grader.core.arrays import Array
 from grader.core.code_errors import CodeError
 from grader.core.given import Frame, Given
 from grader.core.notes import note
@@ -19,8 +20,13 @@ from grader.steps.protocol import Attempt, Judgement
 _SHOWN = 300
 
 
-def same_result(given: Given, expected: Any, digits: int) -> bool:
+def same_result(given: Given | CodeError, expected: Any, digits: int) -> bool:
     """Stricter than reading an answer: a function that should lower-case its text must do so."""
+    if isinstance(given, CodeError):
+        return False
+    if isinstance(given, Array) and isinstance(expected, Array):
+        return given.shape == expected.shape and _same_arrays(given.numpy(), expected.numpy(), digits)
+    given, expected = (part.tolist() if isinstance(part, Array) else part for part in (given, expected))
     if is_number(expected):
         given = unwrapped(given)
         return is_number(given) and number_agrees(given, expected, digits)
@@ -46,6 +52,15 @@ def same_result(given: Given, expected: Any, digits: int) -> bool:
     return type(given) is type(expected) and bool(given == expected)
 
 
+def _same_arrays(given: Any, expected: Any, digits: int) -> bool:
+    """Only the entries that are not plainly equal are looked at one by one."""
+    import numpy
+
+    apart = ~numpy.isclose(given, expected, rtol=10.0 ** -(digits + 2) * (expected.dtype.kind == "f"), atol=0)
+    pairs = zip(given[apart].tolist(), expected[apart].tolist(), strict=True)
+    return all(same_result(ours, theirs, digits) for ours, theirs in pairs)
+
+
 def judge_returns(name: str, attempt: Attempt, digits: int) -> Judgement:
     groups, errors, replies = [], [], iter(attempt.returns)
     for group, cases in attempt.cases.items():
@@ -55,6 +70,7 @@ def judge_returns(name: str, attempt: Attempt, digits: int) -> Judgement:
         if failed and isinstance(failed[1], CodeError):
             errors.append(failed[1])
     groups += attempt.tested
+    errors += [test.error for test in attempt.tested if test.error and not test.passed]
     judgement = _judge_groups(groups, attempt.returns)
     if judgement.verdict == "missing":
         return judgement
@@ -70,12 +86,13 @@ def _failed(name: str, group: str, case: Case, reply: Given | CodeError) -> Grou
 
 
 def _judge_groups(groups: Sequence[Group], returns: Sequence[Given | CodeError]) -> Judgement:
-    passed = sum(group.passed for group in groups)
-    if passed == len(groups):
+    passed = [group for group in groups if group.passed]
+    earned, most = (sum(Fraction(str(group.weight)) for group in some) for some in (passed, groups))
+    if len(passed) == len(groups) or earned == most > 0:
         return Judgement("correct", Fraction(1))
-    if passed:
-        reason = note("marking.some_groups", right=passed, total=len(groups))
-        return Judgement("partial", Fraction(passed, len(groups)), (reason,))
+    if earned:
+        reason = note("marking.some_groups", right=len(passed), total=len(groups))
+        return Judgement("partial", Fraction(earned, most), (reason,))
     if returns and all(map(_is_stub, returns)):
         return Judgement("missing", Fraction(0), (note("marking.returns_nothing"),))
     if returns and all(isinstance(reply, CodeError) for reply in returns):

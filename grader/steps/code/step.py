@@ -1,7 +1,10 @@
 """A coding step: each group of cases and each test earns a share."""
 
+import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from grader.answers.reading import is_blank
@@ -9,14 +12,14 @@ from grader.answers.showing import shown
 from grader.core.errors import SpecError
 from grader.core.given import Opaque
 from grader.core.notes import note
-from grader.core.values import Value
 from grader.exercise.expr.expression import Expression
 from grader.exercise.spec.text import Text
 from grader.exercise.variants.model import Case, Flaw, Variant
-from grader.steps.code import cases
+from grader.steps.code.cases import Solver, draw
 from grader.steps.code.reference import Reference
 from grader.steps.code.returns import judge_returns
 from grader.steps.protocol import Attempt, Judgement, Question, Solution, Step
+from grader.steps.sheet_code import prefixed
 
 _TRIALS = 12
 
@@ -40,39 +43,43 @@ class CodeStep(Step):
         yield from self.cases.values()
 
     def sources(self) -> tuple[Path, ...]:
-        return (self.reference.path,)
+        return (self.reference.path, *self.reference.helpers)
 
     def question(self, variant: Variant) -> Question:
         digits = variant.digits_for(self)
         return Question(
-            "function",
-            stub=f"def {variant.name(self)}({self.reference.parameters}):\n    ...",
-            examples=tuple(self._case(example.evaluate(variant.values)) for example in self.examples),
+            "function" if isinstance(self.reference.definition, ast.FunctionDef) else "code",
+            stub=prefixed(self.reference.stub, variant),
+            examples=tuple(self._solver.case(example.evaluate(variant.values)) for example in self.examples),
             notes=(note("sheet.digits_returned", count=digits),) * (digits != variant.digits),
         )
 
     def solution(self, variant: Variant) -> Solution:
-        return Solution(source=self.reference.source(variant.name(self)))
+        return Solution(source=prefixed(self.reference.source, variant))
 
     def hidden_cases(self, variant: Variant) -> dict[str, list[Case]]:
         groups = {}
         for group, expression in self.cases.items():
-            drawn = cases.draw(expression, variant, (self.name, group), self.repeats)
-            groups[group] = [self._case(arguments) for arguments in drawn]
+            drawn = draw(expression, variant, (self.name, group), self.repeats)
+            groups[group] = [self._solver.case(arguments) for arguments in drawn]
         return groups
 
     def judge(self, variant: Variant, attempt: Attempt) -> Judgement:
-        if is_blank(attempt.given):
+        given, blank = attempt.given, is_blank(attempt.given)
+        # Without cases the name may stand for anything, and the tests alone decide.
+        if blank and (self.cases or not any(test.passed for test in attempt.tested)):
             return Judgement("missing")
-        if not isinstance(attempt.given, Opaque):
-            return Judgement("invalid", reasons=(note("marking.not_function"),), given=shown(attempt.given))
+        if self.cases and not isinstance(given, Opaque):
+            return Judgement("invalid", reasons=(note("marking.not_function"),), given=shown(given))
         return judge_returns(variant.name(self), attempt, variant.digits_for(self))
 
     def check(self, variants: Sequence[Variant]) -> Iterator[Flaw]:
         for variant in variants[:_TRIALS]:
             self.question(variant)
-            if self.hidden_cases(variant) != self.hidden_cases(variant):
-                raise SpecError(f"the reference '{self.name}' gives different results each time", self.place)
+            for case in chain(*self.hidden_cases(variant).values()):
+                if self._solver.run(case.args) != case.expected:
+                    cause = f"the reference '{self.name}' gives different results each time"
+                    raise SpecError(cause, self.place)
         yield from ()
 
     def check_tests(self) -> None:
@@ -81,5 +88,6 @@ class CodeStep(Step):
 
             check_tests(self)
 
-    def _case(self, arguments: Value) -> Case:
-        return cases.solved(self.reference, arguments, self.place)
+    @cached_property
+    def _solver(self) -> Solver:
+        return Solver(self.reference, self.place)

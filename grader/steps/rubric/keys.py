@@ -11,10 +11,12 @@ from grader.steps.rubric.step import RubricStep
 class RubricKeys(StepKeys):
     rubric: Wording = Field(description="What earns the points. Tutors see it; the sheet does not.")
     answer: Wording | None = Field(default=None, description="A model answer for the solved sheet.")
+    figure: bool = Field(default=False, description="Show the tutor the figures that the step's code draws.")
 
     def step(self, name: str, spec: Compiler) -> RubricStep:
         return RubricStep(
             **self.common(name, spec),
             rubric=spec.at("rubric").text(self.rubric),
             answer=spec.at("answer").optional_text(self.answer),
+            figure=self.figure,
         )

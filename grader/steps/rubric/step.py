@@ -9,6 +9,7 @@ from grader.exercise.expr.expression import Expression
 from grader.exercise.spec.text import Text
 from grader.exercise.variants.model import Variant
 from grader.steps.protocol import Attempt, Judgement, Question, Solution, Step
+from grader.steps.starters import completed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,13 +26,17 @@ class RubricStep(Step):
 
     def question(self, variant: Variant) -> Question:
         # Raw, so that a backslash in the student's text is no syntax error.
-        return Question("text", stub=f'{variant.name(self)} = r"""\n\n"""')
+        return Question("figure" if self.figure else "text", stub=f'{variant.name(self)} = r"""\n\n"""')
 
     def solution(self, variant: Variant) -> Solution:
         return Solution(text=self.answer, rubric=self.rubric)
 
     def judge(self, variant: Variant, attempt: Attempt) -> Judgement:
         given = attempt.given
-        if is_blank(given):
-            return Judgement("missing")
-        return Judgement("manual", given=given.strip() if isinstance(given, str) else shown(given))
+        if isinstance(given, str) and not is_blank(given):
+            return Judgement("manual", given=given.strip())
+        if self.starter and attempt.program:
+            return Judgement("manual", given=completed(self.starter, attempt.program))
+        if attempt.figures:
+            return Judgement("manual")
+        return Judgement("missing") if is_blank(given) else Judgement("manual", given=shown(given))

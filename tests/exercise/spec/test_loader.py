@@ -116,9 +116,9 @@ def test_a_reference_is_cut_down_to_what_its_step_needs(tmp_path):
             return 0 if n < 2 else _log(2) * scale + bits(n // 2, scale)
     """
     spec = "steps:\n  bits: {ask: Q, solution: m.py, cases: {a: (8)}}"
-    reference = exercise_from(tmp_path, spec, m=module).steps[0].reference
-    names = {}
-    exec(reference.source("b_bits"), names)
+    variant = sample(exercise_from(tmp_path, spec, m=module), 0, prefix="b_")
+    (step,), names = variant.exercise.steps, {}
+    exec(step.solution(variant).source, names)
     assert names["b_bits"](8) == 3
     assert not {"other", "os", "bits"} & names.keys()
-    assert reference.parameters == "n, scale=1.0"
+    assert step.question(variant).stub == "def b_bits(n, scale=1.0):\n    ..."

@@ -1,0 +1,5 @@
+untouched: "Der vorgegebene Code ist unverändert."
+forbidden: "Hier wird {name} verwendet, was das Blatt an dieser Stelle nicht erlaubt."
+forbid: "Nicht erlaubt: {names}."
+files: "Diese Dateien müssen neben dem Blatt liegen: {names}."
+draw_here: "Zeichnen Sie die Abbildung hier. Zwischen den Anführungszeichen ist Platz für eine Anmerkung."

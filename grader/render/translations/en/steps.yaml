@@ -1,0 +1,5 @@
+untouched: "The starter code is as it was handed out."
+forbidden: "This uses {name}, which the sheet does not allow here."
+forbid: "Do not use: {names}."
+files: "Keep these files beside the sheet: {names}."
+draw_here: "Draw the figure here. You may add a remark between the quotes."
