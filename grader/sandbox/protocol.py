@@ -63,6 +63,10 @@ class Job:
     calls: tuple[Call, ...]
     seed: int
     limits: Limits
+    forbidden: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By name, the modules and functions that it may not depend on."""
+    figures: tuple[str, ...] = ()
+    """The names whose code draws figures."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +96,10 @@ class Outcome:
     """The student's top-level names, for hints."""
     missing_packages: tuple[str, ...] = ()
     encounters: tuple[Encounter, ...] = ()
+    forbidden: Mapping[str, str] = field(default_factory=dict)
+    """By name, the forbidden module or function that it depends on."""
+    figures: Mapping[str, tuple[bytes, ...]] = field(default_factory=dict)
+    """By name, as PNG."""
     notes: tuple[Note, ...] = ()
     alternative: "Outcome | None" = None
     """The notebook run in its other plausible order (as executed, or top to bottom), if the values differ."""
