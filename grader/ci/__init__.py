@@ -1,1 +1,1 @@
-"""Private. Output for CI systems, ready pipelines, Gradescope and the pytest plugin."""
+"""Pipelines on GitHub and GitLab, their outputs, and the pytest plugin."""

@@ -25,6 +25,7 @@ _LINE = re.compile(r"""["']?(?P<name>[^"',;\t]+?)["']?[\s,;]+["']?(?P<address>[^
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|^\.')
 _CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
 _HELPER = '!f() { echo username=oauth2; echo "password=$STUDENTS_TOKEN"; }; f'
+_CLONE = ("clone", "--quiet", "--bare", "--no-local", "--template=", "--")
 _THREADS = 4
 _SECONDS = 300
 
@@ -102,18 +103,7 @@ def _clone(git: str, root: Path, name: str, address: str) -> str | None:
     storage.write(target / NOT_FETCHED, "")
     with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as scratch:
         fresh = Path(scratch).absolute() / "new"
-        command = [
-            git,
-            *_token(),
-            "clone",
-            "--quiet",
-            "--bare",
-            "--no-local",
-            "--template=",
-            "--",
-            address,
-            str(fresh),
-        ]
+        command = [git, *_token(), *_CLONE, address, str(fresh)]
         variables = os.environ | {"GIT_TERMINAL_PROMPT": "0"}
         try:
             done = subprocess.run(

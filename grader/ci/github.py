@@ -95,7 +95,7 @@ def _row(student: StudentResult) -> str:
         why_ungraded(student) if student.status in _URGENCY else "",
         f"provisional, steps without points yet: {pending}" if pending else "",
         "excused" if student.excused else "",
-        *student.flags,
+        *map(str, student.flags),
         f"commit {student.commit[:10]}" if student.commit else "",
     ]
     score = "" if student.points is None else f"{points(student.points)} / {points(student.max_points)}"

@@ -45,7 +45,7 @@ def _outcome(student: StudentResult, step: StepInfo) -> tuple[str, str, str]:
     if mark.points is None:
         if mark.verdict == "manual":
             return "skipped", "manual: awaits a tutor", mark.feedback
-        return "error", "not checked: the grading machine lacks a package", mark.feedback
+        return "error", "no mark yet: the grading machine refused or lacks what the code needs", mark.feedback
     message = f"{mark.verdict}: {points(mark.points)} of {points(mark.max_points)} points"
     # A step worth nothing has no points to go by.
     passed = (

@@ -6,8 +6,6 @@ from pathlib import Path
 
 import jinja2
 
-REQUIREMENTS = "requirements.txt"
-
 
 def script(name: str, **values: str) -> str:
     # Jinja's usual braces are GitHub's too.

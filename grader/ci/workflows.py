@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 from typing import Literal
 
-from grader.ci.scripts import REQUIREMENTS, script
-from grader.ci.wheel import DISTRIBUTION, build_wheel
+from grader.ci.scripts import script
 from grader.core import storage
 from grader.core.errors import GraderError
+from grader.pipeline.wheel import DEFAULT_REQUIREMENTS, DISTRIBUTION, REQUIREMENTS, build_wheel
 
 _PIPELINE = {"github": ".github/workflows/grade.yml", "gitlab": ".gitlab-ci.yml"}
 _SELFCHECK = {"github": ".github/workflows/selfcheck.yml", "gitlab": ".gitlab-ci.yml"}
@@ -26,11 +26,13 @@ def write_pipeline(root: Path, system: Literal["github", "gitlab"], source: str 
         files[f"ci/{wheel}"] = content
     files[_PIPELINE[system]] = script(f"{system}.yml", source=_for_pip(source)).encode()
     files[f"{_FOR_STUDENTS}/{_SELFCHECK[system]}"] = script(f"{system}-student.yml").encode()
-    files[f"{_FOR_STUDENTS}/{REQUIREMENTS}"] = script(REQUIREMENTS).encode()
+    files[f"{_FOR_STUDENTS}/{REQUIREMENTS}"] = DEFAULT_REQUIREMENTS.read_bytes()
     said = [_place(root, name, content) for name, content in files.items()]
-    for name in (REQUIREMENTS, "repositories.txt"):
-        if not (root / name).exists():
-            said.append(_place(root, name, script(name).encode()))
+    own = {
+        REQUIREMENTS: DEFAULT_REQUIREMENTS.read_bytes(),
+        "repositories.txt": script("repositories.txt").encode(),
+    }
+    said += [_place(root, name, content) for name, content in own.items() if not (root / name).exists()]
     return [*said, *_ignore(root), *_misplaced(root), *_next_steps(system)]
 
 

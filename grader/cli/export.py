@@ -1,8 +1,9 @@
 """`grader export`"""
 
 import textwrap
+from collections.abc import Callable
 from pathlib import Path
-from typing import Literal
+from typing import Any, TypeAlias
 
 import click
 
@@ -10,77 +11,53 @@ from grader.cli import terminal
 from grader.core.errors import Place
 from grader.course.loader import find_sheet, load_course
 from grader.course.lock import locked
-from grader.lms.upload import Upload
+from grader.lms.registry import SYSTEMS
+from grader.lms.upload import Options, Upload
 
-_ONLY_FOR = {
-    "lms_table": ("moodle", "canvas", "ilias"),
-    "scale": ("moodle", "canvas"),
-    "assignment": ("canvas",),
-    "pass_percent": ("ilias",),
-    "unconfined": ("gradescope",),
-}
+_Command: TypeAlias = Callable[..., None]
+
+
+def _takers(option: str) -> list[str]:
+    return [name for name, system in SYSTEMS.items() if option in system.options]
+
+
+def _option(flag: str, help: str, **settings: Any) -> Callable[[_Command], _Command]:
+    """One that only some systems take."""
+    takers = _takers(flag[2:].replace("-", "_"))
+    return click.option(flag, help=f"{help} For {', '.join(takers)}.", **settings)
 
 
 @click.command("export")
 @click.argument("sheet_id", metavar="SHEET")
-@click.option(
-    "--to",
-    required=True,
-    type=click.Choice(["moodle", "canvas", "ilias", "gradescope"], case_sensitive=False),
-)
-@click.option(
-    "--lms-table",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A table to use this once, in place of the one given to `grade`.",
-)
-@click.option("--scale", is_flag=True, help="Moodle, Canvas: scale the points to the LMS's maximum.")
+@click.option("--to", required=True, type=click.Choice(list(SYSTEMS), case_sensitive=False))
 @click.option("--force", is_flag=True, help="Export although steps are unmarked or grading failed for some.")
-@click.option("--assignment", default="", help="Canvas: the gradebook's column, by title or number.")
-@click.option(
-    "--pass-percent",
-    type=click.FloatRange(0, 100),
-    help="ILIAS status file: set passed from this share of the points on, and failed below it.",
+@_option(
+    "--lms-table",
+    "A table to use this once, in place of the one given to `grade`.",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
 )
-@click.option("--unconfined", is_flag=True, help="Gradescope: run code even where it cannot be confined.")
-def command(
-    sheet_id: str,
-    to: Literal["moodle", "canvas", "ilias", "gradescope"],
-    lms_table: Path | None,
-    scale: bool,
-    force: bool,
-    assignment: str,
-    pass_percent: float | None,
-    unconfined: bool,
-) -> None:
-    """Write the files that take grades and reports into an LMS.
+@_option("--scale", "Scale the points to the LMS's maximum.", is_flag=True)
+@_option("--assignment", "The gradebook's column, by title or number.", default="")
+@_option("--pass-percent", "Set passed from this share of the points on.", type=click.FloatRange(0, 100))
+@_option("--unconfined", "Run code even where it cannot be confined.", is_flag=True)
+def command(sheet_id: str, to: str, lms_table: Path | None, **options: Any) -> None:
+    """Write the files that take grades and reports into an LMS, or its autograder.
 
     They go to reports/SHEET/export/, and the upload steps are printed in the order that works.
-    Whoever has no points gets no grade, never a 0. For Gradescope it writes the autograder.
+    Whoever has no points gets no grade, never a 0.
     """
-    _refuse_foreign_options(to)
+    from grader.pipeline.exporting import export, export_folder
+
+    for name in ("lms_table", *options):
+        given = click.get_current_context().get_parameter_source(name) != click.core.ParameterSource.DEFAULT
+        if given and (takers := _takers(name)) and to not in takers:
+            raise click.UsageError(f"--{name.replace('_', '-')} is only for --to {' or '.join(takers)}")
     course = load_course()
     sheet = find_sheet(course, sheet_id)
-    if to == "gradescope":
-        from grader.ci import gradescope
-
-        terminal.say("\n".join(gradescope.export(course, sheet, unconfined=unconfined)))
-        return
-    from grader.pipeline.exporting import ExportOptions, export, export_folder
-
     with locked(course):
-        upload = export(course, sheet, ExportOptions(to, lms_table, scale, force, assignment, pass_percent))
-    show(
-        upload,
-        export_folder(course, sheet),
-        f"Grades for {upload.count} students" if upload.count else "Reports",
-    )
-
-
-def _refuse_foreign_options(to: str) -> None:
-    context = click.get_current_context()
-    for name, systems in _ONLY_FOR.items():
-        if to not in systems and context.get_parameter_source(name) != click.core.ParameterSource.DEFAULT:
-            raise click.UsageError(f"--{name.replace('_', '-')} is only for --to {' or '.join(systems)}")
+        upload = export(course, sheet, to, lms_table, Options(**options))
+    what = f"Grades for {upload.count} students" if upload.count else "The files"
+    show(upload, export_folder(course, sheet), what)
 
 
 def show(upload: Upload, folder: Path, what: str) -> None:

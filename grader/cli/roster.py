@@ -24,8 +24,8 @@ _MOST_LINES = 30
 def command(table: Path, id_from: str | None, remove_missing: bool, dry_run: bool) -> None:
     """Make or update roster.csv from an LMS's table.
 
-    TABLE is a Moodle grading worksheet, a Canvas gradebook, an ILIAS status file, or any CSV or XLSX list
-    with student numbers, logins or e-mail addresses. Ids, other columns and other students stay as they are.
+    TABLE is what `grade` takes as --lms-table, or any CSV or XLSX list with ids, logins or e-mail
+    addresses. Ids, other columns and other students stay as they are.
     """
     if not Path("course.yaml").exists():
         raise GraderError("there is no course.yaml here; run this in the course folder")

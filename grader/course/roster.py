@@ -1,10 +1,11 @@
 """Who takes the course."""
 
+import logging
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.core.errors import GraderError
+from grader.core.errors import GraderError, Place
 from grader.course.model import Student
 from grader.course.spreadsheet import Row, Spreadsheet, read_spreadsheet, title_key
 
@@ -60,7 +61,17 @@ def read_roster(path: Path) -> dict[str, Student]:
 def roster_table(path: Path) -> Spreadsheet:
     keys = {title_key(title) for title in _ID_TITLES}
     expected = "a column called 'id', and perhaps 'name', 'email' and 'login'"
-    return read_spreadsheet(path, lambda titles: not keys.isdisjoint(titles), expected)
+    table = read_spreadsheet(path, lambda titles: not keys.isdisjoint(titles), expected)
+    mention_encoding(table)
+    return table
+
+
+def mention_encoding(table: Spreadsheet) -> None:
+    """No file says which code page it is in, and a wrong guess garbles names."""
+    if table.guessed_encoding:
+        sample = next((cell for row in table.rows for cell in row.cells if not cell.isascii()), "")[:40]
+        notice = "%s is not Unicode, and was read as %s. If %r is garbled, save it as CSV UTF-8"
+        logging.getLogger("grader").warning(notice, Place(table.path), table.guessed_encoding, sample)
 
 
 def students_of(table: Spreadsheet) -> dict[str, Student]:

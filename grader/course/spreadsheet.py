@@ -13,6 +13,7 @@ from pathlib import Path
 
 from grader.core import storage
 from grader.core.errors import GraderError, Place
+from grader.core.text import Decoded, decode
 
 MAX_ROWS = 200_000
 MAX_COLUMNS = 2_000
@@ -21,8 +22,6 @@ _MAX_UNPACKED_MB = 200
 _MAX_TITLE_ROWS = 50
 _SEPARATORS = ",;\t|"
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad\x1a"))
-# Excel's CSV for Windows, for Macintosh and for MS-DOS.
-_CODE_PAGES = ("cp1252", "mac_roman", "cp850")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +53,8 @@ class Spreadsheet:
     """Its title, if the file is XLSX."""
     remarks: tuple[Row, ...] = ()
     """Titles above the header, and comment lines."""
+    guessed_encoding: str = ""
+    """The code page that was taken, if the file is not Unicode."""
 
     def place(self, row: Row) -> Place:
         return Place(self.path, row.line)
@@ -95,13 +96,19 @@ def read_spreadsheet(
     data = storage.read_bytes(path) if data is None else data
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise GraderError("this is an old or protected Excel file; save it as XLSX or CSV UTF-8", Place(path))
-    readings = _worksheets(data, path) if data.startswith(b"PK\x03\x04") else _dialects(data, path)
+    is_workbook = data.startswith(b"PK\x03\x04")
+    try:
+        decoded = Decoded("", "utf_8") if is_workbook else decode(data, table=True)
+    except UnicodeError as error:
+        raise GraderError(str(error), Place(path)) from None
+    guessed = "" if decoded.is_unicode else decoded.encoding
+    readings = _worksheets(data, path) if is_workbook else _dialects(decoded.text, path)
     for rows, separator, worksheet in readings:
         remarks: list[Row] = []
         for row in islice(rows, _MAX_TITLE_ROWS):
             if is_header({title_key(cell[:200]) for cell in row.cells}):
                 body = tuple(_body(rows, row, path, remarks))
-                return Spreadsheet(path, row, body, separator, worksheet, tuple(remarks))
+                return Spreadsheet(path, row, body, separator, worksheet, tuple(remarks), guessed)
             if any(row.cells):
                 remarks.append(row)
     raise GraderError(f"found no header row: expected {expected}", Place(path, 1))
@@ -131,9 +138,8 @@ def _body(rows: Iterator[Row], header: Row, path: Path, remarks: list[Row]) -> I
 _Reading = tuple[Iterator[Row], str, str | None]
 
 
-def _dialects(data: bytes, path: Path) -> Iterator[_Reading]:
+def _dialects(text: str, path: Path) -> Iterator[_Reading]:
     """Ways to split the text. The one that splits the top into most cells comes first."""
-    text = _decode(data, path)
     if stated := re.match(r'"?sep=([^"\w\n])"?[,;\t]*\n', text, re.IGNORECASE):
         yield _csv_rows("\n" + text[stated.end() :], stated[1], path), stated[1], None
     top = text[:20_000]
@@ -145,7 +151,7 @@ def _dialects(data: bytes, path: Path) -> Iterator[_Reading]:
 def _csv_rows(text: str, separator: str, path: Path) -> Iterator[Row]:
     # Not strict, since a title or a wrong separator would trip it; an open quote is caught below.
     csv.field_size_limit(max(csv.field_size_limit(), len(text) + 10))
-    spaced = separator != " " and f'{separator} "' in text
+    spaced = f'{separator} "' in text
     reader = csv.reader(io.StringIO(text + "\n\n"), delimiter=separator, skipinitialspace=spaced)
     line, last = 1, text.count("\n") + 2
     for cells in reader:
@@ -153,29 +159,6 @@ def _csv_rows(text: str, separator: str, path: Path) -> Iterator[Row]:
             raise GraderError("a quote opens in this row and never closes", Place(path, line))
         yield Row(line, tuple(cells))
         line = reader.line_num + 1
-
-
-def _decode(data: bytes, path: Path) -> str:
-    refusal = GraderError("this is not text in a known encoding; save it as CSV UTF-8", Place(path))
-    try:
-        if b"\0" in data[:200]:
-            data = storage.decode(data).encode()
-        text = storage.decode(data.decode("utf-8").encode())
-    except UnicodeError:
-        # Whole words of non-ASCII bytes are Cyrillic, Greek or East Asian, in a code page that nothing names.
-        if b"\0" in data or re.search(rb"[\x80-\xff]{5}", data):
-            raise refusal from None
-        text = min((data.decode(page, "replace") for page in _CODE_PAGES), key=_oddities)
-        text = storage.decode(text.encode())
-    if "\0" in text:
-        raise refusal
-    return text
-
-
-def _oddities(text: str) -> int:
-    """How often a character is one that a name in this code page would not have there."""
-    pairs = re.findall(r"(?s)(?<=(.))([^\x00-\x7f’–\xa0])", text)
-    return sum(not char.isalpha() or (before.islower() and char.isupper()) for before, char in pairs)
 
 
 def _worksheets(data: bytes, path: Path) -> Iterator[_Reading]:

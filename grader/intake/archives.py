@@ -1,19 +1,20 @@
 """Zip and tar files as folders. Nothing is extracted, so no path or link can lead anywhere."""
 
 import errno
+import gzip
 import io
 import re
 import stat
 import struct
 import zipfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
+from grader.core.text import decode
 from grader.intake import limits, names
 from grader.intake.folders import Barred, Member, MemoryFile, PackedFolder
-from grader.intake.model import HandedFile
 
 ZIP_MAGIC = b"PK\x03\x04"
 TAR_SUFFIXES = (".tar", ".tar.gz", ".tgz")
@@ -21,6 +22,7 @@ ZIP_FAULTS = (zipfile.BadZipFile, NotImplementedError, ValueError, OverflowError
 
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_DOS = "cp850"
 _LOCAL_HEADER = struct.Struct("<4s22xHH")
 # Deeper folders are refused anyway, and a chain of thousands would overflow the stack when it is freed.
 _MAX_PARTS = 3 * limits.FOLDER_DEPTH
@@ -32,7 +34,7 @@ class DamagedError(OSError):
 
 @dataclass(frozen=True, slots=True)
 class ZipEntry:
-    """It knows its own place in the archive, so reading needs neither the directory nor a shared offset."""
+    """Read without `zipfile`, which would parse a whole class's directory again for each hand-in."""
 
     path: str
     size: int
@@ -43,7 +45,7 @@ class ZipEntry:
     crc: int
 
     def at(self, path: str) -> "ZipEntry":
-        return ZipEntry(path, self.size, self.archive, self.offset, self.packed_size, self.method, self.crc)
+        return replace(self, path=path)
 
     def read(self) -> bytes:
         archive = self.archive
@@ -64,22 +66,6 @@ class ZipEntry:
         return file.read(min(self.packed_size, 2 * self.size + 1024)) if magic == ZIP_MAGIC else None
 
 
-@dataclass(frozen=True, slots=True)
-class _BarredMember:
-    key: str
-
-    def at(self, path: str) -> HandedFile:
-        return Barred(path, self.key)
-
-
-@dataclass(frozen=True, slots=True)
-class _TarMember:
-    data: bytes
-
-    def at(self, path: str) -> HandedFile:
-        return MemoryFile(path, self.data)
-
-
 @dataclass(frozen=True)
 class Listing:
     root: PackedFolder
@@ -95,9 +81,16 @@ class Listing:
             self.root.add(parts[:_MAX_PARTS], member)
 
 
+def starts_as_zip(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == ZIP_MAGIC
+
+
 def list_zip(source: Path | bytes) -> Listing:
     """Raises one of ZIP_FAULTS."""
-    with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as archive:
+    with zipfile.ZipFile(
+        io.BytesIO(source) if isinstance(source, bytes) else source, metadata_encoding=_DOS
+    ) as archive:
         entries = archive.infolist()
     location = source if isinstance(source, bytes) else str(source.absolute())
     listing = Listing(PackedFolder(), [])
@@ -108,7 +101,7 @@ def list_zip(source: Path | bytes) -> Listing:
 
 
 def list_handed_archive(path: str, data: bytes) -> Listing:
-    """A student's own archive. Raises RefusedError."""
+    """A student's own archive. Raises UnusableFileError."""
     if not data.startswith(b"PK") and names.split(path)[1] in TAR_SUFFIXES:
         return _list_tar(path, data)
     # Counted before the directory is parsed, which for a million entries takes seconds.
@@ -122,28 +115,21 @@ def list_handed_archive(path: str, data: bytes) -> Listing:
 
 def _member(entry: zipfile.ZipInfo, archive: str | bytes) -> Member:
     if stat.S_ISLNK(entry.external_attr >> 16):
-        return _BarredMember("link")
+        return Barred("", "link")
     if entry.flag_bits & _ENCRYPTED:
-        return _BarredMember("encrypted")
+        return Barred("", "encrypted")
     if entry.compress_type not in _METHODS:
-        return _BarredMember("unknown_archive")
+        return Barred("", "unknown_archive")
     place = (entry.header_offset, entry.compress_size, entry.compress_type, entry.CRC)
     return ZipEntry("", entry.file_size, archive, *place)
 
 
 def _entry_name(entry: zipfile.ZipInfo) -> str:
-    """macOS and Linux tools write UTF-8 without saying so. Windows writes its DOS code page."""
-    if entry.flag_bits & _UTF8_NAME or entry.filename.isascii():
+    """A name is in the DOS code page unless a flag says UTF-8, which macOS and Linux tools leave out."""
+    if entry.flag_bits & _UTF8_NAME or entry.orig_filename.isascii():
         return entry.filename
-    try:
-        raw = entry.filename.encode("cp437")
-    except UnicodeEncodeError:
-        return entry.filename  # Python 3.12 and later take it from a Unicode path field.
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        readings = (raw.decode("cp850"), raw.decode("cp1252", "replace"))
-        return max(readings, key=lambda name: sum(map(str.islower, name)))
+    name = decode(entry.orig_filename.encode(_DOS), table=True)
+    return name.text if name.is_unicode else entry.filename
 
 
 def _unpack(packed: bytes, method: int, size: int) -> bytes | None:
@@ -182,22 +168,27 @@ def _list_tar(path: str, data: bytes) -> Listing:
                     raise tarfile.ReadError
                 if entry.isreg() and not entry.issparse():
                     listing.add(
-                        entry.name, _TarMember(data[entry.offset_data : entry.offset_data + entry.size])
+                        entry.name, MemoryFile("", data[entry.offset_data : entry.offset_data + entry.size])
                     )
                 elif not entry.isdir():
-                    listing.add(entry.name, _BarredMember("link"))
-    except (tarfile.TarError, zlib.error, ValueError, OverflowError, IndexError, RecursionError):
+                    listing.add(entry.name, Barred("", "link"))
+    except (
+        tarfile.TarError,
+        zlib.error,
+        OSError,
+        EOFError,
+        ValueError,
+        OverflowError,
+        IndexError,
+        RecursionError,
+    ):
         raise limits.refused("damaged_archive", path) from None
     return listing
 
 
 def _gunzip(path: str, data: bytes) -> bytes:
-    if not data.startswith(b"\x1f\x8b"):
-        return data
-    stream = zlib.decompressobj(16 + zlib.MAX_WBITS)
-    data = stream.decompress(data, (limits.TOTAL_MB << 20) + 1)
+    if data.startswith(b"\x1f\x8b"):
+        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read((limits.TOTAL_MB << 20) + 1)
     if len(data) > limits.TOTAL_MB << 20:
         raise limits.past_limit("too_large_in_all", path, limits.TOTAL_MB)
-    if not stream.eof:
-        raise limits.refused("damaged_archive", path)
     return data

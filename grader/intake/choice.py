@@ -68,7 +68,7 @@ def _order(candidate: Candidate) -> tuple[int, bool, int, bool, int, str]:
 
 def _is_named(path: str, sheet_id: str) -> bool:
     stem = names.upload(names.split(path)[0])[0].casefold()
-    return sheet_id.casefold() in (stem, names.without_canvas_number(stem))
+    return sheet_id.casefold() in (stem, names.without_counter(stem))
 
 
 def answers_in(text: str, steps: Sequence[str]) -> dict[str, str]:

@@ -17,8 +17,7 @@ class DiskFile:
     location: str
 
     def read(self) -> bytes:
-        with open(self.location, "rb", buffering=0) as file:  # noqa: PTH123 - a Path costs more than the read
-            return file.readall()
+        return Path(self.location).read_bytes()
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +32,9 @@ class MemoryFile:
     def read(self) -> bytes:
         return self.data
 
+    def at(self, path: str) -> HandedFile:
+        return MemoryFile(path, self.data)
+
 
 @dataclass(frozen=True, slots=True)
 class Barred:
@@ -44,12 +46,12 @@ class Barred:
     size: int = 0
 
     def read(self) -> bytes:
-        return b""
-
-    def refusal(self) -> limits.RefusedError:
         if self.limit is None:
-            return limits.refused(self.key, self.path)
-        return limits.past_limit(self.key, self.path, self.limit)
+            raise limits.refused(self.key, self.path)
+        raise limits.past_limit(self.key, self.path, self.limit)
+
+    def at(self, path: str) -> HandedFile:
+        return Barred(path, self.key)
 
 
 @dataclass(frozen=True, slots=True)

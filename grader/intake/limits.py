@@ -15,7 +15,7 @@ CELLS = 2_000
 JSON_CONTAINERS = 2_000_000
 
 
-class RefusedError(Exception):
+class UnusableFileError(Exception):
     """A file cannot be used, for a cause that lies in what was handed in."""
 
     def __init__(self, cause: Note, file: str) -> None:
@@ -24,12 +24,12 @@ class RefusedError(Exception):
         self.file = file
 
 
-class LimitError(RefusedError):
+class LimitError(UnusableFileError):
     """The whole submission is refused."""
 
 
-def refused(key: str, file: str, **params: str | int) -> RefusedError:
-    return RefusedError(note(f"intake.{key}", file=file, **params), file)
+def refused(key: str, file: str, **params: str | int) -> UnusableFileError:
+    return UnusableFileError(note(f"intake.{key}", file=file, **params), file)
 
 
 def past_limit(key: str, file: str, limit: int) -> LimitError:

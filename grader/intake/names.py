@@ -8,7 +8,7 @@ _CLUTTER_FILES = frozenset({"thumbs.db", "desktop.ini", "icon\r"})
 _SUFFIX = re.compile(r"(\.(ipynb|py|tar))?\.[^.]{1,10}$", re.IGNORECASE)
 _LATE = re.compile(r"(late submission|versp(ä|ae|_+)tete abgabe) - ", re.IGNORECASE)
 _REPEAT = re.compile(r" ?\((\d{1,4})\)$")
-_CANVAS_REPEAT = re.compile(r"-(\d{1,4}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$")
+_COUNTER = re.compile(r"-(\d{1,4}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$")
 _AFTER_EVERY_REPEAT = 10_000
 
 
@@ -40,7 +40,7 @@ def split(path: str) -> tuple[str, str]:
 
 
 def is_late(path: str) -> bool:
-    """ILIAS puts a label before the name of a late file."""
+    """An LMS may put a label before the name of a late file."""
     return _LATE.match(path.rpartition("/")[2]) is not None
 
 
@@ -54,9 +54,9 @@ def upload(stem: str) -> tuple[str, int]:
     return stem, rank
 
 
-def without_canvas_number(stem: str) -> str:
-    """Canvas calls the second `helper.py` that a student ever uploads `helper-1.py`."""
-    return _CANVAS_REPEAT.sub("", stem)
+def without_counter(stem: str) -> str:
+    """An LMS may call the second `helper.py` that a student ever uploads `helper-1.py`."""
+    return _COUNTER.sub("", stem)
 
 
 def numbered(name: str, number: int) -> str:

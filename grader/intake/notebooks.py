@@ -13,7 +13,7 @@ _COLAB_OUTPUTS = ("ounted at /content/", "application/vnd.google.colaboratory")
 
 
 def read_notebook(path: str, text: str) -> tuple[tuple[Cell, ...], tuple[Cell, ...], bool]:
-    """The code cells, the other cells, and whether it last ran in Colab. Raises RefusedError."""
+    """The code cells, the other cells, and whether it last ran in Colab. Raises UnusableFileError."""
     notebook = _parsed(path, text)
     is_old = "cells" not in notebook and "worksheets" in notebook
     cells = _upgraded_cells(path, notebook) if is_old else notebook.get("cells")

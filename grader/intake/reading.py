@@ -70,7 +70,7 @@ def _codes(contents: Contents) -> list[Code]:
                 codes.append(read_code(path, data))
             except limits.LimitError:
                 raise
-            except limits.RefusedError as refusal:
+            except limits.UnusableFileError as refusal:
                 if data.strip() or not path.endswith("__init__.py"):
                     contents.refusals.append(refusal)
     return codes
@@ -137,7 +137,7 @@ def _with_first_names(files: dict[str, bytes], chosen: Code) -> dict[str, bytes]
     for path in files:
         stem, suffix = file_names.split(path)
         first, upload = file_names.upload(stem)
-        first = file_names.without_canvas_number(first)
+        first = file_names.without_counter(first)
         if first and first != stem:
             renamed.append((upload, posixpath.join(posixpath.dirname(path), first + suffix), path))
     restored = dict(files)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from grader.intake import limits, names
 from grader.intake.archives import TAR_SUFFIXES, ZIP_MAGIC, DamagedError, list_handed_archive
-from grader.intake.folders import Barred, files_in
+from grader.intake.folders import files_in
 from grader.intake.model import HandedFile
 
 _ARCHIVES = (".zip", ".ipynb.zip", ".py.zip", *TAR_SUFFIXES)
@@ -23,7 +23,7 @@ class Contents:
     archives: dict[str, bytes] = field(default_factory=dict)
     documents: list[str] = field(default_factory=list)
     """For people, so never read."""
-    refusals: list[limits.RefusedError] = field(default_factory=list)
+    refusals: list[limits.UnusableFileError] = field(default_factory=list)
     count: int = 0
     size: int = 0
 
@@ -47,7 +47,7 @@ def _take(files: Sequence[HandedFile], contents: Contents, depth: int) -> None:
             _take_one(file, suffix, contents, depth)
         except limits.LimitError:
             raise
-        except limits.RefusedError as refusal:
+        except limits.UnusableFileError as refusal:
             contents.refusals.append(refusal)
         except DamagedError:
             if depth == 0:  # In the instructor's download, which is not the student's doing.
@@ -80,8 +80,6 @@ def _count_size(file: HandedFile, suffix: str, contents: Contents) -> None:
 
 
 def _take_one(file: HandedFile, suffix: str, contents: Contents, depth: int) -> None:
-    if isinstance(file, Barred):
-        raise file.refusal()
     data = file.read()
     if suffix not in _ARCHIVES and not (suffix in _PERHAPS_RENAMED_ZIPS and data.startswith(ZIP_MAGIC)):
         contents.files[file.path] = data
@@ -105,7 +103,7 @@ def listed_files(files: Sequence[HandedFile], *, open_archives: bool = True) -> 
         inside = []
         if is_archive and open_archives:
             room -= file.size
-            with suppress(limits.RefusedError, DamagedError):
+            with suppress(limits.UnusableFileError, DamagedError):
                 listing = list_handed_archive(file.path, file.read())
                 inside = listed_files(files_in(listing.root, file.path), open_archives=False)
         found += inside or [file]

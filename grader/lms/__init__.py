@@ -1,1 +1,1 @@
-"""Private. Moodle, Canvas and ILIAS."""
+"""Learning platforms: one module or folder for each, listed in `registry.py`."""

@@ -8,27 +8,9 @@ from grader.core.errors import GraderError
 from grader.course.roster import spreadsheet_damage
 from grader.course.spreadsheet import Row, Spreadsheet
 
-_MONTHS = {
-    name: number
-    for number, names in enumerate(
-        (
-            "jan jän",
-            "feb",
-            "mar mär mrz",
-            "apr",
-            "may mai",
-            "jun",
-            "jul",
-            "aug",
-            "sep",
-            "oct okt",
-            "nov",
-            "dec dez",
-        ),
-        1,
-    )
-    for name in names.split()
-}
+_ENGLISH = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_GERMAN = {"jän": 1, "mär": 3, "mrz": 3, "mai": 5, "okt": 10, "dez": 12}
+_MONTHS = {name: number for number, name in enumerate(_ENGLISH, 1)} | _GERMAN
 _WEEKDAY = r"(?:[^\W\d]+\.?,? )?"
 _DATES = (
     _WEEKDAY + r"(?P<day>\d\d?)[. -]+(?P<month>[^\W\d]+)[., -]+(?P<year>\d{4})",
@@ -78,10 +60,8 @@ def time(text: str, zone: ZoneInfo) -> datetime | None:
     hour = int(found["hour"])
     if found["half"]:
         hour = hour % 12 + 12 * (found["half"].lower() == "p")
-    if offset := found["offset"]:
-        offset = "+00:00" if offset in "Zz" else offset
     try:
-        shift = datetime.strptime(offset, "%z").tzinfo if offset else zone
+        shift = datetime.strptime(found["offset"].upper(), "%z").tzinfo if found["offset"] else zone
         clock = (hour, int(found["minute"]), int(found["second"] or 0))
         moment = datetime(int(found["year"]), month, int(found["day"]), *clock, tzinfo=shift or UTC)
     except ValueError:

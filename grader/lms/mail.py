@@ -11,6 +11,9 @@ from grader.core import storage
 from grader.course.model import Course, Owner, Sheet, Student
 from grader.render.language import language_for
 
+HOW_TO_SEND = (
+    "Open each .eml file in your mail program and send it, or pipe it to `sendmail -t`. Nothing was sent."
+)
 _ADDRESS = re.compile(r"([\w!#$%&'*+/^`{|}~-]+(?:\.[\w!#$%&'*+/^`{|}~-]+)*)@([\w-]+(?:\.[\w-]+)*)", re.ASCII)
 # Not as text, so that no mail program changes line ends or shows the page in place of the message.
 _TYPES = {".pdf": "pdf", ".ipynb": "x-ipynb+json"}

@@ -1,17 +1,16 @@
 """Making and updating the roster from an LMS's table."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from grader.core import storage
 from grader.core.errors import GraderError, Place
 from grader.course.model import Student
-from grader.course.roster import Columns, id_fault, roster_table, students_of
+from grader.course.roster import Columns, id_fault, mention_encoding, roster_table, students_of
 from grader.course.spreadsheet import Row, Spreadsheet, csv_text, text_cell
-from grader.lms import canvas
+from grader.intake.people import Directory
+from grader.lms.matching import match_table
 from grader.lms.model import Person, Table
-from grader.lms.people import Directory, match_table
 from grader.lms.tables import read_table
 
 
@@ -70,10 +69,11 @@ class _Roster:
 def update_roster(path: Path, source: Path, id_from: str | None, remove_missing: bool, write: bool) -> Update:
     """`id_from` is `number`, `login` or `email`. An id that is in the roster never changes."""
     table = read_table(source, any_list=True)
-    if not table.people:
+    if table.spreadsheet is None:
         raise GraderError(
             "this template names folders only; give a status file or a list of members", Place(source)
         )
+    mention_encoding(table.spreadsheet)
     roster, update = _Roster(path), Update()
     matches = match_table(table, Directory(roster.students.values()), {})
     taken = {id.casefold(): 0 for id in roster.students}
@@ -84,10 +84,11 @@ def update_roster(path: Path, source: Path, id_from: str | None, remove_missing:
         elif match.candidates:
             cause = "shares a student with another row" if match.contested else "fits several students"
             update.skipped.append(f"{table.place(person)}: {cause} ({', '.join(sorted(match.candidates))})")
-        elif not canvas.is_test_student(person) or table.system != "canvas":
+        elif not person.is_test:
             _add(roster, table, person, _new_id(person.details, id_from), taken, update)
     if not update.added and not any(match.student for match in matches):
-        raise GraderError(_nobody_usable(update.skipped), Place(source))
+        cause = "nobody in this table can be put in the roster; it needs ids, logins or e-mail addresses"
+        raise GraderError(cause + "".join(f" ({line})" for line in update.skipped[:1]), Place(source))
     listed = {id for match in matches for id in match.candidates}
     update.missing = [id for id in roster.students if id not in listed]
     for id in update.missing if remove_missing else ():
@@ -126,18 +127,6 @@ def _add(
         hint = "; a spreadsheet may have dropped leading zeros" if id.isdigit() else "; try another --id-from"
         raise GraderError(f"the id {id} is also in {other}{hint}", table.place(person))
     taken[id.casefold()] = person.row.line
-    for column, text in (
-        ("id", id),
-        ("name", details.name),
-        ("email", details.email),
-        ("login", details.login),
-    ):
+    update.added.append(student := replace(details, id=id))
+    for column, text in asdict(student).items():
         roster.set(id, column, text)
-    update.added.append(Student(id, details.name, details.email, details.login))
-
-
-def _nobody_usable(skipped: Sequence[str]) -> str:
-    cause = (
-        "nobody in this table can be put in the roster; it needs student numbers, logins or e-mail addresses"
-    )
-    return f"{cause} ({skipped[0]})" if skipped else cause

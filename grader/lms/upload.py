@@ -1,19 +1,27 @@
 """What goes back into an LMS."""
 
-import io
 import re
-import zipfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
-from grader.core import storage
 from grader.core.listing import listed
 from grader.lms.cells import points_text
 
 Attachments: TypeAlias = Mapping[str, Mapping[str, Path]]
 """For each student's id, the files that they get, by name."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """Of `grader export`."""
+
+    scale: bool = False
+    force: bool = False
+    assignment: str = ""
+    pass_percent: float | None = None
+    unconfined: bool = False
 
 
 @dataclass(frozen=True)
@@ -23,8 +31,7 @@ class Grades:
     maximum: float
     excused: frozenset[str]
     reports: Attachments
-    scale: bool = False
-    force: bool = False
+    options: Options
 
 
 @dataclass
@@ -40,30 +47,18 @@ class Upload:
         if students := list(students):
             self.warnings.append(f"{text}: {listed(students, 30)}")
 
-
-def scale_factor(grades: Grades, lms_maximum: float, system: str, upload: Upload) -> float:
-    if abs(lms_maximum - grades.maximum) < 0.005:
-        return 1
-    theirs, ours = points_text(lms_maximum), points_text(grades.maximum)
-    differ = f"{system}'s maximum is {theirs} and the sheet's is {ours}"
-    scaled = grades.scale and grades.maximum > 0 and lms_maximum > 0
-    if scaled:
-        upload.warnings.append(f"{differ}; the points are scaled to {theirs}")
-        return lms_maximum / grades.maximum
-    upload.warnings.append(f"{differ}; the points are not scaled. Set {system}'s to {ours}, or add --scale")
-    return 1
-
-
-def zip_of(entries: Sequence[tuple[str, Path | bytes]]) -> bytes:
-    """The same bytes for the same entries."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, source in entries:
-            entry = zipfile.ZipInfo(name, (2000, 1, 1, 0, 0, 0))
-            entry.external_attr = 0o100644 << 16
-            data = source if isinstance(source, bytes) else storage.read_bytes(source)
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+    def scores(self, grades: Grades, maximum: float, system: str) -> dict[str, str]:
+        """Each student's points as text, for an assignment with this maximum."""
+        factor = 1.0
+        if abs(maximum - grades.maximum) >= 0.005:
+            theirs, ours = points_text(maximum), points_text(grades.maximum)
+            outcome = f"not scaled. Set {system}'s to {ours}, or add --scale"
+            if grades.options.scale and grades.maximum > 0 and maximum > 0:
+                factor, outcome = maximum / grades.maximum, f"scaled to {theirs}"
+            self.warnings.append(
+                f"{system}'s maximum is {theirs} and the sheet's is {ours}; the points are {outcome}"
+            )
+        return {id: points_text(points * factor) for id, points in grades.points.items()}
 
 
 def plain_name(name: str, otherwise: str) -> str:

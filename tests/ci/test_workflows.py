@@ -13,11 +13,11 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from grader.ci.scripts import script
 from grader.ci.workflows import write_pipeline
 from grader.core.errors import GraderError
 from grader.course.loader import load_course
 from grader.course.papers import Papers
+from grader.lms import gradescope
 from grader.pipeline.issuing import generate, solve
 from grader.render.sheet.files import filled
 from grader.sandbox import protections
@@ -50,7 +50,9 @@ def test_the_scripts_that_actionlint_does_not_see_pass_shellcheck(tmp_path):
     if not shutil.which("shellcheck"):
         pytest.skip("shellcheck is not installed")
     write_pipeline(tmp_path, "gitlab", SOURCE)
-    scripts = [script("setup.sh", wheel="grader.whl"), script("run_autograder")]
+    scripts = [
+        Path(gradescope.__file__).with_name(name).read_text() for name in ("setup.sh", "run_autograder")
+    ]
     for file in (PIPELINES["gitlab"], SELFCHECKS["gitlab"]):
         for job in yaml.safe_load((tmp_path / file).read_text()).values():
             scripts.append("\n".join([*job.get("before_script", []), *job.get("script", [])]))

@@ -25,10 +25,7 @@ def read(tmp_path, content):
     "content",
     [
         CLEAN,
-        *(
-            CLEAN.encode(name)
-            for name in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252", "mac_roman", "cp850")
-        ),
+        *(CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252", "mac_roman", "cp850")),
         *(CLEAN.replace(",", separator) for separator in (";", "\t", "|", " , ")),
         *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\n\n", "\n,,\n", ",,\n")),
         "sep=;\r\n" + CLEAN.replace(",", ";"),
@@ -79,7 +76,7 @@ def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):
         ("id,ID\n1,2\n", 1, "two columns"),
         ("1,Student One\n", 1, "column called 'id'"),
         ("", 1, "column called 'id'"),
-        ("id,name\n1,Студент\n".encode("cp1251"), None, "UTF-8"),
+        (CLEAN.encode("utf-16-le"), None, "UTF-8"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", None, "XLSX"),
         (b"PK\x03\x04 cut off", None, "XLSX"),
     ],
@@ -109,3 +106,11 @@ def test_text_cell():
     assert [text_cell(text) for text in ("=1", " +1", "-1", "@a", "\tb", "a=1", "")] == [
         "'=1", "' +1", "'-1", "'@a", "'\tb", "a=1", "",
     ]  # fmt: skip
+
+
+def test_a_guessed_encoding_is_mentioned_with_a_sample(tmp_path, caplog):
+    read(tmp_path, CLEAN)
+    assert not caplog.messages
+    name = read(tmp_path, "id,name\n1,Małgorzata Przykład\n".encode("cp1250"))["1"].name
+    (notice,) = caplog.messages
+    assert "roster.csv is not Unicode" in notice and name in notice and "\n" not in notice

@@ -57,9 +57,7 @@ def test_tar_archives():
     assert read(tarred({"a.py": "p = 1"})[:-30], "w.tgz").cause.key == "intake.damaged_archive"
 
 
-@pytest.mark.parametrize(
-    "raw", ["Lösung".encode(), "Lo\u0308sung".encode(), "Lösung".encode("cp850"), b"L\xf6sung"]
-)
+@pytest.mark.parametrize("raw", ["Lösung".encode(), "Lo\u0308sung".encode(), "Lösung".encode("cp850")])
 def test_names_that_do_not_state_their_encoding(raw):
     data = zipped({"Z" * len(raw) + ".py": "p = 1"}).replace(b"Z" * len(raw), raw)
     assert read(data).program.file == "work.zip/Lösung.py"

@@ -38,9 +38,7 @@ def sources(submission):
     return [cell.source for cell in submission.program.cells]
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("name", ["Übung 1.IPYNB", "work.py"])
 def test_encodings_and_line_ends(encoding, name):
     code = 'p = "früh"\r\nq = 1\r\n'
@@ -48,9 +46,9 @@ def test_encodings_and_line_ends(encoding, name):
     assert sources(read({name: text.encode(encoding)})) == ['p = "früh"\nq = 1\n']
 
 
-def test_a_declared_encoding_and_a_stray_windows_byte():
+def test_a_declared_encoding():
     assert "Привет" in sources(read({"a.py": "# coding: cp1251\np = 'Привет'".encode("cp1251")}))[0]
-    assert sources(read({"a.py": "p = '8♥'".encode() + b" # f\xfcr"})) == ["p = '8♥' # für"]
+    assert "früh" in sources(read({"a.py": "# -*- coding: utf-8 -*-\np = 'früh'".encode("cp1252")}))[0]
 
 
 def test_cells_are_numbered_among_all_and_need_no_metadata():
@@ -93,6 +91,7 @@ def test_a_renamed_notebook_is_a_notebook(name):
         ("a.ipynb", "[" * 100_000, "not_notebook"),
         ("a.ipynb", "<!DOCTYPE html><html>", "web_page"),
         ("a.ipynb", '{\n<<<<<<< HEAD\n"cells": []', "merge_conflict"),
+        ("a.py", "p = 1".encode("utf-16-le"), "not_text"),
         ("a.py", "%PDF-1.4", "not_python"),
         ("a.py", "{\\rtf1 p = 1}", "not_python"),
         ("a.pdf", "%PDF-1.4", "no_code"),

@@ -3,6 +3,8 @@
 import email
 import email.policy
 import io
+import shutil
+from dataclasses import replace
 
 import openpyxl
 import pytest
@@ -10,9 +12,10 @@ import pytest
 from grader.cli.export import show
 from grader.core.errors import GraderError, UnfinishedError
 from grader.course.model import Student
-from grader.lms import canvas_upload, ilias_upload, mail, moodle_upload
-from grader.lms.recipients import Recipients
-from grader.lms.upload import Grades, Upload
+from grader.lms import mail
+from grader.lms.ilias.upload import Recipients
+from grader.lms.upload import Grades, Options, Upload
+from grader.pipeline.exporting import system_for
 from tests.sample_hand_ins import Classroom, put
 from tests.sample_lms import from_csv
 
@@ -30,37 +33,32 @@ Two,Student,4712,12345,s_two,A,3.00,,
 
 
 def grades(points, maximum=10, **options):
-    return Grades(points, maximum, frozenset(), {}, **options)
+    return Grades(points, maximum, frozenset(), {}, Options(**options))
 
 
 @pytest.fixture
-def recipients(tmp_path):
-    def recipients(system, table):
-        room = Classroom(tmp_path)
-        return Recipients(room.course, room.sheet, room.owners, system, put(tmp_path, {"t": table}) / "t")
-
-    return recipients
+def lms(tmp_path):
+    return lambda name, table: system_for(Classroom(tmp_path), name, put(tmp_path, {"t": table}) / "t")
 
 
-def to_moodle(recipients, table, grades):
-    people = recipients("moodle", table)
-    upload = moodle_upload.export(people.spreadsheet(), people.matches, grades, "")
+def to_moodle(lms, table, grades):
+    upload = lms("moodle", table).export(grades)
     return [row[2] for row in from_csv(upload.files["moodle-grades.csv"])[1:]], " ".join(upload.warnings)
 
 
-def test_moodle_gets_a_real_zero_and_nothing_that_it_would_misread(recipients):
-    cells, warnings = to_moodle(recipients, WORKSHEET, grades({"0012345": 0, "ab12cd": 5, "777": 1}))
+def test_moodle_gets_a_real_zero_and_nothing_that_it_would_misread(lms):
+    cells, warnings = to_moodle(lms, WORKSHEET, grades({"0012345": 0, "ab12cd": 5, "777": 1}))
     assert cells == ["0", "7.5", ""]
     assert "overridden in Moodle, so left out: ab12cd" in warnings
     assert "not in the worksheet, so they get nothing: 777" in warnings
 
 
-def test_a_grade_above_moodles_maximum(recipients):
+def test_a_grade_above_moodles_maximum(lms):
     points = {"0012345": 12, "12345": 6}
     with pytest.raises(UnfinishedError, match="--scale"):
-        to_moodle(recipients, WORKSHEET, grades(points, 12))
-    assert to_moodle(recipients, WORKSHEET, grades(points, 12, scale=True))[0] == ["10", "5", ""]
-    assert to_moodle(recipients, WORKSHEET, grades(points, 12, force=True))[0] == ["", "6", ""]
+        to_moodle(lms, WORKSHEET, grades(points, 12))
+    assert to_moodle(lms, WORKSHEET, grades(points, 12, scale=True))[0] == ["10", "5", ""]
+    assert to_moodle(lms, WORKSHEET, grades(points, 12, force=True))[0] == ["", "6", ""]
 
 
 @pytest.mark.parametrize(
@@ -72,40 +70,38 @@ def test_a_grade_above_moodles_maximum(recipients):
         ("@uni", "@other", "grader roster"),
     ],
 )
-def test_a_worksheet_that_cannot_go_back(recipients, old, new, cause):
+def test_a_worksheet_that_cannot_go_back(lms, old, new, cause):
     with pytest.raises(GraderError, match=cause):
-        to_moodle(recipients, WORKSHEET.replace(old, new), grades({}))
+        to_moodle(lms, WORKSHEET.replace(old, new), grades({}))
 
 
-def test_the_canvas_column_is_never_guessed_among_several(recipients, tmp_path):
-    sheet, table = Classroom(tmp_path).sheet, recipients("canvas", GRADEBOOK).spreadsheet()
+def test_the_canvas_column_is_never_guessed_among_several(lms, tmp_path):
+    def column(table, assignment=""):
+        shutil.rmtree(tmp_path / "course/records/sheet1", ignore_errors=True)
+        upload = lms("canvas", table).export(grades({}, assignment=assignment))
+        return from_csv(upload.files["canvas-grades.csv"])[0][-1][-3:]
+
     with pytest.raises(GraderError, match=r"--assignment.*Quiz \(1\)"):
-        canvas_upload.assignment_column(table, sheet, "", [])
-    assert [canvas_upload.assignment_column(table, sheet, name, []) for name in ("quiz", "2", "Old (3)")] == [
-        6,
-        7,
-        8,
-    ]
-    titled = recipients("canvas", GRADEBOOK.replace("Quiz", "Sheet 1: Cards")).spreadsheet()
-    assert canvas_upload.assignment_column(titled, sheet, "", []) == 6
-    only = recipients("canvas", GRADEBOOK.replace(" (2)", "").replace(" (3)", "")).spreadsheet()
-    assert canvas_upload.assignment_column(only, sheet, "", []) == 6
-    with pytest.raises(GraderError):
-        canvas_upload.assignment_column(only, sheet, "", ["Quiz (1)"])
+        column(GRADEBOOK)
+    assert [column(GRADEBOOK, name) for name in ("quiz", "2", "Old (3)")] == ["(1)", "(2)", "(3)"]
+    assert column(GRADEBOOK.replace("Quiz", "Sheet 1: Cards")) == "(1)"
+    only = GRADEBOOK.replace(" (2)", "").replace(" (3)", "")
+    assert column(only) == "(1)"
+    room = Classroom(tmp_path)
+    room.sheet = room.course.sheets["other"] = replace(room.sheet, id="other")
+    with pytest.raises(GraderError, match="cannot tell"):
+        system_for(room, "canvas", tmp_path / "t").export(grades({}))
 
 
-def test_a_canvas_file_has_no_formula_no_empty_score_and_no_title_of_a_total(recipients):
-    people = recipients("canvas", GRADEBOOK)
-    upload = canvas_upload.export(
-        people.spreadsheet(), people.matches, grades({"0012345": 2.5}, scale=True), 7, {}
-    )
+def test_a_canvas_file_has_no_formula_no_empty_score_and_no_title_of_a_total(lms):
+    upload = lms("canvas", GRADEBOOK).export(grades({"0012345": 2.5}, scale=True, assignment="2"))
     assert from_csv(upload.files["canvas-grades.csv"]) == [
         ["Student", "ID", "Section", "Assignment (2)"],
         ["'=One, Student", "4711", "A", "250"],
     ]
 
 
-def test_an_ilias_workbook_is_edited_in_place(recipients):
+def test_an_ilias_workbook_is_edited_in_place(lms):
     book, buffer = openpyxl.Workbook(), io.BytesIO()
     book.active.title = "members"
     header = ["update", "usr_id", "login", "lastname", "firstname", "status", "mark", "notice"]
@@ -113,12 +109,9 @@ def test_an_ilias_workbook_is_edited_in_place(recipients):
     for number, login in enumerate(["sone", "s_two", "sthree"], 90):
         book.active.append([1, number, login, "Twö", "Student", "notgraded", None, "kept"])
     book.save(buffer)
-    people = recipients("ilias", buffer.getvalue())
-    folders = people.ilias_folders()
-    assert folders.members["12345"] == "Twoe_Student_s_two_91"
-    upload = ilias_upload.export(
-        folders, people.table, people.matches, grades({"0012345": 5, "12345": 4.5}), 50
-    )
+    ilias = lms("ilias", buffer.getvalue())
+    assert ilias.recipients().members["12345"] == "Twoe_Student_s_two_91"
+    upload = ilias.export(grades({"0012345": 5, "12345": 4.5}, pass_percent=50))
     first, *rows = openpyxl.load_workbook(io.BytesIO(upload.files["status.xlsx"]))["members"].values
     assert list(first) == header
     assert [(row[0], *row[5:]) for row in rows] == [
@@ -131,10 +124,10 @@ def test_an_ilias_workbook_is_edited_in_place(recipients):
 def test_ilias_needs_no_table_after_a_download(tmp_path):
     room = Classroom(tmp_path)
     with pytest.raises(GraderError, match="--lms-table"):
-        Recipients(room.course, room.sheet, room.owners, "ilias", None).ilias_folders()
+        system_for(room, "ilias", None).recipients()
     room.download({"B/Abgaben/One_Student_sone_90/a.py": ""})
-    folders = Recipients(room.course, room.sheet, room.owners, "ilias", None).ilias_folders()
-    assert folders == ilias_upload.Folders("multi_feedback_sheet1", {"0012345": "One_Student_sone_90"})
+    folders = system_for(room, "ilias", None).recipients()
+    assert folders == Recipients("multi_feedback_sheet1", {"0012345": "One_Student_sone_90"})
 
 
 def test_a_mail_goes_to_one_student_whatever_the_roster_holds(tmp_path):
@@ -155,18 +148,16 @@ def test_a_mail_goes_to_one_student_whatever_the_roster_holds(tmp_path):
     assert [message("", text) for text in ("", "none", "a@uni.example, b@uni.example")] == [None] * 3
 
 
-def test_moodle_gets_its_own_titles_back(recipients):
-    people = recipients(
-        "moodle", WORKSHEET.replace("Identifier", "IDENTIFIER").replace(";Grade;", ";grade ;")
-    )
-    upload = moodle_upload.export(people.spreadsheet(), people.matches, grades({}), "")
+def test_moodle_gets_its_own_titles_back(lms):
+    table = WORKSHEET.replace("Identifier", "IDENTIFIER").replace(";Grade;", ";grade ;")
+    upload = lms("moodle", table).export(grades({}))
     assert from_csv(upload.files["moodle-grades.csv"])[0] == WORKSHEET.splitlines()[0].split(";")
 
 
-def test_a_status_file_with_moved_columns_does_not_go_back(recipients):
-    people = recipients("ilias", "update,usr_id,login,mark,status\n0,90,sone,,notgraded\n")
+def test_a_status_file_with_moved_columns_does_not_go_back(lms):
+    ilias = lms("ilias", "update,usr_id,login,mark,status\n0,90,sone,,notgraded\n")
     with pytest.raises(GraderError, match="by position"):
-        ilias_upload.export(people.ilias_folders(), people.table, people.matches, grades({}), None)
+        ilias.export(grades({}))
 
 
 def test_the_steps_keep_a_files_name_on_one_line(capsys, tmp_path):

@@ -16,7 +16,7 @@ from grader.course.model import Owner, Sheet
 from grader.course.times import deadline_for
 from grader.intake import names as file_names
 from grader.intake.code import SUFFIXES
-from grader.intake.folders import DiskFolder, Unlisted, files_in, on_disk
+from grader.intake.folders import Barred, DiskFolder, Unlisted, files_in, on_disk
 from grader.intake.git.choice import Choice, choose, cutoff
 from grader.intake.git.files import GitFile, Refused, files_of
 from grader.intake.git.history import USUAL_DEFAULTS, Branch, Commit, branches_of, default_branch, history
@@ -55,10 +55,12 @@ def holds_repositories(path: Path, owners: Mapping[str, Owner] | None = None) ->
     """
     if not path.is_dir():
         return False
-    if _is_students(path.resolve(), Names(owners or {})):
+    names = Names(owners or {})
+    if _is_students(path.resolve(), names):
         return True
     entries = _entries(path).values()
-    if any("_assignsubmission_" in entry.name for entry in entries):
+    # In an LMS's download, every student may have handed in a `.git` folder.
+    if owners and not any(e.name.endswith(".git") or names.ends_in_one(e.name) for e in entries):
         return False
     return 2 * sum(map(_is_repository, entries)) > len(entries)
 
@@ -183,7 +185,7 @@ class _Collector:
 
     def _repository(self, owner: str, name: str, path: Path) -> _Found:
         if path.is_symlink():
-            return _Found(HandIn(owner, (Refused(name, note("intake.link", file=name)),)))
+            return _Found(HandIn(owner, (Barred(name, "link"),)))
         folder = git_folder(path) if path.is_dir() else None
         if folder is None:
             files = files_in(on_disk(path), "" if path.is_dir() else name)

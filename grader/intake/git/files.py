@@ -39,7 +39,7 @@ class GitFile:
     def read(self) -> bytes:
         data = _read(self.store, self.together or (self.blob,))[self.blob.id]
         if data.startswith(_LFS):
-            raise limits.RefusedError(note("ci.lfs", file=self.path), self.path)
+            raise limits.UnusableFileError(note("ci.lfs", file=self.path), self.path)
         return data
 
 
@@ -52,7 +52,7 @@ class Refused:
     size: int = 0
 
     def read(self) -> bytes:
-        raise limits.RefusedError(self.cause, self.path)
+        raise limits.UnusableFileError(self.cause, self.path)
 
 
 @dataclass(frozen=True, slots=True)

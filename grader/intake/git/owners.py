@@ -1,26 +1,17 @@
 """Whose a repository or a branch is, by its name."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from grader.course.model import Owner
 from grader.intake.git.work import Wanted
+from grader.intake.people import Directory
 
 
 class Names:
     def __init__(self, owners: Mapping[str, Owner]) -> None:
-        self._ids: dict[str, set[str]] = defaultdict(set)
-        self._logins: dict[str, set[str]] = defaultdict(set)
-        for owner in owners.values():
-            for name in (owner.id, *([owner.name] if owner.team else []), *(one.id for one in owner.members)):
-                self._ids[name.casefold()].add(owner.id)
-            for member in owner.members:
-                for name in filter(None, (member.login, member.email)):
-                    self._logins[name.casefold()].add(owner.id)
-
-    def exactly(self, name: str) -> set[str]:
-        return self._ids.get(name.casefold()) or self._logins.get(name.casefold()) or set()
+        self.exactly = Directory((), owners).owners_named
 
     def ends_in_one(self, name: str) -> bool:
         return bool(self.exactly(name)) or any(self._prefixed(name))

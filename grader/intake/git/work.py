@@ -120,7 +120,7 @@ def _codes(files: Sequence[HandedFile]) -> list[Code]:
             room -= file.size
             try:
                 codes.append(read_code(file.path, file.read()))
-            except limits.RefusedError:
+            except limits.UnusableFileError:
                 continue  # Reading the hand-in says what is wrong with it.
     return codes
 

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.core.errors import GraderError
+from grader.core.zips import zipped
 from grader.course.spreadsheet import Row, Spreadsheet, csv_text
 from grader.lms import cells
+from grader.lms.matching import Match
 from grader.lms.model import Table
-from grader.lms.people import Match
-from grader.lms.upload import Attachments, Grades, Upload, zip_of
+from grader.lms.upload import Attachments, Grades, Upload
 
 _STATUSES = ("notgraded", "passed", "failed")
 _ORDER = (
@@ -27,7 +28,7 @@ _UNKNOWN = (
 
 
 @dataclass(frozen=True)
-class Folders:
+class Recipients:
     top: str
     members: Mapping[str, str]
     """Each student's folder."""
@@ -37,18 +38,12 @@ class Folders:
         return self.top + ".zip"
 
 
-def export(
-    folders: Folders,
-    table: Table | None,
-    matches: Sequence[Match],
-    grades: Grades,
-    pass_percent: float | None,
-) -> Upload:
-    upload = Upload(steps=[_UPLOAD.format(folders.zip_name), _CONFIRM])
-    entries = _entries(folders, grades.reports, upload)
+def export(recipients: Recipients, table: Table | None, matches: Sequence[Match], grades: Grades) -> Upload:
+    upload = Upload(steps=[_UPLOAD.format(recipients.zip_name), _CONFIRM])
+    entries = _entries(recipients, grades.reports, upload)
     if table and table.spreadsheet and table.spreadsheet.column("mark") is not None:
-        name, data = _status_file(table.spreadsheet, table.data, matches, grades, pass_percent, upload)
-        entries.append((f"{folders.top}/{name}", data))
+        name, data = _status_file(table.spreadsheet, table.data, matches, grades, upload)
+        entries.append((f"{recipients.top}/{name}", data))
         upload.files[name] = data
         upload.steps.append(
             f"The zip holds {name}, which sets the marks; check one. If your site takes that file in another "
@@ -59,35 +54,32 @@ def export(
             "The zip carries no marks. Enter them from grades.csv, or, if your site has status files, "
             "export again with that file as --lms-table."
         )
-    upload.files[folders.zip_name] = zip_of(entries)
+    upload.files[recipients.zip_name] = zipped(entries)
     return upload
 
 
-def hand_out(folders: Folders, sheets: Attachments) -> Upload:
-    upload = Upload(steps=[_UPLOAD.format(folders.zip_name), _CONFIRM])
-    upload.files[folders.zip_name] = zip_of(_entries(folders, sheets, upload))
-    upload.count = sum(id in folders.members for id in sheets)
+def hand_out(recipients: Recipients, sheets: Attachments) -> Upload:
+    upload = Upload(steps=[_UPLOAD.format(recipients.zip_name), _CONFIRM])
+    upload.files[recipients.zip_name] = zipped(_entries(recipients, sheets, upload))
+    upload.count = sum(id in recipients.members for id in sheets)
     return upload
 
 
-def _entries(folders: Folders, attachments: Attachments, upload: Upload) -> list[tuple[str, Path | bytes]]:
+def _entries(
+    recipients: Recipients, attachments: Attachments, upload: Upload
+) -> list[tuple[str, Path | bytes]]:
     """ILIAS passes over any path that has not exactly three parts."""
-    upload.warn(_UNKNOWN, (id for id in attachments if id not in folders.members))
+    upload.warn(_UNKNOWN, (id for id in attachments if id not in recipients.members))
     return [
-        (f"{folders.top}/{folders.members[id]}/{name}", path)
+        (f"{recipients.top}/{recipients.members[id]}/{name}", path)
         for id, files in attachments.items()
-        if id in folders.members
+        if id in recipients.members
         for name, path in files.items()
     ]
 
 
 def _status_file(
-    table: Spreadsheet,
-    data: bytes,
-    matches: Sequence[Match],
-    grades: Grades,
-    pass_percent: float | None,
-    upload: Upload,
+    table: Spreadsheet, data: bytes, matches: Sequence[Match], grades: Grades, upload: Upload
 ) -> tuple[str, bytes]:
     """Edited in place: it is read by position, and an updated row overwrites notice and comment too."""
     update, status, mark = (_required(table, title) for title in ("update", "status", "mark"))
@@ -98,7 +90,7 @@ def _status_file(
     changes: dict[int, dict[int, str]] = {row.line: {update: "0"} for row in table.rows}
     for row, points in _row_points(matches, grades, upload).items():
         state = row.text(status).lower() or "notgraded"
-        if pass_percent is not None:
+        if (pass_percent := grades.options.pass_percent) is not None:
             state = "passed" if points * 100 >= pass_percent * grades.maximum - 1e-9 else "failed"
         if state not in _STATUSES:
             raise GraderError(

@@ -1,8 +1,7 @@
-"""Grades one submission in Gradescope's container. `run_autograder` starts this with its folder."""
+"""Grading one upload in Gradescope's container."""
 
 import json
 import sys
-import tempfile
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,69 +9,58 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from grader.ci import gradescope_results as results
-from grader.ci.gradescope import FORMAT, OWN_MEMORY_MB
 from grader.core import storage
-from grader.core.errors import GraderError, Place
-from grader.core.results import StudentResult
+from grader.core.capacity import memory_limit_mb
+from grader.core.errors import GraderError
 from grader.course.loader import find_sheet, load_course
 from grader.course.model import Course, Owner
 from grader.course.papers import Papers
 from grader.intake.folders import files_in, on_disk
 from grader.intake.model import HandIn
-from grader.lms.people import Directory
-from grader.pipeline import inputs
-from grader.pipeline.examiner import Examiner
-from grader.pipeline.outcome_cache import OutcomeCache
-from grader.pipeline.publishing import step_infos
+from grader.intake.people import Directory
+from grader.lms.gradescope import results
+from grader.lms.gradescope.system import FORMAT, OWN_MEMORY_MB
+from grader.lms.system import Examine
 from grader.render.language import Language, language_for
 from grader.render.report.feedback import with_feedback
 from grader.sandbox import protections
-from grader.sandbox.host import Sandbox
-from grader.term.policy_records import load_policy
 
-_MEMORY_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
 _LEAST_MEMORY_MB = 128
 
 
-class UnknownError(Exception):
+class UnknownStudentError(Exception):
     """The submission belongs to no one variant. The message is for the student."""
 
 
-def run(root: Path) -> int:
+def run(root: Path, examine: Examine) -> int:
     """Anything that is raised leaves the fallback results in place, and its cause in the staff's log."""
     start = time.monotonic()
-    bundle = _json(root / "source" / "bundle.json")
+    bundle = json.loads(storage.read_text(root / "source" / "bundle.json"))
     if bundle["format"] != FORMAT:
         raise GraderError(f"this autograder has format {bundle['format']}; export it again")
     course = _within_memory(load_course(root / "source" / "course"))
-    outcome = _outcome(root, Papers(course, find_sheet(course, bundle["sheet"])), bundle["unconfined"])
+    outcome = _outcome(
+        root, Papers(course, find_sheet(course, bundle["sheet"])), bundle["unconfined"], examine
+    )
     outcome["execution_time"] = round(time.monotonic() - start)
     outcome["extra_data"]["protections"] = protections.available()
     storage.write(root / "results" / "results.json", json.dumps(outcome, allow_nan=False, indent=1) + "\n")
     return int(outcome["extra_data"]["status"] == "failed")
 
 
-def _json(path: Path) -> Any:
-    try:
-        return json.loads(storage.read_text(path))
-    except json.JSONDecodeError as error:
-        raise GraderError(f"this is not JSON: {error.msg}", Place(path, error.lineno)) from None
-
-
 def _within_memory(course: Course) -> Course:
     """A cell that wants too much should meet our limit and cost that cell, not have the container killed."""
-    texts = [path.read_text().strip() for path in _MEMORY_LIMITS if path.is_file()]
-    room = [max(_LEAST_MEMORY_MB, (int(text) >> 20) - OWN_MEMORY_MB) for text in texts if text.isdigit()]
-    return replace(course, limits=replace(course.limits, memory_mb=min([course.limits.memory_mb, *room])))
+    wanted, limit = course.limits.memory_mb, memory_limit_mb()
+    room = max(_LEAST_MEMORY_MB, limit - OWN_MEMORY_MB) if limit else wanted
+    return replace(course, limits=replace(course.limits, memory_mb=min(wanted, room)))
 
 
-def _outcome(root: Path, papers: Papers, unconfined: bool) -> results.Results:
-    course, metadata = papers.course, _json(root / "submission_metadata.json")
+def _outcome(root: Path, papers: Papers, unconfined: bool, examine: Examine) -> results.Results:
+    course, metadata = papers.course, json.loads(storage.read_text(root / "submission_metadata.json"))
     language = language_for(course.language, course.root)
     try:
         owner = _owner(papers, metadata.get("users") or [], language)
-    except UnknownError as error:
+    except UnknownStudentError as error:
         return results.not_graded(language, "unknown", str(error))
     lacking = [name for name, holds in protections.available().items() if not holds]
     if lacking:
@@ -80,16 +68,21 @@ def _outcome(root: Path, papers: Papers, unconfined: bool) -> results.Results:
         if not unconfined:
             _log("To grade all the same, export the autograder again with --unconfined.")
             return results.not_graded(
-                language, "failed", *map(language.say, ("ci.unconfined", "ci.tell_staff"))
+                language, "failed", *map(language.say, ("gradescope.unconfined", "gradescope.tell_staff"))
             )
-    result = _examined(root, papers, _hand_in(root, owner, metadata), unconfined)
+    hidden = [root / name for name in ("source", "submission", "results")]
+    students = examine(papers, _hand_in(root, owner, metadata), hidden, unconfined)
+    # One score serves the whole team, and an excused member's has no late penalty.
+    result = next((student for student in students if not student.excused), students[0])
     if result.status == "graded":
         paper = papers.paper(owner.id)
         guarded = with_feedback(replace(paper, sheet=replace(paper.sheet, show="verdicts")), result)
         revealing = None if paper.sheet.show == "verdicts" else result
-        return results.graded(language, step_infos(papers), guarded, revealing)
+        return results.graded(language, paper, guarded, revealing)
     if result.status == "unreadable":
-        return results.not_graded(language, "unreadable", result.cause_text, language.say("ci.hand_in_again"))
+        return results.not_graded(
+            language, "unreadable", result.cause_text, language.say("gradescope.hand_in_again")
+        )
     _log(f"The grader failed: {result.fault}")
     return results.fault(language)
 
@@ -97,7 +90,7 @@ def _outcome(root: Path, papers: Papers, unconfined: bool) -> results.Results:
 def _owner(papers: Papers, users: list[Mapping[str, Any]], language: Language) -> Owner:
     """By e-mail address, or by student number if Gradescope gives one. Never by name."""
     if not users:
-        raise UnknownError(language.say("ci.no_student"))
+        raise UnknownStudentError(language.say("gradescope.no_student"))
     directory, owners = Directory(papers.course.roster.values()), {}
     for user in users:
         email, number = (str(user.get(key) or "").strip() for key in ("email", "sid"))
@@ -105,10 +98,12 @@ def _owner(papers: Papers, users: list[Mapping[str, Any]], language: Language) -
         agreed = frozenset.intersection(*evidence) if evidence else frozenset()
         owner = papers.owner_of(min(agreed)) if len(agreed) == 1 else None
         if owner is None or not papers.record_path(owner.id).exists():
-            raise UnknownError(language.say("ci.unknown_student", users=email or number or "?"))
+            raise UnknownStudentError(
+                language.say("gradescope.unknown_student", users=email or number or "?")
+            )
         owners[email or number] = owner
     if len({owner.id for owner in owners.values()}) > 1:
-        raise UnknownError(language.say("ci.mixed_group", users=", ".join(owners)))
+        raise UnknownStudentError(language.say("gradescope.mixed_group", users=", ".join(owners)))
     return next(iter(owners.values()))
 
 
@@ -119,28 +114,6 @@ def _hand_in(root: Path, owner: Owner, metadata: Mapping[str, Any]) -> HandIn:
     return HandIn(owner.id, tuple(files_in(on_disk(root / "submission"), "")), when, "gradescope")
 
 
-def _examined(root: Path, papers: Papers, hand_in: HandIn, unconfined: bool) -> StudentResult:
-    course, owner = papers.course, papers.owners[hand_in.owner]
-    policy = load_policy(course, papers.sheet, papers.owners, step_infos(papers))
-    hidden = [root / name for name in ("source", "submission", "results")]
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Sandbox(hidden=hidden, data=inputs.course_data(course), unconfined=unconfined) as sandbox,
-    ):
-        cache = OutcomeCache(Path(folder), "", reuse=False)
-        students = Examiner(papers, policy, {owner.id: hand_in}, cache, None).examine(owner, sandbox).students
-    # One score serves the whole team, and an excused member's has no late penalty.
-    return next((student for student in students if not student.excused), students[0])
-
-
 def _log(text: str) -> None:
     """Only staff see it."""
     sys.stdout.write(ascii(text)[1:-1] + "\n")
-
-
-if __name__ == "__main__":
-    try:
-        sys.exit(run(Path(sys.argv[1]).resolve()))
-    except GraderError as fault:
-        _log(f"error: {fault}")
-        sys.exit(1)

@@ -10,9 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from grader.ci import gradescope, gradescope_run
 from grader.core.errors import GraderError
 from grader.course.loader import load_course
+from grader.lms.gradescope import container as in_container
+from grader.lms.upload import Options
+from grader.pipeline.autograding import examine
+from grader.pipeline.exporting import export
 from grader.pipeline.issuing import generate, solve
 from grader.sandbox import protections
 from tests.ci.machines import OFFLINE_PIP, lend_dependencies
@@ -221,22 +224,21 @@ def test_without_confinement_nothing_runs_unless_the_export_allowed_it(
     hand_in(container, solved(course, "12345"), "two@uni.example")
     try:
         settings.write_text(json.dumps(json.loads(exported) | {"unconfined": False}))
-        assert gradescope_run.run(container) == 1
+        assert in_container.run(container, examine) == 1
         assert_no_mark(results_in(container), "failed", "cannot run your code safely")
         assert "--unconfined" in capsys.readouterr().out
         settings.write_text(json.dumps(json.loads(exported) | {"unconfined": True}))
-        assert gradescope_run.run(container) == 0
+        assert in_container.run(container, examine) == 0
     finally:
         settings.write_text(exported)
     results = results_in(container)
     assert (results["score"], results["extra_data"]["protections"]["files"]) == (10, False)
 
 
-def test_student_code_gets_no_more_memory_than_the_container_has(course, tmp_path, monkeypatch):
-    monkeypatch.setattr(gradescope_run, "_MEMORY_LIMITS", [limit := tmp_path / "memory.max"])
-    for text, megabytes in (("max\n", 1024), (f"{768 << 20}\n", 468), (f"{6 << 30}\n", 1024)):
-        limit.write_text(text)
-        assert gradescope_run._within_memory(course).limits.memory_mb == megabytes
+def test_student_code_gets_no_more_memory_than_the_container_has(course, monkeypatch):
+    for limit, megabytes in ((None, 1024), (768, 468), (6000, 1024)):
+        monkeypatch.setattr(in_container, "memory_limit_mb", lambda limit=limit: limit)
+        assert in_container._within_memory(course).limits.memory_mb == megabytes
 
 
 def test_an_autograder_that_would_not_work_is_not_written(course, tmp_path):
@@ -244,8 +246,10 @@ def test_an_autograder_that_would_not_work_is_not_written(course, tmp_path):
         shutil.copytree(course.root, tmp_path / "copy", ignore=shutil.ignore_patterns("reports"))
     )
     with pytest.raises(GraderError, match="grader generate lecture"):
-        gradescope.export(copy, copy.sheets["lecture"])
+        export(copy, copy.sheets["lecture"], "gradescope", None, Options())
+    left_by_a_killed_export = copy.root / ".grader/autograder"
+    (left_by_a_killed_export / "solutions").mkdir(parents=True)
     (copy.root / "solutions/samples.py").write_text("X = 5\n")
     with pytest.raises(GraderError, match=r"solutions/test_twice.py:3: the autograder would not work"):
-        gradescope.export(copy, copy.sheets["sheet1"])
-    assert not list(copy.root.rglob("*.zip"))
+        export(copy, copy.sheets["sheet1"], "gradescope", None, Options())
+    assert not list(copy.root.rglob("*.zip")) and not left_by_a_killed_export.exists()

@@ -1,9 +1,10 @@
 """Gradescope's `results.json`. All text is declared plain, since Gradescope renders HTML by default."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-from grader.core.results import StepInfo, StepMark, StudentResult
+from grader.core.results import StepMark, StudentResult
+from grader.course.model import Paper
 from grader.render import formats
 from grader.render.language import Language
 
@@ -21,42 +22,45 @@ _CHARACTERS = 10_000
 
 def not_graded(language: Language, status: str, *reasons: str) -> Results:
     """Gradescope has no way to give no score, so the 0 is labelled wherever it is shown."""
-    output = "\n".join([language.say("ci.no_mark"), *reasons])[:_CHARACTERS]
-    test = {"name": language.say("ci.not_graded"), "status": "failed", "output": output}
+    output = "\n".join([language.say("gradescope.no_mark"), *reasons])[:_CHARACTERS]
+    test = {"name": language.say("gradescope.not_graded"), "status": "failed", "output": output}
     extra = {"status": status, "points": None}
     return {"score": 0, "output": output, "tests": [test], "extra_data": extra, **_PLAIN}
 
 
 def fault(language: Language) -> Results:
-    return not_graded(language, "failed", language.say("ci.tell_staff"))
+    return not_graded(language, "failed", language.say("gradescope.tell_staff"))
 
 
 def graded(
-    language: Language, steps: Sequence[StepInfo], result: StudentResult, revealing: StudentResult | None
+    language: Language, paper: Paper, result: StudentResult, revealing: StudentResult | None
 ) -> Results:
     """Students can hand in again, so what gives answers away waits until grades are published."""
-    tests = [_test(number, step, result.steps[step.name]) for number, step in enumerate(steps, 1)]
+    tests = [
+        _test(n, name, step.by_tutor, result.steps[name])
+        for n, (name, _, step) in enumerate(paper.steps(), 1)
+    ]
     if revealing:
         output = "\n\n".join(
             f"{name}\n{mark.feedback[:_CHARACTERS]}" for name, mark in revealing.steps.items()
         )
-        name = language.say("ci.answers")
+        name = language.say("gradescope.answers")
         tests.append({"name": name, "status": "passed", "output": output, "visibility": "after_published"})
-    extra = {"status": "graded", "points": result.points, "flags": list(result.flags)}
+    extra = {"status": "graded", "points": result.points, "flags": list(map(str, result.flags))}
     output = "\n".join(_overview(language, result))[:_CHARACTERS]
     return {"score": result.points, "output": output, "tests": tests, "extra_data": extra, **_PLAIN}
 
 
-def _test(number: int, step: StepInfo, mark: StepMark) -> Results:
-    given = f"{step.name} = {mark.given}\n" if mark.given else ""
+def _test(number: int, name: str, by_tutor: bool, mark: StepMark) -> Results:
+    given = f"{name} = {mark.given}\n" if mark.given else ""
     test: Results = {
-        "name": step.name,
+        "name": name,
         "number": str(number),
         "output": given[: _CHARACTERS // 2] + mark.feedback[:_CHARACTERS],
         "extra_data": {"verdict": mark.verdict},
     }
     # Without a score a test only informs. Free text is marked with Gradescope's own manual grading.
-    if mark.policy == "dropped" or (step.kind == "rubric" and mark.policy is None):
+    if mark.policy == "dropped" or (by_tutor and mark.policy is None):
         return test | {"status": "passed" if mark.policy or mark.verdict == "manual" else "failed"}
     if mark.points is None:
         return test | {"status": "failed"}
@@ -75,13 +79,13 @@ def _overview(language: Language, result: StudentResult) -> Iterator[str]:
     yield f"{result.file}: {language.say('ci.total', points=points, most=most)}"
     pending = {name: mark for name, mark in result.steps.items() if mark.points is None}
     if pending:
-        yield language.say("ci.provisional", steps=", ".join(pending))
+        yield language.say("gradescope.provisional", steps=", ".join(pending))
     if any(mark.verdict != "manual" for mark in pending.values()):
-        yield language.say("ci.tell_staff")
+        yield language.say("gradescope.tell_staff")
     if (late := result.late) and late.percent:
         before, percent = (
             formats.points(language, late.points_before or 0),
             formats.points(language, late.percent),
         )
-        yield language.say("ci.late", count=late.days, percent=percent, before=before)
+        yield language.say("gradescope.late", count=late.days, percent=percent, before=before)
     yield from map(language.note, result.notes)

@@ -19,7 +19,7 @@ else
 fi
 
 cd "$source"
-"$root/venv/bin/python" -m pip install --no-cache-dir "./<%= wheel %>" -r requirements.txt
+"$root/venv/bin/python" -m pip install --no-cache-dir "./WHEEL" -r requirements.txt
 
 # For the build's log. The machine that runs the submissions may have another kernel.
 "$root/venv/bin/python" -P -m grader doctor || true

@@ -4,17 +4,21 @@ from collections.abc import Sequence
 
 from grader.core.errors import GraderError, Place, UnfinishedError
 from grader.core.listing import listed
+from grader.core.zips import zipped
 from grader.course.spreadsheet import Row, Spreadsheet, csv_text, title_key
-from grader.lms import cells, moodle
-from grader.lms.people import Match
-from grader.lms.upload import Attachments, Grades, Upload, plain_name, scale_factor, zip_of
+from grader.lms import cells
+from grader.lms.matching import Match
+from grader.lms.upload import Attachments, Grades, Upload, plain_name
 
 WORKSHEET, FEEDBACK, SHEETS = "moodle-grades.csv", "moodle-feedback.zip", "moodle-sheets.zip"
 
+_GRADE = ("Grade", "Bewertung")
+_MAXIMUM = ("Maximum grade", "Bestwertung")
+_CHANGEABLE = ("Grade can be changed", "Bewertung kann geändert werden")
+_GRADED = ("Last modified (grade)", "Zuletzt geändert (Bewertung)")
+_COMMENT = ("Feedback comments", "Feedback als Kommentar")
 # Moodle finds these columns only by their exact titles.
-_TITLES = {
-    title_key(title): title for title in ("Identifier", "ID", *moodle.GRADE, *moodle.GRADED, *moodle.COMMENT)
-}
+_TITLES = {title_key(title): title for title in ("Identifier", "ID", *_GRADE, *_GRADED, *_COMMENT)}
 _UPLOAD_FILES = "'Upload multiple feedback files in a zip'"
 _NEWER = (
     "tick 'Allow updating records that have been modified more recently in Moodle than in the spreadsheet'"
@@ -25,7 +29,7 @@ def export(table: Spreadsheet, matches: Sequence[Match], grades: Grades, comment
     upload = Upload()
     grade = _grade_column(table)
     points = _points(table, matches, grades, upload)
-    comments = table.column(*moodle.COMMENT)
+    comments = table.column(*_COMMENT)
     rows = [tuple(_TITLES.get(title_key(cell), cell) for cell in table.header.cells)]
     for match in matches:
         row = list(match.person.row.cells)
@@ -36,11 +40,8 @@ def export(table: Spreadsheet, matches: Sequence[Match], grades: Grades, comment
         rows.append(tuple(row))
     upload.count = len(points)
     upload.files = {WORKSHEET: csv_text(rows).encode("utf-8-sig"), FEEDBACK: _zip(matches, grades.reports)}
-    listed_students = {match.student for match in matches}
-    upload.warn(
-        "not in the worksheet, so they get nothing",
-        sorted({*grades.points, *grades.reports} - listed_students),
-    )
+    unlisted = {*grades.points, *grades.reports} - {match.student for match in matches}
+    upload.warn("not in the worksheet, so they get nothing", sorted(unlisted))
     kept = (match for match in matches if match.student not in points and match.person.row.text(grade))
     upload.warn(
         "no points here, so the grade in Moodle stays", (match.student for match in kept if match.student)
@@ -61,30 +62,27 @@ def hand_out(matches: Sequence[Match], sheets: Attachments) -> Upload:
 
 
 def _grade_column(table: Spreadsheet) -> int:
-    grade = table.column(*moodle.GRADE)
+    grade = table.column(*_GRADE)
     if table.column("Scale", "Skala") is not None:
         raise GraderError(
             "the assignment is graded on a scale; set its grade type to points", Place(table.path)
         )
-    if grade is None or table.column(*moodle.GRADED) is None:
-        cause = (
-            f"Moodle takes no worksheet without the column '{moodle.GRADED[0]}'; use the file as downloaded"
-        )
+    if grade is None or table.column(*_GRADED) is None:
+        cause = f"Moodle takes no worksheet without the column '{_GRADED[0]}'; use the file as downloaded"
         raise GraderError(cause, table.place(table.header))
     return grade
 
 
 def _points(table: Spreadsheet, matches: Sequence[Match], grades: Grades, upload: Upload) -> dict[str, str]:
     """Without those that Moodle would skip in silence."""
-    column, changeable = table.column(*moodle.MAXIMUM), table.column(*moodle.CHANGEABLE)
+    column, changeable = table.column(*_MAXIMUM), table.column(*_CHANGEABLE)
     stated = [row for row in table.rows if row.text(column)]
     maximum = cells.number(table, stated[0], column) if stated and column is not None else grades.maximum
-    factor = scale_factor(grades, maximum, "Moodle", upload)
     rows = {match.student: match.person.row for match in matches if match.student}
-    points = {id: cells.points_text(grades.points[id] * factor) for id in rows if id in grades.points}
+    points = {id: text for id, text in upload.scores(grades, maximum, "Moodle").items() if id in rows}
     locked = [id for id in points if rows[id].text(changeable).lower() in ("no", "nein")]
     above = [id for id in points if float(points[id]) > maximum]
-    if above and not grades.force:
+    if above and not grades.options.force:
         raise UnfinishedError(
             f"Moodle skips a grade above its maximum of {cells.points_text(maximum)}, and the sheet's "
             f"maximum is {cells.points_text(grades.maximum)}. That touches {listed(above)}. Add --scale, "
@@ -119,7 +117,7 @@ def _zip(matches: Sequence[Match], attachments: Attachments) -> bytes:
         folder = f"{name}_{match.person.number}_assignsubmission_file_"
         files = attachments.get(match.student or "", {})
         entries += [(f"{folder}/{file}", path) for file, path in files.items()]
-    return zip_of(entries)
+    return zipped(entries)
 
 
 def _steps(table: Spreadsheet, zeros: bool) -> list[str]:

@@ -1,19 +1,20 @@
 """The installed grader as a wheel, with no network, checkout or build tool."""
 
 import base64
-import csv
 import hashlib
-import io
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
 import grader
-from grader.ci.packing import zipped
 from grader.core.errors import UnfinishedError
+from grader.core.zips import zipped
+from grader.course.spreadsheet import csv_text
 from grader.exercise.spec.library import EXERCISES, SOLUTIONS
 
 DISTRIBUTION = "exercise-grader"
+REQUIREMENTS = "requirements.txt"
+DEFAULT_REQUIREMENTS = Path(__file__).with_name("default_requirements.txt")
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: exercise-grader\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
@@ -39,7 +40,7 @@ def build_wheel() -> tuple[str, bytes]:
             raise UnfinishedError(f"the grader's installation lacks its {name}; install it again with pip")
         files[f"{stem}.dist-info/{name}"] = text.encode()
     record = f"{stem}.dist-info/RECORD"
-    return f"{stem}-py3-none-any.whl", zipped({**files, record: _record(files, record)})
+    return f"{stem}-py3-none-any.whl", zipped([*files.items(), (record, _record(files, record))])
 
 
 def _files(folder: Path, under: str) -> Iterator[tuple[str, bytes]]:
@@ -50,10 +51,8 @@ def _files(folder: Path, under: str) -> Iterator[tuple[str, bytes]]:
 
 
 def _record(files: dict[str, bytes], own_name: str) -> bytes:
-    text = io.StringIO()
-    table = csv.writer(text, lineterminator="\n")
+    rows = []
     for name, data in files.items():
         digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()
-        table.writerow([name, f"sha256={digest}", len(data)])
-    table.writerow([own_name, "", ""])
-    return text.getvalue().encode()
+        rows.append([name, f"sha256={digest}", str(len(data))])
+    return csv_text([*rows, [own_name, "", ""]]).encode()

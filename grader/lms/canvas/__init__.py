@@ -1,0 +1,1 @@
+"""Canvas: the download and gradebook, and what goes back."""

@@ -1,0 +1,1 @@
+"""Gradescope: the autograder and its results."""

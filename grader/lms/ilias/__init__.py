@@ -1,0 +1,1 @@
+"""ILIAS: the download, multi-feedback template and status file, and what goes back."""

@@ -1,0 +1,1 @@
+"""Moodle: the download and grading worksheet, and what goes back."""

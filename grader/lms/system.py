@@ -1,0 +1,155 @@
+"""What every LMS does. A system overrides what it has."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import ClassVar, TypeAlias
+
+from grader.core.errors import GraderError, Place
+from grader.core.results import StudentResult
+from grader.course.model import Course, Sheet
+from grader.course.papers import Papers
+from grader.course.spreadsheet import Spreadsheet
+from grader.intake.assignments import Assignments
+from grader.intake.collecting import Claim
+from grader.intake.entries import Entry, Label
+from grader.intake.model import HandIn
+from grader.intake.people import NOBODY, Directory
+from grader.lms import cells
+from grader.lms.matching import match_table
+from grader.lms.memory import Memory
+from grader.lms.model import Table
+from grader.lms.upload import Attachments, Grades, Options, Upload
+
+
+@dataclass(frozen=True)
+class Context:
+    """A sheet, its people, and what is known of it from an LMS."""
+
+    course: Course
+    sheet: Sheet
+    directory: Directory
+    assignments: Assignments
+    memory: Memory
+    table: Table | None
+    table_is_new: bool
+
+
+class System:
+    name: ClassVar[str]
+    """As in `--to`."""
+    title: ClassVar[str]
+    table_hint: ClassVar[str] = ""
+    """What to give to `--lms-table`. Empty if the system has no table."""
+    options: ClassVar[tuple[str, ...]] = ()
+    """The options of `export` that it takes, beside `--force`."""
+    exported: ClassVar[tuple[str, ...]] = ()
+    """Patterns for the files that `export` may write."""
+    own_files: ClassVar[str] = ""
+    """A pattern for the paths in its download that are no hand-ins."""
+
+    def __init__(self, context: Context) -> None:
+        self.context, self.directory, self.memory = context, context.directory, context.memory
+        self.table = table = context.table if context.table and context.table.system == self.name else None
+        self.matches = match_table(table, self.directory, context.assignments.decided) if table else []
+        self.by_number = {match.person.number: match for match in self.matches if match.person.number}
+        self.warnings: dict[str, list[str]] = defaultdict(list)
+        """About a download: whom each concerns."""
+
+    @classmethod
+    def is_header(cls, titles: set[str]) -> bool:
+        """Whether a row with these title keys heads its table."""
+        return False
+
+    @classmethod
+    def read_table(cls, spreadsheet: Spreadsheet) -> Table:
+        raise NotImplementedError
+
+    @classmethod
+    def read_template(cls, path: Path) -> Table | None:
+        """For a system whose table may come inside a zip: its folders, and its file as `data`."""
+        return None
+
+    def labels(self, name: str, is_folder: bool) -> Sequence[Label]:
+        """Each way to read this name as one in its download."""
+        return ()
+
+    def claims(self, entries: Sequence[Entry]) -> list[Claim]:
+        """Whose the entries with its labels are."""
+        return [self.claim(entry, entry.labels[0]) for entry in entries]
+
+    def claim(self, entry: Entry, label: Label) -> Claim:
+        key = f"{self.name} {label.number or label.name}"
+        if self.table is None:
+            return Claim(entry, self.directory.hinted(entry.path), key, "no_table")
+        if match := self.by_number.get(label.number):
+            return Claim(
+                entry, match.candidates, key, match.doubt, match.person.is_test and not match.candidates
+            )
+        return Claim(entry, NOBODY, key, "not_in_table")
+
+    def dated(self, hand_in: HandIn, claims: Sequence[Claim]) -> HandIn:
+        """With its time and lateness, as far as the system tells."""
+        late = any(label.late for claim in claims for label in claim.entry.labels)
+        return replace(hand_in, time_source=self.name, marked_late=late)
+
+    def latest(self, owner: str, texts: Sequence[str]) -> datetime | None:
+        """Of the times of a hand-in's parts. If one is unknown, so is this, and that is said."""
+        zone = self.context.course.timezone
+        times = [time for text in texts if zone and (time := cells.time(text, zone))]
+        if texts and len(times) == len(texts):
+            return max(times, key=datetime.timestamp)
+        if "" in texts or "-" in texts:
+            cause = "the table is older than these files; download it again and pass it to --lms-table"
+        elif zone is None:
+            cause = f"{self.title}'s times have no zone; set `timezone` in course.yaml"
+        else:
+            cause = f"the date is not one as {self.title} writes it; use the files as they were downloaded"
+        if texts and self.context.sheet.deadline:
+            self.warnings[f"no hand-in time, as {cause}"].append(owner)
+        return None
+
+    def export(self, grades: Grades) -> Upload:
+        raise NotImplementedError
+
+    def hand_out(self, sheets: Attachments) -> Upload | None:
+        """None if it takes no files for students before they hand in."""
+        return None
+
+    def spreadsheet(self) -> Spreadsheet:
+        """The table, for the way back."""
+        if self.table is None or self.table.spreadsheet is None:
+            raise self.needs_table()
+        if not any(match.student for match in self.matches):
+            cause = "no id, e-mail address or login in this table is in the roster; see `grader roster`"
+            raise GraderError(cause, Place(self.table.path))
+        return self.table.spreadsheet
+
+    def needs_table(self) -> GraderError:
+        cause = f"{self.context.sheet.id} has no table from {self.title}"
+        return GraderError(f"{cause}; add --lms-table FILE with {self.table_hint}")
+
+    def remembered(self, key: str) -> dict[str, str]:
+        """A mapping from the memory of every sheet. This sheet's entries count most."""
+        course = self.context.course
+        memories = [*(Memory(course, sheet) for sheet in course.sheets.values()), self.memory]
+        return {name: text for memory in memories for name, text in memory.mappings[key].items()}
+
+
+Examine: TypeAlias = Callable[[Papers, HandIn, Sequence[Path], bool], tuple[StudentResult, ...]]
+"""Grades one hand-in. The paths are hidden from its code, and the flag lets that run unconfined."""
+
+
+class Autograder(System):
+    """A system that runs the grader itself, on each upload."""
+
+    def pack(self, files: Mapping[str, bytes], wheel: str, papers: Papers, options: Options) -> Upload:
+        """`files` are the `wheel`, `requirements.txt`, and under `course/` all that grading needs."""
+        raise NotImplementedError
+
+    @classmethod
+    def run(cls, root: Path, examine: Examine) -> int:
+        """On the system's machine. Returns the exit code."""
+        raise NotImplementedError

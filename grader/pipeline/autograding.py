@@ -1,0 +1,110 @@
+"""For an LMS that runs the grader itself: what it is given, and how it grades one upload."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.core import storage
+from grader.core.errors import GraderError, Place
+from grader.core.results import StudentResult
+from grader.course.loader import find_sheet, load_course
+from grader.course.lock import workspace
+from grader.course.papers import Papers
+from grader.course.sandbox_setup import course_data, sandbox_setup
+from grader.course.spreadsheet import csv_text
+from grader.intake.model import HandIn
+from grader.lms.registry import SYSTEMS
+from grader.lms.system import Autograder
+from grader.lms.upload import Options, Upload
+from grader.pipeline import inputs
+from grader.pipeline.examiner import Examiner
+from grader.pipeline.outcome_cache import OutcomeCache
+from grader.pipeline.publishing import step_infos
+from grader.pipeline.wheel import DEFAULT_REQUIREMENTS, REQUIREMENTS, build_wheel
+from grader.steps.tests.files import used_by
+from grader.term.policy_records import load_policy
+
+
+def pack(system: Autograder, papers: Papers, options: Options) -> Upload:
+    """The records hold each student's numbers, so the secret stays here."""
+    papers.require_issued()
+    issued = [owner for owner in papers.owners if papers.record_path(owner).exists()]
+    course_files = _course_files(papers, issued)
+    _try_out(papers, course_files, issued)
+    wheel, content = build_wheel()
+    own = papers.course.root / REQUIREMENTS
+    files = {
+        REQUIREMENTS: storage.read_text(own if own.exists() else DEFAULT_REQUIREMENTS).encode(),
+        wheel: content,
+    }
+    files |= {f"course/{name}": data for name, data in course_files.items()}
+    upload = system.pack(files, wheel, papers, options)
+    waiting = sorted(papers.owners.keys() - set(issued))
+    upload.warn("no sheet was issued to these; run `grader generate`, then export again", waiting)
+    return upload
+
+
+def _course_files(papers: Papers, issued: list[str]) -> dict[str, bytes]:
+    course = papers.course
+    paths = [course.root / "course.yaml", *map(papers.record_path, issued)]
+    paths += filter(None, [course.functions_file])
+    paths += course.root.glob(f"translations/{course.language}.yaml")
+    for _, exercise in papers.exercises:
+        paths.append(exercise.path)
+        for step in exercise.steps:
+            paths += [*step.sources(), *(used_by(step.tests) if step.tests else ())]
+    files = {}
+    for path in map(Path, map(os.path.normpath, paths)):
+        if not path.is_relative_to(course.root):
+            raise GraderError("the autograder can hold only files inside the course folder", Place(path))
+        files[path.relative_to(course.root).as_posix()] = storage.read_bytes(path)
+    # Only what finds a student.
+    roster = [("id", "email", "login"), *((one.id, one.email, one.login) for one in course.roster.values())]
+    return {**files, **course_data(course), "roster.csv": csv_text(roster).encode()}
+
+
+def _try_out(papers: Papers, files: dict[str, bytes], issued: list[str]) -> None:
+    """What would fail for every student fails now, where the instructor sees it."""
+    root = workspace(papers.course).resolve() / "autograder"
+    shutil.rmtree(root, ignore_errors=True)  # Left by an export that was killed.
+    try:
+        for name, data in files.items():
+            storage.write(root / name, data)
+        course = load_course(root)
+        copy = Papers(course, find_sheet(course, papers.sheet.id))
+        for owner in issued:
+            copy.paper(owner)
+        for step in inputs.tested_steps(copy):
+            from grader.steps.tests.running import check_tests
+
+            check_tests(step)
+    except GraderError as error:
+        place = error.place
+        if place and Path(place.file).is_relative_to(root):
+            place = Place(Path(place.file).relative_to(root), place.line)
+        raise type(error)(f"the autograder would not work: {error.cause}", place) from None
+    finally:
+        shutil.rmtree(root, ignore_errors=True)
+
+
+def examine(
+    papers: Papers, hand_in: HandIn, hidden: Sequence[Path], unconfined: bool
+) -> tuple[StudentResult, ...]:
+    course, owner = papers.course, papers.owners[hand_in.owner]
+    policy = load_policy(course, papers.sheet, papers.owners, step_infos(papers))
+    setup = sandbox_setup(course, [exercise for _, exercise in papers.exercises])
+    with tempfile.TemporaryDirectory() as folder, setup.sandbox(hidden, unconfined) as sandbox:
+        cache = OutcomeCache(Path(folder), "", reuse=False)
+        return Examiner(papers, policy, {owner.id: hand_in}, cache, None).examine(owner, sandbox).students
+
+
+if __name__ == "__main__":
+    autograder = SYSTEMS[sys.argv[1]]
+    assert issubclass(autograder, Autograder)
+    try:
+        sys.exit(autograder.run(Path(sys.argv[2]).resolve(), examine))
+    except GraderError as fault:
+        sys.exit(ascii(f"error: {fault}")[1:-1])
