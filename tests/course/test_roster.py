@@ -25,7 +25,7 @@ def read(tmp_path, content):
     "content",
     [
         CLEAN,
-        *(CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252", "mac_roman", "cp850")),
+        *(CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252", "cp850")),
         *(CLEAN.replace(",", separator) for separator in (";", "\t", "|", " , ")),
         *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\n\n", "\n,,\n", ",,\n")),
         "sep=;\r\n" + CLEAN.replace(",", ";"),
@@ -114,3 +114,11 @@ def test_a_guessed_encoding_is_mentioned_with_a_sample(tmp_path, caplog):
     name = read(tmp_path, "id,name\n1,Małgorzata Przykład\n".encode("cp1250"))["1"].name
     (notice,) = caplog.messages
     assert "roster.csv is not Unicode" in notice and name in notice and "\n" not in notice
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman", "cp850"])
+def test_excels_code_pages_are_told_apart_in_a_class(tmp_path, encoding):
+    words = ["Jörg", "Anna", "Müller", "Weiß", "René", "Lena", "Käthe", "Paul", "Sample"]
+    names = [f"{words[n % 9]} {words[n // 4]}" for n in range(30)]
+    text = "id,name\n" + "".join(f"{1000 + n},{name}\n" for n, name in enumerate(names))
+    assert [student.name for student in read(tmp_path, text.encode(encoding)).values()] == names
