@@ -55,15 +55,10 @@ def command(sheet: str, junit: Path | None, fail_under: float | None, **options:
     """Run and mark what was handed in, and write the reports.
 
     PATH is a folder, a zip or one file: ID/anything.ipynb or .py, ID.ipynb or ID.py, or a download
-    from Moodle, Canvas or ILIAS. One file leaves the others' results as they are. Without PATH, the
-    hand-ins of the last run are graded again. Writes reports/SHEET/.
+    from an LMS. It may also be a CSV or XLSX table of answers typed in from paper, with the column id
+    and a column for each step. One file or a table leaves the others' results as they are. Without
+    PATH, the hand-ins of the last run are graded again. Writes reports/SHEET/.
     """
     chosen = GradeOptions(**options)
-    if chosen.shard and (
-        chosen.student or chosen.add or (chosen.path and chosen.path.suffix in (".py", ".ipynb"))
-    ):
-        raise click.UsageError(
-            "--shard splits a whole class; it does not go with --student, --add or one file"
-        )
     course = load_course()
     sys.exit(conclude(grade(course, find_sheet(course, sheet), chosen, terminal.progress), junit, fail_under))

@@ -5,6 +5,13 @@ from collections import Counter
 import click
 
 from grader.cli import terminal
+from grader.core.errors import Place
+from grader.course.loader import load_course
+from grader.course.lock import locked
+from grader.pipeline import gradebook_files
+from grader.pipeline.current import current_results
+from grader.render.gradebook.page import caveats
+from grader.render.language import language_for
 
 
 @click.command("gradebook")
@@ -15,16 +22,12 @@ def command() -> None:
     mean of the sheets' percentages. Nothing handed in counts as 0. An ungraded sheet, a failed or
     unreadable hand-in and an unmarked step do not: the total is then a range.
     """
-    from grader.core.errors import Place
-    from grader.course.loader import load_course
-    from grader.course.lock import locked
-    from grader.pipeline.gradebook import write_gradebook
-    from grader.render.gradebook.page import caveats
-    from grader.render.language import language_for
-
     course = load_course()
     with locked(course):
-        book, files = write_gradebook(course)
+        for sheet in course.sheets.values():
+            if (course.reports(sheet) / "results.json").exists():
+                current_results(course, sheet)
+        book = gradebook_files.write_gradebook(course)
     graded = sum(column.max_points is not None for column in book.columns)
     terminal.say(f"Students: {len(book.standings)}. Sheets graded: {graded} of {len(book.columns)}.")
     if course.admission_percent is not None:
@@ -35,5 +38,5 @@ def command() -> None:
         )
     for caveat in caveats(book, language_for("en")):
         terminal.warn(caveat)
-    page, *tables = map(Place, files)
+    page, *tables = map(Place, gradebook_files.paths(course))
     terminal.say(f"Open {page}. For spreadsheets: {', '.join(map(str, tables))}")

@@ -1,6 +1,7 @@
 """The `grader` command. Each subcommand is the `command` of the module of its name, loaded on use."""
 
 import importlib
+import logging
 import sys
 
 import click
@@ -10,9 +11,17 @@ from grader.cli import terminal
 from grader.core.errors import GraderError, Place, UnfinishedError
 
 _COMMANDS = (
-    "demo", "init", "check", "generate", "solve", "grade", "review", "export", "handout", "roster",
-    "gradebook", "fetch", "merge", "list", "new", "preview", "practice", "selfcheck", "doctor",
+    "demo", "init", "check", "generate", "solve", "grade", "accept", "review", "export", "handout",
+    "roster", "gradebook", "fetch", "merge", "list", "new", "preview", "practice", "selfcheck", "doctor",
 )  # fmt: skip
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        terminal.warn(record.getMessage())
+
+
+_WARNINGS = _Warnings()
 
 
 class _Commands(click.Group):
@@ -26,6 +35,7 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> object:
+        logging.getLogger("grader").addHandler(_WARNINGS)
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

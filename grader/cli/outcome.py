@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 
@@ -10,11 +10,14 @@ import click
 
 from grader.cli import terminal
 from grader.core.errors import Place
+from grader.core.listing import counted, listed
 from grader.core.results import StudentResult
 from grader.core.storage import write
 from grader.pipeline.publishing import Graded
+from grader.render.cures import accept_command, cure
 from grader.render.language import language_for
-from grader.render.report.feedback import awaits_tutor
+from grader.render.report.feedback import awaits_tutor, pending
+from grader.term.obstacles import described, students_by_obstacle
 from grader.term.statistics import suspicious_steps
 
 _LISTED = 10
@@ -55,13 +58,13 @@ def conclude(graded: Graded, junit: Path | None = None, fail_under: float | None
     _warn(graded, students)
     below = [student.id for student in students if fail_under is not None and _is_below(student, fail_under)]
     if below:
-        terminal.say(f"Below {fail_under:g} %: {_some(below)}", colour="red")
+        terminal.say(f"Below {fail_under:g} %: {listed(below)}", colour="red")
     failed: dict[str, list[str]] = defaultdict(list)
     for student in students:
         if student.status == "failed":
             failed[student.fault].append(student.id)
     for fault, ids in list(failed.items())[:_LISTED]:
-        terminal.say(f"error: could not grade {_some(ids)}: {_line(fault)}", colour="red", err=True)
+        terminal.say(f"error: could not grade {listed(ids)}: {_line(fault)}", colour="red", err=True)
     terminal.say(
         f"{'Open' if graded.page.suffix == '.html' else 'Wrote'} {Place(graded.page)}", colour="green"
     )
@@ -92,11 +95,9 @@ def _summarize(graded: Graded, students: Sequence[StudentResult]) -> None:
         spread = f" (from {min(points):.4g} to {max(points):.4g})" * (len(points) > 1)
         terminal.say(f"{label}: {sum(points) / len(points):.4g} of {results.max_points:g}{spread}")
     if graded.reused:
-        terminal.say(
-            f"The code of {terminal.counted(graded.reused, 'unchanged submission')} was not run again."
-        )
+        terminal.say(f"The code of {counted(graded.reused, 'unchanged submission')} was not run again.")
     if graded.changes:
-        terminal.say(f"Changed since the last run: {terminal.counted(len(graded.changes), 'student')}")
+        terminal.say(f"Changed since the last run: {counted(len(graded.changes), 'student')}")
     for change in graded.changes[:_LISTED]:
         before, after = (
             "no points" if points is None else f"{points:.4g}" for points in (change.before, change.after)
@@ -104,9 +105,7 @@ def _summarize(graded: Graded, students: Sequence[StudentResult]) -> None:
         terminal.say(f"  {change.id}: {before} -> {after} ({_line('; '.join(change.why))[:200]})")
     owners = {student.team or student.id: student for student in students}
     if manual := sum(awaits_tutor(mark) for student in owners.values() for mark in student.steps.values()):
-        terminal.say(
-            f"For a tutor to mark: {terminal.counted(manual, 'answer')} (grader review {results.sheet})"
-        )
+        terminal.say(f"For a tutor to mark: {counted(manual, 'answer')} (grader review {results.sheet})")
 
 
 def _warn(graded: Graded, students: Sequence[StudentResult]) -> None:
@@ -120,24 +119,17 @@ def _warn(graded: Graded, students: Sequence[StudentResult]) -> None:
         if s.status == "unreadable" and s.cause
     )
     lines += _capped(f"not graded: {stray.path}: {english.note(stray.cause)}" for stray in results.unmatched)
-    packages: dict[str, list[str]] = defaultdict(list)
-    for student in students:
-        for package in student.missing_packages:
-            packages[package].append(student.id)
-    lines += _capped(
-        f"the package '{package}' is not installed here, but used by {_some(ids)}. "
-        "Steps that need it have no mark yet: install it and grade again, or mark them in `grader review`"
-        for package, ids in sorted(packages.items())
-    )
-    if differing := [student.id for student in students if "worked_at_home" in student.flags]:
+    misplaced = [s.id for s in students if any(flag.kind == "misplaced" for flag in s.flags)]
+    if misplaced:
         lines.append(
-            f"code that may have run for the student fails here, and costs points: {_some(differing)}. "
-            "See in their reports whether this machine is the cause"
+            f"an answer stands in a text cell or another file, and is not marked: {listed(misplaced)}"
         )
     if results.copies:
-        lines.append(f"answers fit a classmate's numbers: {_some([copy.owner for copy in results.copies])}")
+        lines.append(f"answers fit a classmate's numbers: {listed([copy.owner for copy in results.copies])}")
     for line in (*lines, *suspicious_steps(results)):
         terminal.warn(_line(line))
+    for lines_of_one in _capped(obstacle_lines(results.sheet, students)):
+        terminal.warn(lines_of_one)
 
 
 def _capped(lines: Iterable[str]) -> list[str]:
@@ -146,8 +138,18 @@ def _capped(lines: Iterable[str]) -> list[str]:
     return all_lines[:_LISTED] + [f"and {rest:,} more like these; the class page lists them all"] * (rest > 0)
 
 
-def _some(ids: Sequence[str]) -> str:
-    return ", ".join(ids[:_LISTED]) + f" and {len(ids) - _LISTED:,} more" * (len(ids) > _LISTED)
+def obstacle_lines(sheet: str, students: Sequence[StudentResult]) -> Iterator[str]:
+    english = language_for("en")
+    for obstacle, touched in students_by_obstacle(students).items():
+        marks = (mark for student in touched for mark in student.steps.values() if obstacle in mark.obstacles)
+        effect = "Marks wait" if any(map(pending, marks)) else "It may have cost points"
+        lines = (
+            english.note(described(obstacle)),
+            f"{effect} for {counted(len(touched), 'student')}: {listed(student.id for student in touched)}",
+            cure(obstacle, english),
+            english.say("obstacle.accept", line=accept_command(sheet, obstacle)),
+        )
+        yield "\n  ".join(map(_line, lines))
 
 
 def _line(text: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias
 
 FlagKind: TypeAlias = Literal[
     "copied", "missing_package", "worked_at_home", "obstacle", "misplaced", "late", "late_in_lms",
-    "time_replaced", "stale", "above_maximum", "other_maximum", "other_automatic", "unused",
+    "time_replaced", "stale", "above_maximum", "other_maximum", "other_automatic", "unused", "new_work",
 ]  # fmt: skip
 
 # Users' scripts read these in results.json and grades.csv, so they never change.
@@ -23,8 +23,9 @@ _STORED: dict[FlagKind, str] = {
     "other_maximum": "tutor's mark given under another maximum: {detail}",
     "other_automatic": "automatic mark changed since the tutor's: {detail}",
     "unused": "tutor's mark not used: {detail}",
+    "new_work": "new work came after marking by hand: {detail}",
 }
-ABOUT_TUTORS_MARKS = ("stale", "above_maximum", "other_maximum", "other_automatic", "unused")
+ABOUT_TUTORS_MARKS = ("stale", "above_maximum", "other_maximum", "other_automatic", "unused", "new_work")
 
 
 class Flag(str):

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 from grader.core.code_errors import CodeError, Obstacle
 from grader.core.flags import Flag
+from grader.core.grid import Grid
 from grader.core.notes import Note
 
 Verdict: TypeAlias = Literal[
@@ -65,6 +66,12 @@ class StepMark:
     """What the step earned before `tutor` or `policy` changed it."""
     obstacles: tuple[Obstacle, ...] = ()
     """What may have cost the step points, and is neither cured nor accepted."""
+    grid: Grid | None = None
+    """The answer as it was read, if it is a table."""
+    read_as: str = ""
+    """The LaTeX of a formula as it was read."""
+    figures: tuple[str, ...] = ()
+    """What a rubric step's code drew, as PNG files in base64."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,8 +121,12 @@ class StudentResult:
 class StepInfo:
     name: str
     exercise: str
-    kind: Literal["value", "solution", "rubric"]
+    kind: str
     max_points: float
+
+    @property
+    def by_tutor(self) -> bool:
+        return self.kind == "rubric"
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,6 +17,10 @@ FORMAT = 1
 _MAX_MB = 2000
 
 
+class DamagedResultsError(GraderError):
+    pass
+
+
 @cache
 def _students() -> TypeAdapter[StudentResult]:
     return TypeAdapter(StudentResult)
@@ -34,12 +38,27 @@ def _student_data(student: StudentResult) -> dict[str, Any]:
     data["cause"] = data.pop("cause_text", None)
     data.setdefault("flags", [])
     data["steps"] = data.pop("steps", {})
+    for error in _errors(data):
+        if error.get("obstacle", {}).get("kind") == "package":
+            error["missing_package"] = error["obstacle"].get("subject")
     return data
 
 
 def _student(data: dict[str, Any]) -> StudentResult:
     data["cause_text"], data["cause"] = data.get("cause") or "", data.pop("cause_note", None)
+    # The first release knew only this obstacle.
+    for step in data.get("steps", {}).values():
+        if step["points"] is None and (package := (step.get("error") or {}).get("missing_package")):
+            step.setdefault("obstacles", [{"kind": "package", "subject": package}])
+    for error in _errors(data):
+        if error.get("missing_package"):
+            error.setdefault("obstacle", {"kind": "package", "subject": error["missing_package"]})
     return _students().validate_python(data)
+
+
+def _errors(student: dict[str, Any]) -> list[dict[str, Any]]:
+    of_steps = (step.get("error") for step in student.get("steps", {}).values())
+    return [*student.get("errors", ()), *filter(None, of_steps)]
 
 
 def _lines(results: SheetResults, extra: dict[str, Any]) -> Iterator[str]:
@@ -70,6 +89,6 @@ def load_with_extras(path: Path) -> tuple[SheetResults, dict[str, Any]]:
             raise GraderError(f"these results have format {version}; use a newer grader", Place(path))
         data = json.loads(content, object_hook=early)
         return _sheets().validate_python(data), data
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         place = Place(path, getattr(error, "lineno", None))
-        raise GraderError("these results are damaged; run `grader grade` again", place) from None
+        raise DamagedResultsError("these results are damaged; run `grader grade` again", place) from None

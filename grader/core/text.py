@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-_USUAL = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_EXCEL = [*_USUAL, "mac_roman", "cp850"]
+_UNICODE = ["utf_8", "utf_16", "utf_32"]
+_EXCEL = ["cp1252", "mac_roman", "cp850"]
 
 
 class Decoded(NamedTuple):
@@ -17,8 +17,8 @@ class Decoded(NamedTuple):
         return self.encoding == "ascii" or self.encoding.startswith("utf")
 
 
-def decode(data: bytes, *, table: bool = False) -> Decoded:
-    """UTF-8, UTF-16 or UTF-32 with a byte order mark, or Windows-1252. Raises UnicodeError.
+def decode(data: bytes, *, table: bool = False, code_page: str = "cp1252") -> Decoded:
+    """UTF-8, UTF-16 or UTF-32 with a byte order mark, or else `code_page`. Raises UnicodeError.
 
     A `table` may also be in the code pages of Excel's CSV for Macintosh and for MS-DOS.
     """
@@ -28,7 +28,7 @@ def decode(data: bytes, *, table: bool = False) -> Decoded:
     # So the sample is one byte, except where code pages must be told apart.
     match = from_bytes(
         data,
-        cp_isolation=_EXCEL if table else _USUAL,
+        cp_isolation=_UNICODE + (_EXCEL if table else [code_page]),
         steps=1,
         chunk_size=20_000 if table else 1,
         threshold=math.inf,

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from grader.core.errors import GraderError, Place, SpecError
+from grader.core.results import StepInfo
 from grader.core.values import Value
 from grader.course.model import Course, Entry, Owner, Paper, Sheet
 from grader.course.records import Issued, read_record, write_record
@@ -87,11 +88,19 @@ class Papers:
                 owners[student.id] = Owner(student.id, student.name, (student,))
         return owners
 
+    @cached_property
+    def step_infos(self) -> tuple[StepInfo, ...]:
+        return tuple(
+            StepInfo(entry.prefix + step.name, entry.prefix + exercise.id, step.kind, float(step.points))
+            for entry, exercise in self.exercises
+            for step in exercise.steps
+        )
+
     def owner_of(self, who: str) -> Owner:
         """By a student's id or a team's name."""
-        for owner in self.owners.values():
-            if who == owner.id or any(who == member.id for member in owner.members):
-                return owner
+        team = next((team for team, members in self.sheet.teams.items() if who in members), who)
+        if team in self.owners:
+            return self.owners[team]
         cause = f"there is no student '{who}'{suggestion(who, self.course.roster)}"
         raise GraderError(cause, Place(self.course.root / "roster.csv"))
 
@@ -140,6 +149,10 @@ class Papers:
         if record != before:
             write_record(path, record)
         return Paper(self.course, self.sheet, self.owners[owner], tuple(variants))
+
+    def bare(self, owner: str) -> Paper:
+        """Without numbers, for a report that says why there are no marks."""
+        return Paper(self.course, self.sheet, self.owners[owner], ())
 
     def paper(self, owner: str) -> Paper:
         return self.paper_and_drift(owner)[0]

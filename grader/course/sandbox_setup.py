@@ -6,6 +6,8 @@ from pathlib import Path
 
 from grader.core.storage import read_bytes
 from grader.course.model import Course
+from grader.course.papers import Papers
+from grader.exercise.spec.files import files_of
 from grader.exercise.spec.model import Exercise
 from grader.sandbox.host import Sandbox
 
@@ -28,4 +30,9 @@ def course_data(course: Course) -> dict[str, bytes]:
 
 
 def sandbox_setup(course: Course, exercises: Iterable[Exercise] = ()) -> SandboxSetup:
-    return SandboxSetup(course_data(course), course.urls)
+    files = {name: read_bytes(path, MAX_DATA_MB) for name, path in files_of(exercises).items()}
+    return SandboxSetup(course_data(course) | files, course.urls)
+
+
+def sheet_setup(papers: Papers) -> SandboxSetup:
+    return sandbox_setup(papers.course, [exercise for _, exercise in papers.exercises])

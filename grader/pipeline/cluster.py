@@ -1,144 +1,149 @@
-"""Running submissions on a dask.distributed cluster."""
+"""Running submissions on a dask.distributed cluster. Reading, tests and marking stay on this machine."""
 
 import logging
+import multiprocessing
+import pickle
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
 from typing import Any
 
+from grader.core.capacity import memory_limit_mb
+from grader.core.digests import digest
 from grader.core.errors import GraderError, UnfinishedError
-from grader.pipeline.cluster_worker import Machine, describe, run_jobs
-from grader.pipeline.examiner import Examiner
-from grader.pipeline.outcome_cache import Run, sandbox_version
-from grader.pipeline.workers import Progress
-from grader.sandbox.protocol import Job
+from grader.course.sandbox_setup import SandboxSetup
+from grader.pipeline.cluster_worker import Description, HostedSession, NoSetupError, Order, describe, run_job
+from grader.pipeline.execution import Machine
+from grader.pipeline.inputs import grader_version
+from grader.sandbox.protocol import Job, Outcome, SandboxError
 
 _WAIT_SECONDS = 60
-_BATCH = 8
+_MB_A_SLOT = 150
 
 
-@dataclass(frozen=True)
-class Cluster:
-    client: Any
-    machine: Machine
-    unconfined: bool
-
-    @property
-    def packages(self) -> str:
-        return self.machine[1]
-
-    @property
-    def protections(self) -> Mapping[str, bool]:
-        return self.machine[2]
-
-    def fill(
-        self, examiner: Examiner, owners: Sequence[str], data: Mapping[str, bytes], progress: Progress
-    ) -> dict[str, str]:
-        """Puts each owner's outcome into the cache. Returns why, for those that have none."""
-        done = progress(self._run(examiner, owners, data), len(owners), "Running on the cluster")
-        try:
-            return {owner: fault for owner, fault in done if fault}
-        except OSError as error:
-            raise UnfinishedError(
-                f"the cluster was lost ({error}); run the command again to finish"
-            ) from None
-        finally:
-            # Marking forks, which the client's threads would not survive.
-            self.client.close()
-
-    def _run(
-        self, examiner: Examiner, owners: Sequence[str], data: Mapping[str, bytes]
-    ) -> Iterator[tuple[str, str]]:
-        cache, waiting = examiner.cache, iter(owners)
-        threads = sum(self.client.nthreads().values())
-        size = max(1, min(_BATCH, len(owners) // (threads * 4)))
-        # A task rather than scattered data, which would be lost with the worker that holds it.
-        shared = self.client.submit(dict, list(data.items()), pure=False)
-        flying: dict[Any, list[tuple[str, str]]] = {}
-        while True:
-            while len(flying) < threads * 3 and (batch := list(islice(waiting, size))):
-                jobs: dict[tuple[str, str], Job] = {}
-                for owner in batch:
-                    job = examiner.job(owner)
-                    if job and cache.get(owner, key := cache.key(job)) is None:
-                        jobs[owner, key] = job
-                    else:
-                        yield owner, ""
-                if jobs:
-                    arguments = (list(jobs.values()), shared, self.unconfined, self.machine)
-                    flying[self.client.submit(run_jobs, *arguments, pure=False)] = list(jobs)
-            if not flying:
-                return
-            for future in self._finished(list(flying)):
-                tasks = flying.pop(future)
-                for (owner, key), outcome in zip(tasks, _outcomes(future, len(tasks)), strict=True):
-                    if not isinstance(outcome, str):
-                        cache.put(owner, key, Run(outcome, {}, {}))
-                    yield owner, outcome if isinstance(outcome, str) else ""
-
-    def _finished(self, futures: list[Any]) -> list[Any]:
-        asked = alive = time.monotonic()
-        while not (
-            done := [future for future in futures if future.status in ("finished", "error", "cancelled")]
-        ):
-            time.sleep(0.005)
-            if time.monotonic() - asked > 2:
-                asked = time.monotonic()
-                if self.client.status != "running":
-                    raise ConnectionError("the scheduler is gone")
-                alive = asked if self.client.nthreads() else alive
-                if asked - alive > _WAIT_SECONDS:
-                    raise ConnectionError("it has no worker left")
-        return done
-
-
-def _outcomes(future: Any, count: int) -> list[Any]:
+def connect(address: str, setup: SandboxSetup, unconfined: bool) -> Machine:
+    """Each process of this machine keeps one thread of the cluster busy."""
     try:
-        return list(future.result(timeout=10 * _WAIT_SECONDS))
-    except Exception as error:  # dask passes on whatever went wrong on the worker
-        return [f"the cluster could not run this submission: {type(error).__name__}: {error}"] * count
+        import distributed  # noqa: F401
+    except ImportError:
+        cause = "--cluster needs dask: install grader with the extra, as exercise-grader[cluster]"
+        raise GraderError(cause) from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    # In a process of its own, since this one will fork, which a client's threads would not survive.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        workers, threads = pool.submit(_inspect, address, unconfined).result()
+    order = Order(digest(setup, unconfined), unconfined, workers)
+    slots = max(1, min(threads, (memory_limit_mb() or 4096) // _MB_A_SLOT))
+    return Machine(partial(_sandbox, address, order, setup), workers.packages, workers.protections, slots)
+
+
+def _client(address: str) -> Any:
+    from distributed import Client
+    from distributed.comm import resolve_address
+
+    try:
+        resolve_address(address)  # A client that is given a malformed address hangs when it is closed.
+        return Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise GraderError(f"there is no dask scheduler at {address}: {error}") from None
+
+
+def _inspect(address: str, unconfined: bool) -> tuple[Description, int]:
+    with _client(address) as client:
+        try:
+            client.wait_for_workers(1, timeout=_WAIT_SECONDS)
+            workers: dict[str, Description] = client.run(describe)
+        except TimeoutError:
+            raise UnfinishedError(f"no worker joined the cluster in {_WAIT_SECONDS} seconds") from None
+        except Exception as error:  # dask passes on whatever went wrong on the worker
+            cause = f"the cluster cannot run grader ({error}); install it on the scheduler and workers"
+            raise GraderError(cause) from None
+        threads = sum(client.nthreads().values())
+    first = next(iter(workers))
+    for name, worker in workers.items():
+        if worker.version != grader_version():
+            raise GraderError(f"the worker {name} has another version of grader than this machine")
+        if worker != workers[first]:
+            raise GraderError(f"the workers {first} and {name} differ in their packages or protections")
+        if (lacking := [what for what, on in worker.protections.items() if not on]) and not unconfined:
+            raise GraderError(f"the worker {name} lacks protection of {', '.join(lacking)}; see --unconfined")
+    return workers[first], threads
 
 
 @contextmanager
-def connect(address: str, unconfined: bool) -> Iterator[Cluster]:
-    try:
-        from distributed import Client
-        from distributed.comm import resolve_address
-    except ImportError:
-        raise GraderError(
-            "--cluster needs dask: install grader with the extra, as exercise-grader[cluster]"
-        ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
-    try:
-        resolve_address(address)  # A client that is given a malformed address hangs when it is closed.
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise GraderError(f"there is no dask scheduler at {address}: {error}") from None
-    with client:
-        yield Cluster(client, _machine(client, unconfined), unconfined)
+def _sandbox(address: str, order: Order, setup: SandboxSetup) -> Iterator["_RemoteSandbox"]:
+    with _client(address) as client:
+        yield _RemoteSandbox(client, order, setup)
 
 
-def _machine(client: Any, unconfined: bool) -> Machine:
-    try:
-        client.wait_for_workers(1, timeout=_WAIT_SECONDS)
-        machines: dict[str, Machine] = client.run(describe)
-    except TimeoutError:
-        raise UnfinishedError(f"no worker joined the cluster in {_WAIT_SECONDS} seconds") from None
-    except Exception as error:
-        raise GraderError(
-            f"the cluster cannot run grader ({error}); install it on the scheduler and workers"
-        ) from None
-    first = next(iter(machines))
-    for worker, (version, packages, protections) in machines.items():
-        if version != sandbox_version():
-            raise GraderError(f"the worker {worker} has another version of grader than this machine")
-        if (packages, protections) != tuple(machines[first][1:]):
-            raise GraderError(f"the workers {first} and {worker} differ in their packages or protections")
-        if (lacking := [name for name, on in protections.items() if not on]) and not unconfined:
-            raise GraderError(
-                f"the worker {worker} lacks protection of {', '.join(lacking)}; see --unconfined"
-            )
-    version, packages, protections = machines[first]
-    return version, packages, dict(protections)
+@dataclass(frozen=True)
+class _RemoteSandbox:
+    client: Any
+    order: Order
+    setup: SandboxSetup
+
+    def run(self, job: Job) -> Outcome:
+        outcome: Outcome = self._submit(run_job, job)
+        return outcome
+
+    @contextmanager
+    def open(self, job: Job) -> Iterator["_RemoteSession"]:
+        actor = self._submit(HostedSession, job, actor=True)
+        try:
+            yield _RemoteSession(actor)
+        finally:
+            with suppress(Exception):  # its worker may be gone
+                actor.close().result()
+
+    def _submit(self, task: Callable[..., object], job: Job, **options: bool) -> Any:
+        """The course's data travels only to a worker that does not have it yet."""
+        try:
+            return self._result(self.client.submit(task, job, self.order, None, pure=False, **options))
+        except NoSetupError:
+            return self._result(self.client.submit(task, job, self.order, self.setup, pure=False, **options))
+
+    def _result(self, future: Any) -> Any:
+        staffed = time.monotonic()
+        while self.client.status == "running" and time.monotonic() - staffed < _WAIT_SECONDS:
+            try:
+                return future.result(timeout=2)
+            except TimeoutError:
+                with suppress(OSError):
+                    staffed = time.monotonic() if self.client.nthreads() else staffed
+            except (NoSetupError, SandboxError):
+                raise
+            except Exception as error:  # dask passes on whatever went wrong on the worker
+                if self.client.status == "running":
+                    raise _fault(error) from None
+        raise UnfinishedError("the cluster was lost; run the command again to finish")
+
+
+class _RemoteSession:
+    """Forwards to the `Session` on a worker."""
+
+    def __init__(self, actor: Any) -> None:
+        self._actor = actor
+
+    @property
+    def outcome(self) -> Any:
+        return self._forward("outcome")
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        return partial(self._forward, name)
+
+    def _forward(self, name: str, /, *args: object, **kwargs: object) -> Any:
+        try:
+            reply = self._actor.forward(pickle.dumps((name, args, kwargs))).result()
+        except Exception as error:  # its worker is gone, which must not pass for a failed test
+            raise _fault(error) from None
+        value, raised = pickle.loads(reply)
+        if raised:
+            raise raised
+        return value
+
+
+def _fault(error: Exception) -> SandboxError:
+    return SandboxError(f"the cluster could not run this submission: {type(error).__name__}: {error}")

@@ -1,59 +1,107 @@
-"""What runs on a dask worker. It gets code and arguments, and never a spec or an answer."""
+"""What runs on a dask worker. It gets code and arguments, and never a spec, a test or an answer."""
 
 import atexit
-import queue
-from collections.abc import Mapping, Sequence
+import pickle
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from grader.pipeline.outcome_cache import digest, sandbox_version
+from grader.course.sandbox_setup import SandboxSetup
+from grader.pipeline.inputs import grader_version
 from grader.sandbox import packages, protections
 from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import Job, Outcome, SandboxError
 
-Machine = tuple[str, str, dict[str, bool]]
-"""The sandbox's version, the packages, and the protections."""
 
-_idle: dict[str, "queue.SimpleQueue[Sandbox]"] = {}
-
-
-def describe() -> Machine:
-    return sandbox_version(), packages.fingerprint(), protections.available()
+@dataclass(frozen=True)
+class Description:
+    version: str
+    packages: str
+    protections: Mapping[str, bool]
 
 
-def run_jobs(
-    jobs: Sequence[Job], data: Mapping[str, bytes], unconfined: bool, expected: Machine
-) -> list[Outcome | str]:
-    """An outcome for each job, or the fault of ours that prevented one."""
-    # A worker may have joined after the others were asked.
-    if describe() != expected:
-        return ["a worker of the cluster differs from the others in its packages or protections"] * len(jobs)
-    setting = digest(data, unconfined)
-    for other in [key for key in _idle if key != setting]:
-        _close(_idle.pop(other, None))
-    idle = _idle.setdefault(setting, queue.SimpleQueue())
-    try:
-        sandbox = idle.get_nowait()
-    except queue.Empty:
-        sandbox = Sandbox(hidden=[Path.cwd()], data=data, unconfined=unconfined).__enter__()
-    try:
-        return [_run(sandbox, job) for job in jobs]
-    finally:
-        idle.put(sandbox)
+@dataclass(frozen=True)
+class Order:
+    """What comes with each job."""
+
+    setup_digest: str
+    unconfined: bool
+    expected: Description
 
 
-def _run(sandbox: Sandbox, job: Job) -> Outcome | str:
-    try:
+class NoSetupError(Exception):
+    """This worker does not have the course's data yet."""
+
+
+@dataclass
+class _Pool:
+    order: Order
+    setup: SandboxSetup
+    idle: list[Sandbox] = field(default_factory=list)
+
+
+_pools: list[_Pool] = []
+"""At most one, for the course that was graded last."""
+
+
+def describe() -> Description:
+    return Description(grader_version(), packages.fingerprint(), protections.available())
+
+
+def run_job(job: Job, order: Order, setup: SandboxSetup | None) -> Outcome:
+    with _borrowed(order, setup) as sandbox:
         return sandbox.run(job)
-    except SandboxError as error:
-        return str(error)
 
 
-def _close(idle: "queue.SimpleQueue[Sandbox] | None") -> None:
-    while idle and not idle.empty():
-        idle.get().__exit__(None, None, None)
+class HostedSession:
+    """A dask actor that keeps a submission loaded while its tests run elsewhere."""
+
+    def __init__(self, job: Job, order: Order, setup: SandboxSetup | None) -> None:
+        with ExitStack() as stack:
+            self._session = stack.enter_context(stack.enter_context(_borrowed(order, setup)).open(job))
+            self._stack = stack.pop_all()
+
+    def forward(self, request: bytes) -> bytes:
+        """Pickled by hand, since dask's messages turn lists into tuples. Both ends are trusted."""
+        name, args, kwargs = pickle.loads(request)
+        try:
+            found = getattr(self._session, name)
+            return pickle.dumps((found(*args, **kwargs) if callable(found) else found, None))
+        except Exception as error:  # raised again at the other end
+            return pickle.dumps((None, error))
+
+    def close(self) -> None:
+        self._stack.close()
+
+
+@contextmanager
+def _borrowed(order: Order, setup: SandboxSetup | None) -> Iterator[Sandbox]:
+    pool = next((pool for pool in _pools if pool.order == order), None)
+    if pool is None:
+        if setup is None:
+            raise NoSetupError
+        # A worker may have joined after the others were asked.
+        if describe() != order.expected:
+            raise SandboxError(
+                "a worker of the cluster differs from the others in its packages or protections"
+            )
+        close_all()
+        _pools.append(pool := _Pool(order, setup))
+    try:
+        sandbox = pool.idle.pop()
+    except IndexError:
+        sandbox = pool.setup.sandbox([Path.cwd()], order.unconfined)
+    try:
+        yield sandbox
+    finally:
+        pool.idle.append(sandbox)
+        if pool not in _pools:
+            sandbox.close()
 
 
 @atexit.register
 def close_all() -> None:
-    while _idle:
-        _close(_idle.popitem()[1])
+    while _pools:
+        for sandbox in _pools.pop().idle:
+            sandbox.close()

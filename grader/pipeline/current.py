@@ -1,6 +1,7 @@
 """The last run of `grade`, for the commands that build on it."""
 
 from grader.core.errors import GraderError, Place
+from grader.core.listing import listed
 from grader.core.results import SheetResults
 from grader.core.results_file import load_results
 from grader.course.lock import locked
@@ -8,22 +9,28 @@ from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
 from grader.intake.model import Intake
 from grader.pipeline.grading import GradeOptions, grade
-from grader.pipeline.hand_ins import gather, load_sources, with_added
 from grader.pipeline.inputs import policy_digest
+from grader.pipeline.selection import as_last_time
+from grader.pipeline.staging import settle
 
 
 def current_results(course: Course, sheet: Sheet) -> SheetResults:
-    """Grades again first, if tutors' marks or the sheet's policy changed since."""
+    """Grades again first, if tutors' marks or the sheet's policy changed since.
+
+    Whoever passes the marks on also asks `staleness.outdated`.
+    """
     path = course.reports(sheet) / "results.json"
     with locked(course):
+        settle(path.parent)
         if not path.exists():
-            raise GraderError(
-                f"'{sheet.id}' is not graded yet; run `grader grade {sheet.id} PATH`", Place(path)
-            )
+            cause = f"'{sheet.id}' is not graded yet; run `grader grade {sheet.id} PATH`"
+            raise GraderError(cause, Place(path))
         results = load_results(path)
-        if results.inputs.get("policy") == policy_digest(course, sheet):
+        made_with = {(student.inputs or results.inputs).get("policy") for student in results.students}
+        if made_with <= {policy_digest(course, sheet)}:
             return results
         try:
+            _require_same_hand_ins(course, sheet, results)
             return grade(course, sheet, GradeOptions()).results
         except GraderError as error:
             cause = f"{error.cause} ('{sheet.id}' must be graded again, as its marks or settings changed)"
@@ -31,7 +38,12 @@ def current_results(course: Course, sheet: Sheet) -> SheetResults:
 
 
 def remembered_intake(course: Course, sheet: Sheet) -> Intake:
-    papers, sources = Papers(course, sheet), load_sources(course, sheet)
-    if not sources.main and not sources.added:
-        raise GraderError(f"'{sheet.id}' is not graded yet; run `grader grade {sheet.id} PATH`")
-    return with_added(papers, gather(papers, sources.main) if sources.main else Intake({}), sources.added)
+    return as_last_time(Papers(course, sheet)).intake
+
+
+def _require_same_hand_ins(course: Course, sheet: Sheet, results: SheetResults) -> None:
+    """Nobody becomes absent in a run that the instructor did not ask for."""
+    papers = Papers(course, sheet)
+    present = {m.id for owner in as_last_time(papers).intake.hand_ins for m in papers.owners[owner].members}
+    if gone := [s.id for s in results.students if s.digest and s.id in course.roster and s.id not in present]:
+        raise GraderError(f"the work of {listed(gone)} is gone; restore it, or run `grader grade {sheet.id}`")

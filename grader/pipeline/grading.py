@@ -1,28 +1,31 @@
 """`grade`, from the hand-ins to the reports."""
 
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 from grader.core.capacity import process_count
+from grader.core.digests import digest
 from grader.core.errors import GraderError, Place
-from grader.core.results import SheetResults, StudentResult
+from grader.core.results import SheetResults
 from grader.course.lock import locked, workspace
 from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
-from grader.intake.model import Intake
-from grader.pipeline import hand_ins, inputs, publishing
-from grader.pipeline.examiner import Examined, Examiner
-from grader.pipeline.hand_ins import Sources
-from grader.pipeline.outcome_cache import OutcomeCache, digest, sandbox_version
+from grader.course.sandbox_setup import SandboxSetup, sheet_setup
+from grader.intake.reading import read_submission
+from grader.pipeline import inputs, publishing, typed_table
+from grader.pipeline.examination import Examined, Examiner, policy_of
+from grader.pipeline.execution import Machine
+from grader.pipeline.outcome_cache import OutcomeCache
 from grader.pipeline.publishing import Graded
+from grader.pipeline.selection import Selection, as_last_time, from_path
+from grader.pipeline.shards import save_shard
+from grader.pipeline.staging import settle, staged
 from grader.pipeline.workers import Progress, quietly, spread
 from grader.sandbox import packages, protections
-from grader.sandbox.host import Sandbox
-from grader.term.policy_records import Policy, load_policy
+from grader.term.policy import total
 
 
 @dataclass(frozen=True)
@@ -41,185 +44,148 @@ class GradeOptions:
     shard: tuple[int, int] | None = None
 
 
-@dataclass(frozen=True)
-class _Plan:
-    intake: Intake
-    owners: list[str]
-    sources: Sources
-    whole: bool
-
-
 def grade(course: Course, sheet: Sheet, options: GradeOptions, progress: Progress = quietly) -> Graded:
     papers = Papers(course, sheet)
     with locked(course):
         papers.require_issued()
-        plan = _plan(papers, options)
-        policy = load_policy(course, sheet, papers.owners, publishing.step_infos(papers))
-        digests = {
-            "exercises": inputs.exercises_digest(papers),
-            "policy": inputs.policy_digest(course, sheet),
-        }
-        for step in inputs.tested_steps(papers):
-            from grader.steps.tests.running import check_tests
-
-            check_tests(step)
-        kept = None if plan.whole else publishing.earlier_results(papers)
-        if kept and kept.steps != policy.steps:
+        settle(course.reports(sheet))
+        selection = _select(papers, options)
+        if options.shard:
+            return _grade_shard(papers, selection, options, options.shard, progress)
+        before = publishing.earlier_results(papers)
+        kept = before if selection.owners is not None else None
+        if kept and kept.steps != papers.step_infos:
             cause = "steps or points changed since the others were graded; grade the whole class first"
             raise GraderError(cause, sheet.place)
-        if not plan.whole and not kept and not options.student:
-            plan = replace(plan, owners=list(papers.owners))
-        with _examiner(papers, policy, plan, options, progress) as (examiner, protected):
-            processes = options.jobs or process_count(course.limits.memory_mb)
-            examined = list(
-                progress(spread(examiner.worker, plan.owners, processes), len(plan.owners), "Grading")
-            )
-        results = _sheet_results(papers, policy, examined, plan.intake, protected, digests)
-        return _finish(papers, policy, plan, options, examined, results, kept)
+        owners = selection.owners if selection.owners and (kept or options.student) else list(papers.owners)
+        with staged(course.reports(sheet)) as draft:
+            graded = _examine(papers, selection, owners, options, draft, progress)
+            graded = _joined(papers, graded, kept) if kept else graded
+            graded = publishing.publish(papers, draft, graded, selection.sources, before)
+        return publishing.follow_up(papers, graded)
 
 
-def _plan(papers: Papers, options: GradeOptions) -> _Plan:
-    course, sheet = papers.course, papers.sheet
-    sources = hand_ins.load_sources(course, sheet)
-    if options.path is None:
-        if not sources.main and not sources.added:
-            raise GraderError(f"say where the hand-ins are: grader grade {sheet.id} PATH")
-        intake = hand_ins.gather(papers, sources.main, options.lms_table) if sources.main else Intake({})
-        sources = replace(sources, unconfined=sources.unconfined or options.unconfined)
+def _select(papers: Papers, options: GradeOptions) -> Selection:
+    path, student = options.path, options.student
+    if path is None:
+        selection = as_last_time(papers, options.lms_table)
+        if not selection.intake.hand_ins and not policy_of(papers).has_work_on_paper:
+            raise GraderError(f"say where the hand-ins are: grader grade {papers.sheet.id} PATH")
+        selection = replace(selection, owners=[papers.owner_of(student).id] if student else None)
+    elif path.suffix.lower() in typed_table.SUFFIXES and path.is_file() and not options.shard:
+        selection = _record_table(papers, path, student)
     else:
-        student = papers.owner_of(options.student).id if options.student else None
-        source = hand_ins.source_at(course, options.path, options.git, options.student)
-        intake = hand_ins.gather(papers, source, options.lms_table)
-        single = options.path.is_file() and options.path.suffix.lower() in (".ipynb", ".py")
-        same = sources.main is not None and sources.main.path == source.path
-        if student or options.add or single:
-            owners = [owner for owner in intake.hand_ins if student in (None, owner)]
-            if student and not owners:
-                raise GraderError(f"this holds no hand-in of '{options.student}'", Place(options.path))
-            added = {owner: at for owner, at in sources.added.items() if owner not in owners}
-            added |= {} if same else dict.fromkeys(owners, source)
-            return _Plan(intake, owners, Sources(sources.main, added, options.unconfined), whole=False)
-        # A new download supersedes what was added by hand; the same one does not.
-        added = {owner: at for owner, at in sources.added.items() if same or owner not in intake.hand_ins}
-        sources = Sources(source, added, options.unconfined)
-    intake = hand_ins.with_added(papers, intake, sources.added)
-    if options.path is None and options.student:
-        return _Plan(intake, [papers.owner_of(options.student).id], sources, whole=False)
-    owners = (
-        sorted(papers.owners)[options.shard[0] - 1 :: options.shard[1]]
-        if options.shard
-        else list(papers.owners)
+        selection = from_path(
+            papers, path, git=options.git, lms_table=options.lms_table, student=student, add=options.add
+        )
+    if options.shard and selection.owners is not None:
+        raise GraderError("--shard splits a whole class; it does not go with --student, --add or one file")
+    unconfined = options.unconfined or selection.sources.unconfined
+    return replace(selection, sources=replace(selection.sources, unconfined=unconfined))
+
+
+def _record_table(papers: Papers, path: Path, student: str | None) -> Selection:
+    table, selection = typed_table.read_typed_table(papers, path), as_last_time(papers)
+    only = papers.owner_of(student).id if student else None
+    if only and only not in table.rows:
+        raise GraderError(f"this holds no answers of '{student}'", Place(path))
+    owners, warnings = [only] if only else list(table.rows), list(table.warnings)
+    for owner in owners:
+        submission = None
+        if hand_in := selection.intake.hand_ins.get(owner):
+            submission = inputs.work_digest(hand_in, read_submission(hand_in, papers.sheet.id, papers.names))
+            warnings.append(f"the typed answers of '{owner}' take the place of their hand-in")
+        typed_table.record_row(papers, owner, table.rows[owner], submission)
+    return Selection(replace(selection.intake, warnings=tuple(warnings)), selection.sources, owners)
+
+
+def _grade_shard(
+    papers: Papers, selection: Selection, options: GradeOptions, shard: tuple[int, int], progress: Progress
+) -> Graded:
+    owners = sorted(papers.owners)[shard[0] - 1 :: shard[1]]
+    graded = _examine(papers, selection, owners, options, None, progress)
+    return replace(graded, page=save_shard(papers, graded, shard, selection))
+
+
+def _examine(
+    papers: Papers,
+    selection: Selection,
+    owners: Sequence[str],
+    options: GradeOptions,
+    reports: Path | None,
+    progress: Progress,
+) -> Graded:
+    course, sheet = papers.course, papers.sheet
+    setup = sheet_setup(papers)
+    # Before the policy is read, so that a mark which is saved in between shows as a change.
+    made_from = inputs.sheet_inputs(papers, setup)
+    policy = policy_of(papers)
+    for step in inputs.tested_steps(papers):
+        step.check_tests()
+    machine = _machine(papers, selection, setup, options.cluster)
+    tests = [path.read_bytes() for path in inputs.test_files(papers)]
+    setting = (inputs.grader_version(), machine.packages, machine.protections, made_from["data"], tests)
+    cache = OutcomeCache(
+        workspace(course) / "cache" / sheet.id, digest(setting, course.language), options.cache
     )
-    return _Plan(intake, owners, sources, whole=True)
+    examiner = Examiner(papers, policy, made_from, cache, reports)
+    worker = partial(_worker, examiner, machine, selection)
+    examined = list(progress(spread(worker, owners, options.jobs or machine.slots), len(owners), "Grading"))
+
+    students = publishing.in_roster_order(course, (s for item in examined for s in item.students))
+    most = float(total(step.max_points for step in papers.step_infos if step.name not in sheet.drop))
+    results = SheetResults(
+        sheet.id, sheet.title, most, papers.step_infos, students, machine.protections,
+        selection.intake.strays, inputs=made_from,
+    )  # fmt: skip
+    drift = [
+        f"{value} is no longer what the sheets first showed; marks follow the spec as it is now"
+        for value in sorted({value for item in examined for value in item.drift})
+    ]
+    return Graded(
+        results,
+        traces={item.trace.owner: item.trace for item in examined if item.trace},
+        examined=frozenset(student.id for student in students),
+        warnings=(*selection.intake.warnings, *drift, *policy.warnings(students)),
+        reused=sum(item.reused for item in examined),
+    )
+
+
+def _machine(papers: Papers, selection: Selection, setup: SandboxSetup, cluster: str | None) -> Machine:
+    course, sources = papers.course, selection.sources
+    if cluster:
+        from grader.pipeline.cluster import connect
+
+        return connect(cluster, setup, sources.unconfined)
+    places = (course.root / source.path for source in (sources.main, *sources.added.values()) if source)
+    return Machine(
+        partial(setup.sandbox, [course.root, *dict.fromkeys(places)], sources.unconfined),
+        packages.fingerprint(),
+        protections.require(sources.unconfined),
+        process_count(course.limits.memory_mb),
+    )
 
 
 @contextmanager
-def _examiner(
-    papers: Papers, policy: Policy, plan: _Plan, options: GradeOptions, progress: Progress
-) -> Iterator[tuple[Examiner, Mapping[str, bool]]]:
-    course, unconfined, data = papers.course, plan.sources.unconfined, inputs.course_data(papers.course)
-    sources = filter(None, (plan.sources.main, *plan.sources.added.values()))
-    hidden = [course.root, *dict.fromkeys(course.root / source.path for source in sources)]
-
-    def examiner(folder: Path, machine: object, reuse: bool) -> Examiner:
-        tests = [path.read_bytes() for path in inputs.test_files(papers)]
-        cache = OutcomeCache(folder, digest(sandbox_version(), machine, data, tests), reuse)
-        return Examiner(
-            papers,
-            policy,
-            plan.intake.hand_ins,
-            cache,
-            lambda: Sandbox(hidden=hidden, data=data, unconfined=unconfined),
-        )
-
-    folder = workspace(course) / "cache" / papers.sheet.id
-    if options.cluster is None:
-        protected = protections.require(unconfined)
-        yield examiner(folder, (packages.fingerprint(), protected), options.cache), protected
-        return
-    from grader.pipeline.cluster import connect
-
-    if inputs.tested_steps(papers):
-        cause = "a step with 'tests' cannot be graded with --cluster; use --shard"
-        raise GraderError(cause, inputs.tested_steps(papers)[0].place)
-    # The cluster fills the cache; marking then finds every outcome there, and stays on this machine.
-    with connect(options.cluster, unconfined) as cluster, tempfile.TemporaryDirectory() as scratch:
-        remote = examiner(
-            folder if options.cache else Path(scratch), (cluster.packages, cluster.protections), True
-        )
-        owners = [owner for owner in plan.owners if owner in plan.intake.hand_ins]
-        faults = cluster.fill(remote, owners, data, progress)
-        yield replace(remote, make_sandbox=None, faults=faults), cluster.protections
+def _worker(
+    examiner: Examiner, machine: Machine, selection: Selection
+) -> Iterator[Callable[[str], Examined]]:
+    owners, hand_ins = examiner.papers.owners, selection.intake.hand_ins
+    with machine.open() as sandbox:
+        yield lambda owner: examiner.examine(owners[owner], hand_ins.get(owner), sandbox)
 
 
-def _sheet_results(
-    papers: Papers,
-    policy: Policy,
-    examined: Sequence[Examined],
-    intake: Intake,
-    protected: Mapping[str, bool],
-    digests: Mapping[str, str],
-) -> SheetResults:
-    sheet = papers.sheet
-    counted = (e.prefix + s.name not in sheet.drop and s.points for e, x in papers.exercises for s in x.steps)
-    total = float(sum(counted, Fraction(0)))
-    students = _in_roster_order(papers, [student for item in examined for student in item.students])
-    return SheetResults(
-        sheet.id, sheet.title, total, tuple(policy.steps), students, protected, intake.strays, (), digests
+def _joined(papers: Papers, graded: Graded, kept: SheetResults) -> Graded:
+    """With the results of those whom this run left alone."""
+    new, warnings = graded.results, graded.warnings
+    if kept.inputs.get("exercises") != new.inputs["exercises"]:
+        warnings += (f"the exercises changed since the others were graded; run `grader grade {new.sheet}`",)
+    results = replace(
+        new,
+        students=publishing.in_roster_order(papers.course, (*kept.students, *new.students)),
+        unmatched=(*kept.unmatched, *(stray for stray in new.unmatched if stray not in kept.unmatched)),
+        protections={name: on and kept.protections.get(name, True) for name, on in new.protections.items()},
+        inputs=kept.inputs,
     )
-
-
-def _in_roster_order(papers: Papers, students: Sequence[StudentResult]) -> tuple[StudentResult, ...]:
-    """Of two results for one student, the later counts."""
-    by_id = {student.id: student for student in students}
-    return tuple(by_id[id] for id in papers.course.roster if id in by_id)
-
-
-def _finish(
-    papers: Papers,
-    policy: Policy,
-    plan: _Plan,
-    options: GradeOptions,
-    examined: Sequence[Examined],
-    results: SheetResults,
-    kept: SheetResults | None,
-) -> Graded:
-    graded, reused = (
-        frozenset(student.id for student in results.students),
-        sum(item.reused for item in examined),
-    )
-    traces = {item.owner: item.trace for item in examined if item.trace}
-    warnings = list(plan.intake.warnings)
-    for value in sorted({value for item in examined for value in item.drift}):
-        warnings.append(
-            f"{value} is no longer what the sheets first showed; marks follow the spec as it is now"
-        )
-    if options.shard:
-        from grader.pipeline.shards import save_shard
-
-        path = save_shard(papers, results, traces, options.shard, plan.intake, plan.sources)
-        return Graded(results, (), tuple(warnings), path, graded, reused)
-    if kept:
-        if kept.inputs.get("exercises") != results.inputs["exercises"]:
-            warnings.append(
-                f"the exercises changed since the others were graded; run `grader grade {results.sheet}`"
-            )
-        results = replace(
-            results,
-            students=_in_roster_order(papers, (*kept.students, *results.students)),
-            unmatched=(
-                *kept.unmatched,
-                *(stray for stray in results.unmatched if stray not in kept.unmatched),
-            ),
-            protections={
-                name: on and kept.protections.get(name, True) for name, on in results.protections.items()
-            },
-            inputs=kept.inputs,
-        )
-        traces = publishing.load_traces(papers) | traces
-    hand_ins.save_sources(papers.course, papers.sheet, plan.sources)
-    publishing.save_traces(papers, traces)
-    results, changes = publishing.publish(papers, results, traces, kept or publishing.earlier_results(papers))
-    warnings += policy.warnings(results.students)
-    page = papers.course.reports(papers.sheet) / "index.html"
-    return Graded(results, changes, tuple(warnings), page, graded, 0 if options.cluster else reused)
+    traces = {**publishing.load_traces(papers), **graded.traces}
+    return replace(graded, results=results, traces=traces, warnings=warnings)

@@ -62,9 +62,9 @@ def load_sources(course: Course, sheet: Sheet) -> Sources:
         raise GraderError("this file is damaged; delete it, and grade the hand-ins again", place) from None
 
 
-def save_sources(course: Course, sheet: Sheet, sources: Sources) -> None:
+def save_sources(folder: Path, sources: Sources) -> None:
     text = json.dumps({"format": FORMAT, **asdict(sources)}, indent=1)
-    write(sources_path(course, sheet), text + "\n", durable=True)
+    write(folder / "sources.json", text + "\n", durable=True)
 
 
 def gather(papers: Papers, source: Source, lms_table: Path | None = None) -> Intake:

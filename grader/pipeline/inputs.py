@@ -1,26 +1,46 @@
 """Digests of what marks are made from."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+import grader
+from grader.core.digests import digest
 from grader.core.storage import read_bytes, read_text
+from grader.course.accepted import load_accepted
 from grader.course.marks import marks_digest
 from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
-from grader.exercise.spec.model import CodeStep
+from grader.course.sandbox_setup import MAX_DATA_MB, SandboxSetup, course_data
+from grader.course.typed import load_all_typed
+from grader.intake.model import HandIn, Submission, Unreadable
 from grader.lms.assignments import assignments_path
-from grader.pipeline.outcome_cache import digest
+from grader.steps.protocol import Step
+from grader.term.policy import UNREADABLE
 
-_DATA_MB = 200
-
-
-def course_data(course: Course) -> Mapping[str, bytes]:
-    return {name: read_bytes(course.root / name, _DATA_MB) for name in course.data}
+__all__ = ["course_data"]
 
 
-def tested_steps(papers: Papers) -> list[CodeStep]:
-    steps = (step for _, exercise in papers.exercises for step in exercise.steps)
-    return [step for step in steps if isinstance(step, CodeStep) and step.tests]
+@dataclass(frozen=True)
+class Limits:
+    """Stored digests of the exercises hold this name and these fields. Newer limits count as data."""
+
+    cell_seconds: float
+    memory_mb: int
+    submission_seconds: float | None
+    disk_mb: int
+
+
+def sheet_inputs(papers: Papers, setup: SandboxSetup) -> dict[str, str]:
+    return {
+        "exercises": exercises_digest(papers),
+        "data": digest(setup, papers.course.limits.processes)[:16],
+        "policy": policy_digest(papers.course, papers.sheet),
+    }
+
+
+def tested_steps(papers: Papers) -> list[Step]:
+    return [step for _, exercise in papers.exercises for step in exercise.steps if step.tests]
 
 
 def test_files(papers: Papers) -> list[Path]:
@@ -30,37 +50,48 @@ def test_files(papers: Papers) -> list[Path]:
         from grader.steps.tests.files import used_by
         from grader.steps.tests.running import test_sources
 
-        paths += [step.reference.path, *test_sources(step.tests), *used_by(step.tests)] if step.tests else []
+        paths += [*step.sources(), *test_sources(step.tests), *used_by(step.tests)] if step.tests else []
     return paths
 
 
 def exercises_digest(papers: Papers) -> str:
     course, paths = papers.course, test_files(papers)
     for _, exercise in papers.exercises:
-        paths += [
-            exercise.path,
-            *(step.reference.path for step in exercise.steps if isinstance(step, CodeStep)),
-        ]
+        paths += [exercise.path, *(path for step in exercise.steps for path in step.sources())]
     paths += [course.functions_file] if course.functions_file else []
     contents = [
-        read_text(path) if path.suffix in (".py", ".yaml", ".yml") else read_bytes(path, _DATA_MB)
+        read_text(path) if path.suffix in (".py", ".yaml", ".yml") else read_bytes(path, MAX_DATA_MB)
         for path in paths
     ]
-    return digest(papers.names, course.digits, course.limits, contents)[:16]
+    limits = Limits(*(getattr(course.limits, name) for name in Limits.__dataclass_fields__))
+    return digest(papers.names, course.digits, limits, contents)[:16]
 
 
 def policy_digest(course: Course, sheet: Sheet, assignments: bool = True) -> str:
     """Of all that people decide about a sheet after its code has run."""
     times = {who: time.isoformat() for who, time in sheet.extensions.items()}
-    settings = (
-        str(sheet.deadline),
-        times,
-        repr(sheet.late),
-        sheet.excused,
-        sheet.drop,
-        sheet.give,
-        sheet.teams,
-    )
+    lateness = (str(sheet.deadline), times, repr(sheet.late))
+    settings = (*lateness, sheet.excused, sheet.drop, sheet.give, sheet.teams)
     assigned = assignments_path(course, sheet)
     records = (marks_digest(course, sheet), read_text(assigned) if assignments and assigned.exists() else "")
-    return digest(settings, sheet.show, course.language, records)[:16]
+    # Left out while they are empty, so that a digest from before they existed still holds.
+    newer = filter(None, (frozenset(load_accepted(course, sheet)), load_all_typed(course, sheet)))
+    return digest(settings, sheet.show, course.language, records, *newer)[:16]
+
+
+def numbers_digest(papers: Papers, owner: str) -> str:
+    path = papers.record_path(owner)
+    return digest(read_bytes(path).replace(b"\r", b"") if path.is_file() else None)[:16]
+
+
+def work_digest(hand_in: HandIn, work: Submission | Unreadable) -> str:
+    if isinstance(work, Submission):
+        return work.digest
+    return UNREADABLE + digest(sorted((file.path, file.size) for file in hand_in.files))[:16]
+
+
+@cache
+def grader_version() -> str:
+    """The release number does not change between two installs from git; the code may."""
+    paths = sorted(Path(grader.__file__).parent.rglob("*.py"))
+    return digest([path.read_bytes().replace(b"\r", b"") for path in paths if "bundled" not in path.parts])

@@ -1,107 +1,113 @@
 """What is written for a whole class once every student has a result."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from grader.core.errors import GraderError
 from grader.core.flags import Flag
-from grader.core.results import Change, SheetResults, StepInfo
-from grader.core.results_file import load_results, save_results
+from grader.core.results import Change, SheetResults, StepInfo, StudentResult
+from grader.core.results_file import DamagedResultsError, load_results, save_results
 from grader.core.storage import write
+from grader.course.model import Course
 from grader.course.papers import Papers
-from grader.exercise.spec.model import CodeStep, ValueStep
+from grader.pipeline import gradebook_files
+from grader.pipeline.hand_ins import Sources, save_sources
 from grader.render.class_page.page import class_page
 from grader.render.grades_table import grades_csv
 from grader.render.language import language_for
 from grader.term.changes import changes
 from grader.term.copies.finding import Trace, find_copies
 
-COPIED = Flag("copied")
-
 
 @dataclass(frozen=True)
 class Graded:
     results: SheetResults
-    changes: tuple[Change, ...]
-    warnings: tuple[str, ...]
-    page: Path
-    """The class page, or a shard's file."""
-    examined: frozenset[str] = frozenset()
+    traces: Mapping[str, Trace]
+    examined: frozenset[str]
     """The students whom this run graded; the others' results were kept."""
+    warnings: tuple[str, ...] = ()
     reused: int = 0
+    changes: tuple[Change, ...] = ()
+    page: Path = Path()
+    """The class page, or a shard's file."""
 
 
 def step_infos(papers: Papers) -> tuple[StepInfo, ...]:
-    return tuple(
-        StepInfo(
-            entry.prefix + step.name,
-            entry.prefix + exercise.id,
-            "value"
-            if isinstance(step, ValueStep)
-            else "solution"
-            if isinstance(step, CodeStep)
-            else "rubric",
-            float(step.points),
-        )
-        for entry, exercise in papers.exercises
-        for step in exercise.steps
-    )
+    return papers.step_infos
 
 
-def results_path(papers: Papers) -> Path:
-    return papers.course.reports(papers.sheet) / "results.json"
+def in_roster_order(course: Course, students: Iterable[StudentResult]) -> tuple[StudentResult, ...]:
+    """Of two results for one student, the later counts."""
+    by_id = {student.id: student for student in students}
+    return tuple(by_id[id] for id in course.roster if id in by_id)
 
 
 def earlier_results(papers: Papers) -> SheetResults | None:
     """For comparing only, so a damaged file does not stand in the way of a new one."""
+    path = papers.course.reports(papers.sheet) / "results.json"
     try:
-        return load_results(results_path(papers)) if results_path(papers).exists() else None
-    except GraderError as error:
-        if "newer grader" in error.cause:
-            raise
+        return load_results(path) if path.exists() else None
+    except DamagedResultsError:
         return None
 
 
 def publish(
-    papers: Papers, results: SheetResults, traces: Mapping[str, Trace], before: SheetResults | None
-) -> tuple[SheetResults, tuple[Change, ...]]:
-    course, folder = papers.course, papers.course.reports(papers.sheet)
-    language = language_for(course.language, course.root)
-    results = _with_copies(papers, results, [traces[owner] for owner in papers.owners if owner in traces])
+    papers: Papers, draft: Path, graded: Graded, sources: Sources, before: SheetResults | None
+) -> Graded:
+    course, language = papers.course, language_for(papers.course.language, papers.course.root)
+    results = _with_copies(papers, graded)
     changed = changes(before, results, language.say) if before else ()
-    write(folder / "index.html", class_page(course, results, changed))
-    write(folder / "grades.csv", grades_csv(results, language))
-    # Last, so that a run which is cut short is still compared with the one before it.
-    save_results(results_path(papers), results)
-    pages = {f"{student.id}.html" for student in results.students}
+    write(draft / "index.html", class_page(course, results, changed))
+    write(draft / "grades.csv", grades_csv(results, language))
+    save_results(draft / "results.json", results)
+    # So that a late hand-in can be compared with the class without grading the class again.
+    write(
+        draft / "traces.json",
+        json.dumps({"format": 1, "traces": stored_traces(graded)}, separators=(",", ":")),
+    )
+    save_sources(draft, sources)
+    gradebook_files.withdraw(course)
+    return replace(graded, results=results, changes=changed, page=course.reports(papers.sheet) / "index.html")
+
+
+def follow_up(papers: Papers, graded: Graded) -> Graded:
+    """Sees to what was made from the results before these."""
+    folder, warnings = papers.course.reports(papers.sheet), list(graded.warnings)
+    pages = {f"{student.id}.html" for student in graded.results.students}
     for path in (folder / "students").glob("*"):
-        if path.name not in pages and (path.suffix == ".html" or path.name.endswith(".tmp")):
+        if path.name not in pages and path.suffix in (".html", ".tmp"):
             path.unlink()
-    return results, changed
+    try:
+        gradebook_files.renew(papers.course)
+    except GraderError as error:
+        warnings.append(f"the gradebook is out of date and was removed; run `grader gradebook` ({error})")
+    if graded.changes and any((folder / "export").glob("*")):
+        warnings.append(f"what was exported has the old marks; run `grader export {papers.sheet.id}` again")
+    return replace(graded, warnings=tuple(warnings))
 
 
-def _with_copies(papers: Papers, results: SheetResults, traces: Sequence[Trace]) -> SheetResults:
+def _with_copies(papers: Papers, graded: Graded) -> SheetResults:
+    traces = [graded.traces[owner] for owner in papers.owners if owner in graded.traces]
     copies = find_copies(traces, papers.paper(traces[0].owner)) if len(traces) > 1 else ()
     copiers = {copy.owner for copy in copies}
     students = []
-    for student in results.students:
-        flags = tuple(flag for flag in student.flags if flag != COPIED)
-        flags += (COPIED,) * ((student.team or student.id) in copiers)
+    for student in graded.results.students:
+        flags = tuple(flag for flag in student.flags if flag.kind != "copied")
+        flags += (Flag("copied"),) if (student.team or student.id) in copiers else ()
         students.append(student if flags == student.flags else replace(student, flags=flags))
-    return replace(results, students=tuple(students), copies=copies)
+    return replace(graded.results, students=tuple(students), copies=copies)
 
 
-def save_traces(papers: Papers, traces: Mapping[str, Trace]) -> None:
-    """So that a late hand-in can be compared with the class without grading the class again."""
-    data = {"format": 1, "traces": [trace.to_json() for trace in traces.values()]}
-    write(results_path(papers).with_name("traces.json"), json.dumps(data, separators=(",", ":")))
+def stored_traces(graded: Graded) -> list[Any]:
+    return [graded.traces[owner].to_json() for owner in sorted(graded.traces)]
 
 
 def load_traces(papers: Papers) -> dict[str, Trace]:
     try:
-        data = json.loads(results_path(papers).with_name("traces.json").read_bytes())
+        data = json.loads((papers.course.reports(papers.sheet) / "traces.json").read_bytes())
         traces = [Trace.from_json(item) for item in data["traces"]] if data["format"] == 1 else []
     except (OSError, ValueError, KeyError, TypeError):
         return {}

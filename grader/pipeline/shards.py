@@ -2,23 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from grader import __version__
 from grader.core.capacity import process_count
+from grader.core.digests import digest
 from grader.core.errors import GraderError, Place
 from grader.core.results import SheetResults, StudentResult
 from grader.core.results_file import load_with_extras, save_results
 from grader.core.storage import read_text
 from grader.course.lock import locked
-from grader.course.model import Course, Paper, Sheet
+from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
-from grader.intake.model import Intake
+from grader.course.sandbox_setup import course_data, sheet_setup
 from grader.pipeline import inputs, publishing
-from grader.pipeline.examiner import write_report
-from grader.pipeline.hand_ins import Sources, save_sources
-from grader.pipeline.outcome_cache import digest, sandbox_version
+from grader.pipeline.examination import write_report
+from grader.pipeline.hand_ins import Sources
 from grader.pipeline.publishing import Graded
+from grader.pipeline.selection import Selection
+from grader.pipeline.staging import staged
 from grader.pipeline.workers import Progress, each, quietly
 from grader.sandbox import packages
 from grader.term.copies.finding import Trace
@@ -40,34 +42,31 @@ class _Shard:
 def _course_state(papers: Papers) -> dict[str, str]:
     """By what the message calls it when two shards differ in it."""
     course, records = papers.course, map(papers.record_path, papers.owners)
+    setup = sheet_setup(papers)
+    made_from = inputs.sheet_inputs(papers, setup)
     return {
-        "version of grader": digest(__version__, sandbox_version()),
         "roster": digest([(student.id, student.name) for student in course.roster.values()]),
-        "version of the exercises": inputs.exercises_digest(papers),
-        "version of the course's data": digest(inputs.course_data(course)),
+        "version of the exercises": made_from["exercises"],
+        "version of the course's data": digest(course_data(course)),
+        "set of files, URLs or limits": made_from["data"],
         "set of issued numbers": digest([read_text(path) if path.exists() else None for path in records]),
-        "set of tutors' marks or sheet settings": inputs.policy_digest(
-            course, papers.sheet, assignments=False
-        ),
+        "set of tutors' marks or sheet settings": inputs.policy_digest(course, papers.sheet, False),
     }
 
 
-def save_shard(
-    papers: Papers,
-    results: SheetResults,
-    traces: Mapping[str, Trace],
-    shard: tuple[int, int],
-    intake: Intake,
-    sources: Sources,
-) -> Path:
-    listing = [
-        (h.owner, h.commit, sorted((f.path, f.size) for f in h.files)) for h in intake.hand_ins.values()
-    ]
-    made_from = _course_state(papers) | {"set of hand-ins": digest(sorted(listing, key=lambda item: item[0]))}
+def save_shard(papers: Papers, graded: Graded, shard: tuple[int, int], selection: Selection) -> Path:
+    hand_ins = sorted(selection.intake.hand_ins.items())
+    listing = [(owner, each.commit, sorted((f.path, f.size) for f in each.files)) for owner, each in hand_ins]
+    about = {
+        "index": shard[0],
+        "count": shard[1],
+        "made_from": {"version of grader": inputs.grader_version(), **_course_state(papers)}
+        | {"set of hand-ins": digest(listing)},
+        "sources": asdict(selection.sources),
+        "packages": packages.fingerprint(),
+    }
     path = papers.course.reports(papers.sheet) / "shards" / f"shard-{shard[0]}-of-{shard[1]}.json"
-    about = {"index": shard[0], "count": shard[1], "made_from": made_from, "sources": asdict(sources)}
-    about["packages"] = packages.fingerprint()
-    save_results(path, results, shard=about, traces=[trace.to_json() for trace in traces.values()])
+    save_results(path, graded.results, shard=about, traces=publishing.stored_traces(graded))
     return path
 
 
@@ -78,29 +77,27 @@ def merge(course: Course, sheet: Sheet, places: Sequence[Path] = (), progress: P
         _refuse_mismatch(shards, papers)
         by_id = {student.id: student for shard in shards for student in shard.results.students}
         first, traces = shards[0].results, {trace.owner: trace for shard in shards for trace in shard.traces}
-        results = replace(
-            first,
-            students=tuple(by_id[id] for id in course.roster),
-            protections={
-                name: all(s.results.protections.get(name) for s in shards) for name in first.protections
-            },
-        )
-        owners = list(papers.owners)
-        reports = each(lambda owner: _write_reports(papers, owner, by_id), owners, process_count())
-        for _ in progress(reports, len(owners), "Writing reports"):
-            pass
-        save_sources(course, sheet, shards[0].sources)
-        publishing.save_traces(papers, traces)
-        results, changes = publishing.publish(papers, results, traces, publishing.earlier_results(papers))
-    return Graded(results, changes, (), course.reports(sheet) / "index.html", frozenset(by_id))
+        held = {name: all(s.results.protections.get(name) for s in shards) for name in first.protections}
+        results = replace(first, students=tuple(by_id[id] for id in course.roster), protections=held)
+        graded = Graded(results, traces, frozenset(by_id))
+        with staged(course.reports(sheet)) as draft:
+            reports = each(
+                partial(_write_reports, papers, draft, by_id), list(papers.owners), process_count()
+            )
+            for _ in progress(reports, len(papers.owners), "Writing reports"):
+                pass
+            graded = publishing.publish(
+                papers, draft, graded, shards[0].sources, publishing.earlier_results(papers)
+            )
+        return publishing.follow_up(papers, graded)
 
 
-def _write_reports(papers: Papers, owner: str, results: Mapping[str, StudentResult]) -> None:
+def _write_reports(papers: Papers, folder: Path, results: Mapping[str, StudentResult], owner: str) -> None:
     students = [results[member.id] for member in papers.owners[owner].members]
     bare = students[0].status == "failed" or papers.needs_drawing(owner)
-    paper = Paper(papers.course, papers.sheet, papers.owners[owner], ()) if bare else papers.paper(owner)
+    paper = papers.bare(owner) if bare else papers.paper(owner)
     for student in students:
-        write_report(paper, student)
+        write_report(folder, paper, student)
 
 
 def _find(places: Sequence[Path], sheet: Sheet) -> list[_Shard]:

@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 R = TypeVar("R")
-Worker: TypeAlias = Callable[[], AbstractContextManager[Callable[[Sequence[T]], list[R]]]]
-"""Sets up a function that does a few items at a time."""
+Worker: TypeAlias = Callable[[], AbstractContextManager[Callable[[T], R]]]
+"""Sets up a function that does one item."""
 
 
 class Progress(Protocol):
@@ -31,7 +31,7 @@ def quietly(items: Iterable[T], total: int, label: str) -> Iterable[T]:
 
 def each(work: Callable[[T], R], items: Sequence[T], processes: int) -> Iterator[R]:
     """`spread` for work that needs no setting up."""
-    return spread(lambda: nullcontext(lambda some: [work(item) for item in some]), items, processes)
+    return spread(lambda: nullcontext(work), items, processes)
 
 
 def spread(worker: Worker[T, R], items: Sequence[T], processes: int) -> Iterator[R]:
@@ -41,8 +41,7 @@ def spread(worker: Worker[T, R], items: Sequence[T], processes: int) -> Iterator
     chunks = (slice(start, start + size) for start in range(0, len(items), size))
     if processes < 2 or not hasattr(os, "fork"):
         with worker() as work:
-            for some in chunks:
-                yield from work(items[some])
+            yield from map(work, items)
         return
     import multiprocessing
     from multiprocessing.connection import wait
@@ -72,18 +71,6 @@ def spread(worker: Worker[T, R], items: Sequence[T], processes: int) -> Iterator
         for child in children:
             child.join(10)
             child.kill()
-
-
-def in_step(tasks: Sequence[Generator[None, None, R]]) -> list[R]:
-    """Takes all `tasks` to their next `yield` in turn, so that each stage's code stays in the CPU's cache."""
-    results: dict[int, R] = {}
-    while waiting := [at for at in range(len(tasks)) if at not in results]:
-        for at in waiting:
-            try:
-                next(tasks[at])
-            except StopIteration as end:
-                results[at] = end.value
-    return [results[at] for at in range(len(tasks))]
 
 
 def _cores(processes: int) -> Sequence[int | None]:
@@ -117,7 +104,7 @@ def _serve(
     try:
         with worker() as work:
             while chunk := pipe.recv():
-                pipe.send(work(items[chunk]))
+                pipe.send([work(item) for item in items[chunk]])
     except (GraderError, OSError, EOFError) as error:
         with suppress(OSError):
             pipe.send(error)

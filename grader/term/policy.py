@@ -14,8 +14,12 @@ from grader.course.model import Owner, Sheet
 from grader.course.times import deadline_for
 from grader.intake.model import HandIn
 from grader.term.deadlines import days_late, penalty_percent
+from grader.term.obstacles import obstacle_flags
 
-Doubt: TypeAlias = Literal["above_maximum", "stale", "other_maximum", "other_automatic"]
+Doubt: TypeAlias = Literal["new_work", "above_maximum", "stale", "other_maximum", "other_automatic"]
+
+UNREADABLE = "unreadable:"
+"""How the digest of a hand-in without readable code begins."""
 
 
 @lru_cache(maxsize=4096)
@@ -28,11 +32,19 @@ def total(points: Iterable[float | None]) -> Fraction:
     return sum((exact(part) for part in points if part), Fraction(0))
 
 
+def is_new_work(seen: str | None, digest: str | None) -> bool:
+    """Whether the hand-in is another than the one that a tutor saw. A photo of what was on paper is not."""
+    return digest is not None and digest != seen and (seen is not None or not digest.startswith(UNREADABLE))
+
+
 def doubts(mark: Mark, digest: str | None, max_points: float, automatic: float | None) -> list[Doubt]:
     """Why a tutor should look at a mark again."""
+    # The review page always sets these two; a mark written by hand holds for any hand-in.
+    on_paper = mark.submission.startswith(UNREADABLE) if mark.submission else bool(mark.out_of and mark.at)
     found: dict[Doubt, bool] = {
+        "new_work": on_paper and is_new_work(mark.submission, digest),
         "above_maximum": mark.points > exact(max_points),
-        "stale": mark.submission not in (None, digest),
+        "stale": not on_paper and mark.submission not in (None, digest),
         "other_maximum": mark.out_of not in (None, exact(max_points)),
         "other_automatic": automatic is not None and mark.automatic not in (None, exact(automatic)),
     }
@@ -55,25 +67,27 @@ def apply_policy(
     """
     excused = not sheet.excused.isdisjoint({result.id, *((owner.id, owner.name) if owner.team else ())})
     result = _with_marks(sheet, replace(result, excused=excused), marks, steps)
-    if hand_in is None:
+    if hand_in is None and result.status == "absent":
         return result
-    return _with_lateness(sheet, owner, result, hand_in, recorded)
+    return _with_lateness(sheet, owner, result, hand_in or HandIn(owner.id, ()), recorded)
 
 
 def _with_marks(
     sheet: Sheet, result: StudentResult, marks: Mapping[str, Mark], infos: Sequence[StepInfo]
 ) -> StudentResult:
     automatic = result.steps or {info.name: StepMark("manual", None, info.max_points) for info in infos}
-    steps, flags = {}, list(result.flags)
+    steps, flags = {}, []
     for name, step in automatic.items():
         if mark := marks.get(name):
             found = doubts(mark, result.digest, step.max_points, step.points)
             step = _overridden(step, mark, found)
-            if found and result.status != "absent" and name not in sheet.drop | sheet.give:
+            if found and name not in sheet.drop | sheet.give:
                 flags.append(Flag(found[0], name))
         steps[name] = _dropped_or_given(sheet, name, step, automatic[name].points)
     graded = result.status == "graded" or _marked_by_hand(result, steps)
     kept = steps if graded or result.steps else {}
+    if result.status == "absent" and not graded:
+        flags.clear()
     if unused := [name for name in marks if name not in kept]:
         flags.append(Flag("unused", ", ".join(unused)))
     most = total(step.max_points for step in steps.values() if step.policy != "dropped")
@@ -84,12 +98,14 @@ def _with_marks(
         points=float(total(step.points for step in steps.values())) if graded else None,
         max_points=float(most) if steps else result.max_points,
         steps=kept,
-        flags=tuple(flags),
+        flags=(*obstacle_flags(kept), *result.flags, *flags),
     )
 
 
 def _overridden(step: StepMark, mark: Mark, found: Sequence[Doubt]) -> StepMark:
-    if "above_maximum" in found:
+    if "new_work" in found and step.points is not None and exact(step.points) >= mark.points:
+        return step
+    if "new_work" in found or "above_maximum" in found:
         # Neither the tutor's points nor the ones that the tutor rejected: the step awaits a tutor again.
         verdict = step.verdict if step.points is None else "manual"
         return replace(step, verdict=verdict, points=None, automatic_points=step.points)
@@ -106,10 +122,11 @@ def _dropped_or_given(sheet: Sheet, name: str, step: StepMark, automatic: float 
 
 
 def _marked_by_hand(result: StudentResult, steps: Mapping[str, StepMark]) -> bool:
-    """Whether tutors have marked all of a hand-in that the grader could not read or run."""
-    if result.status == "absent" or not any(step.tutor for step in steps.values()):
-        return False
-    return all(step.points is not None for step in steps.values())
+    """Whether tutors have begun on work that came on paper, or finished what could not be read or run."""
+    tutors = [step.tutor for step in steps.values() if step.tutor]
+    if result.status == "absent":
+        return any(not tutor.stale for tutor in tutors)
+    return bool(tutors) and all(step.points is not None for step in steps.values())
 
 
 def _with_lateness(

@@ -6,7 +6,7 @@ import pytest
 
 from grader.core.errors import GraderError
 from grader.core.results_file import load_results
-from grader.pipeline import examiner
+from grader.pipeline import examination
 from tests.courses import edit, graded, hand_in, issue, notebook, results, set_roster
 
 LECTURE = {
@@ -82,9 +82,9 @@ def test_only_graded_has_points(course_dir, tmp_path, monkeypatch):
     (folder / "cut/sheet1.py").unlink()
     hand_in(folder, "cut/sheet1.ipynb", '{"cells": [')
     hand_in(folder, "stranger.py", "f1 = 1")
-    mark_paper = examiner.mark_paper
+    mark_paper = examination.mark_paper
     monkeypatch.setattr(
-        examiner,
+        examination,
         "mark_paper",
         lambda paper, *rest: 1 / 0 if paper.owner.id == "unlucky" else mark_paper(paper, *rest),
     )

@@ -11,7 +11,7 @@ from grader.core import storage
 from grader.core.capacity import process_count
 from grader.core.errors import Place, SpecError, UnfinishedError
 from grader.pipeline.issuing import generate
-from grader.pipeline.patience import patience
+from grader.pipeline.time_limit import time_limit
 from grader.pipeline.workers import each
 from tests.courses import edit, graded, hand_in, issue, opened, results, set_roster
 
@@ -50,7 +50,7 @@ def test_running_again_finishes_grade(course_dir, tmp_path, number):
             tmp_path / "in", f"{path.parent.name}.py", "import time\ntime.sleep(0.15)\n" + path.read_text()
         )
     interrupt(
-        start(course_dir, "grade", "sheet1", tmp_path / "in"), course_dir / "reports/sheet1/students", number
+        start(course_dir, "grade", "sheet1", tmp_path / "in"), course_dir / ".grader/cache/sheet1", number
     )
     assert not (course_dir / "reports/sheet1/results.json").exists()
     assert graded(course_dir, tmp_path / "in").reused > 0
@@ -97,7 +97,7 @@ def test_a_worker_that_dies_stops_the_run():
 def test_an_instructors_endless_loop_is_named():
     with (
         pytest.raises(SpecError, match=r"spec\.yaml:3: this is still running"),
-        patience(Place("spec.yaml", 3), 0.05),
+        time_limit(Place("spec.yaml", 3), 0.05),
     ):
         while True:
             pass

@@ -1,6 +1,6 @@
 import pytest
 
-from grader.pipeline import grading
+from grader.pipeline import inputs
 from grader.sandbox import packages
 from tests.courses import edit, graded, hand_in, issue, results
 
@@ -49,7 +49,7 @@ def test_each_change_is_noticed(root, file, old, new, count):
     assert rerun(root) == count
 
 
-@pytest.mark.parametrize(("module", "name"), [(packages, "fingerprint"), (grading, "sandbox_version")])
+@pytest.mark.parametrize(("module", "name"), [(packages, "fingerprint"), (inputs, "grader_version")])
 def test_new_versions_are_noticed(root, monkeypatch, module, name):
     monkeypatch.setattr(module, name, lambda: "another version")
     assert rerun(root) == 3

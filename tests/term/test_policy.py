@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import pytest
 
+from grader.core.flags import Flag
 from grader.core.notes import note
 from grader.core.results import StepInfo, StepMark
 from grader.course.marks import save_mark
@@ -44,7 +45,7 @@ def test_tutors_mark_and_override():
     ("seen", "flag"),
     [
         ({"submission": "bbb"}, "stale"),
-        ({"out_of": 1}, "another maximum"),
+        ({"out_of": 1, "submission": "aaa"}, "another maximum"),
         ({"automatic": 1}, "automatic mark changed"),
     ],
 )
@@ -78,7 +79,7 @@ def test_giving_steps_makes_no_grade_out_of_nothing(status):
     assert (result.status, result.points, result.max_points, result.steps) == (status, None, 3, {})
 
 
-def test_tutors_can_grade_an_unreadable_hand_in_but_not_an_absent_one():
+def test_tutors_can_grade_an_unreadable_hand_in():
     unreadable = a_result(status="unreadable", steps={}, cause=note("intake.pdf"))
     marks = {"p": a_mark(1), "q": a_mark(1)}
     begun = marked(marks, unreadable)
@@ -86,7 +87,27 @@ def test_tutors_can_grade_an_unreadable_hand_in_but_not_an_absent_one():
     marks["why"] = a_mark(2)
     done = marked(marks, unreadable)
     assert (done.status, done.points, done.cause, done.flags) == ("graded", 4, None, ())
-    assert marked(marks, a_result(status="absent", steps={})).points is None
+
+
+def test_a_tutors_marks_count_for_a_student_with_no_file():
+    absent = a_result(status="absent", steps={}, digest=None)
+    begun = marked({"p": a_mark(1)}, absent)
+    assert (begun.status, begun.points, begun.steps["q"].points, begun.flags) == ("graded", 1, None, ())
+    for_lost_work = marked({"p": a_mark(1, submission="aaa")}, absent)
+    assert (for_lost_work.status, for_lost_work.flags) == ("absent", (Flag("unused", "p"),))
+
+
+@pytest.mark.parametrize("seen", [None, "unreadable:1"])
+def test_marks_given_without_readable_work_do_not_override_new_work(seen):
+    marks = {"p": a_mark("1/2", out_of=1, submission=seen), "q": a_mark(2, out_of=2, submission=seen)}
+    result = marked(marks)
+    assert [(step.points, step.tutor) for step in result.steps.values()] == [
+        (1, None),
+        (None, None),
+        (None, None),
+    ]
+    assert result.flags == (Flag("new_work", "p"), Flag("new_work", "q"))
+    assert marked(marks, a_result(digest="unreadable:1")).points == 2.5
 
 
 def test_a_step_lost_to_a_missing_package_is_pending_until_somebody_decides():
@@ -161,12 +182,12 @@ def test_a_recorded_time_counts_and_says_what_it_replaces():
 def test_the_instructor_hears_of_all_that_is_unsettled(tmp_path):
     course, sheet = a_course(tmp_path), a_sheet(deadline=DEADLINE)
     save_mark(course, sheet, "001", "why", a_mark(2, submission="old"))
-    save_mark(course, sheet, "002", "why", a_mark(2))
+    save_mark(course, sheet, "009", "why", a_mark(2))
     policy = load_policy(course, sheet, OWNERS, STEPS)
     result = policy.apply(ONE, a_result(), HandIn("001", ()))
     assert result.points == 3
     orphan, stale, unknown = policy.warnings([result])
-    assert "002.yaml: this mark is not used" in orphan
+    assert "009.yaml: this mark is not used" in orphan
     assert "grader review sheet1" in stale
     assert "unknown for 1 student," in unknown
     assert not any("unknown" in line for line in policy.warnings([replace(result, status="failed")]))

@@ -8,9 +8,11 @@ from grader.core.results import Change, Copy, SheetResults, StudentResult
 from grader.render import formats
 from grader.render.class_page.charts import way_label
 from grader.render.class_page.flags import worded
+from grader.render.cures import accept_command, cure
 from grader.render.language import Language
 from grader.render.report.feedback import awaits_tutor
 from grader.sandbox.protections import WITHOUT
+from grader.term.obstacles import described, students_by_obstacle
 from grader.term.statistics import StepStatistics
 
 
@@ -43,7 +45,7 @@ def concerns(
     untimed = [s for s in counted if s.late and s.late.days is None and s.status == "graded"]
     found = [
         _of_students("failed", "bad", _by_cause(counted, "failed", language)),
-        _of_lines("packages", "bad", _by(students, lambda student: student.missing_packages)),
+        _of_students("obstacles", "bad", list(_obstacles(results, language))),
         _of_students("unreadable", "bad", _by_cause(counted, "unreadable", language)),
         _of_lines("unmatched", "bad", _unmatched(results, language)),
         _of_lines("protections", "bad", _lacking(results, language)),
@@ -92,6 +94,13 @@ def _flagged(students: Iterable[StudentResult], language: Language) -> list[Line
 
 def _as_text(lines: Iterable[Line]) -> list[Line]:
     return [Line(line.code, line.students) for line in lines]
+
+
+def _obstacles(results: SheetResults, language: Language) -> Iterator[Line]:
+    for obstacle, students in students_by_obstacle(results.students).items():
+        accept = language.say("obstacle.accept", line=accept_command(results.sheet, obstacle))
+        advice = f"{cure(obstacle, language)}\n{accept}"
+        yield Line(language.note(described(obstacle)), students, detail=advice)
 
 
 def _stale_steps(student: StudentResult) -> list[str]:

@@ -1,0 +1,36 @@
+"""The obstacles that the instructor accepted: `records/SHEET/accepted.yaml`."""
+
+from collections.abc import Mapping
+from itertools import groupby
+from pathlib import Path
+from typing import get_args
+
+from grader.core.code_errors import Obstacle, ObstacleKind
+from grader.core.storage import write
+from grader.course.handwritten import FORMAT, quoted, read_fields
+from grader.course.model import Course, Sheet
+
+KINDS: tuple[ObstacleKind, ...] = get_args(ObstacleKind)
+
+
+def accepted_path(course: Course, sheet: Sheet) -> Path:
+    return course.records(sheet) / "accepted.yaml"
+
+
+def load_accepted(course: Course, sheet: Sheet) -> dict[Obstacle, str]:
+    """Each with the time at which it was accepted."""
+    path = accepted_path(course, sheet)
+    fields = read_fields(path, KINDS) if path.exists() else {}
+    return {
+        Obstacle(kind, subject): time.text
+        for kind in KINDS
+        if kind in fields
+        for subject, time in fields[kind].fields.items()
+    }
+
+
+def save_accepted(course: Course, sheet: Sheet, accepted: Mapping[Obstacle, str]) -> None:
+    lines = ["# Delete a line to hold the marks back again.", f"format: {FORMAT}"]
+    for kind, obstacles in groupby(sorted(accepted), lambda obstacle: obstacle.kind):
+        lines += [f"{kind}:", *(f"  {quoted(each.subject)}: {quoted(accepted[each])}" for each in obstacles)]
+    write(accepted_path(course, sheet), "\n".join(lines) + "\n", durable=True)
