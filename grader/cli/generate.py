@@ -17,17 +17,20 @@ pdf_option = click.option(
 @click.argument("sheet")
 @student_option
 @pdf_option
-def command(sheet: str, students: tuple[str, ...], pdf: bool) -> None:
+@click.option("--paper", is_flag=True, help="Like --pdf, for answers that are written on the paper itself.")
+def command(sheet: str, students: tuple[str, ...], pdf: bool, paper: bool) -> None:
     """Give each student a sheet with their own numbers.
 
     Writes sheets/SHEET/ID/ and keeps the numbers in records/SHEET/. Numbers that were issued never
     change, so it is safe to run this again after editing an exercise or the roster.
     """
     course = load_course()
-    written = generate(course, find_sheet(course, sheet), students, pdf, terminal.progress)
+    written = generate(course, find_sheet(course, sheet), students, pdf, terminal.progress, by_hand=paper)
     summarize(written, "sheet")
     kept = written.owners - written.drawn
     terminal.say(f"New numbers for {written.drawn:,}; {kept:,} keep theirs. Keep records/ safe.")
+    if paper:
+        terminal.say(f"Type the answers into a table, and mark it with: grader grade {sheet} answers.csv")
 
 
 def summarize(written: Written, noun: str) -> None:

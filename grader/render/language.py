@@ -7,10 +7,10 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from pathlib import Path
 
+from grader.core import decimals
 from grader.core.errors import GraderError, Place
 from grader.core.notes import Note
 from grader.core.values import Number
-from grader.render import decimals
 
 _BUNDLED = Path(__file__).with_name("translations")
 _CODE = re.compile(r"[A-Za-z]{2,8}([-_][A-Za-z0-9]{1,8})*")

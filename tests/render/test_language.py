@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.core import decimals
 from grader.core.errors import GraderError
 from grader.core.notes import note
-from grader.render import decimals
 from grader.render.language import english, language_for
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=200)

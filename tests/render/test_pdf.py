@@ -55,6 +55,13 @@ def test_a_sheet_for_paper_has_lines_for_answers_and_no_word_of_notebooks(every_
     assert text.count(answer) == 9
 
 
+def test_generate_writes_sheets_for_paper(course_dir, run):
+    assert run("generate", "sheet1", "--paper", cwd=course_dir).returncode == 0
+    text = "".join(pages((course_dir / "sheets/sheet1/class.pdf").read_bytes()))
+    assert "Answer:" in text
+    assert "notebook" not in text
+
+
 def test_users_text_stays_text(every_kind):
     first = pages(pdf.pdf([paper_of(every_kind, name=MARKUP, title='"); #panic() \\')], False))[0]
     assert "".join(MARKUP.split()) in "".join(first.split())

@@ -12,7 +12,7 @@ from grader.core.errors import GraderError, UnfinishedError
 from grader.core.values import Table
 from grader.course.model import Paper
 from grader.render.math.typst import string
-from grader.render.sheet.content import Content, Part, Task, content_of
+from grader.render.sheet.content import Content, Part, Task, content_of, on_page
 from grader.render.text import document
 from grader.render.text.document import Node
 from grader.render.writers.typst import table, with_image_files, write
@@ -23,7 +23,18 @@ if TYPE_CHECKING:
 STEPS_AT_ONCE = 40
 """Typst keeps its last ten documents in memory, so a class is set in parts of this size."""
 
-_ROOM_MM = {"function": 55, "text": 35, "sequence": 24, "mapping": 14, "table": 12, "bool": 14, "label": 14}
+_ROOM_MM = {
+    "function": 55,
+    "code": 55,
+    "figure": 55,
+    "choice": 6,
+    "text": 35,
+    "sequence": 24,
+    "mapping": 14,
+    "table": 12,
+    "bool": 14,
+    "label": 14,
+}
 _USUAL_ROOM_MM = 18
 
 
@@ -98,9 +109,12 @@ def _body(content: Content, by_hand: bool) -> Iterator[str]:
         if part.given and not (by_hand and _states_its_data(part)):
             yield f"block(sticky: true, points({string(say('paper.given' if by_hand else 'sheet.given'))}))"
             yield write((Node("fence", part.given),))
+        yield write(on_page(part.setup))
         for task in part.tasks:
+            yield write(on_page(task.setup))
             yield f"task({string(task.number)}, {string(task.points)}, {write(task.ask)})"
             yield _solution(task) if content.solved else _room(part, task, by_hand)
+        yield write(on_page(part.closing))
 
 
 def _states_its_data(part: Part) -> bool:
@@ -109,28 +123,28 @@ def _states_its_data(part: Part) -> bool:
 
 
 def _solution(task: Task) -> str:
-    code = (Node("fence", task.code),) * (task.shape.kind == "function")
+    code = (Node("fence", task.listing),) * bool(task.listing)
     return f"solution({write(task.calculation + code + task.explanation)})"
 
 
 def _room(part: Part, task: Task, by_hand: bool) -> str:
-    height, outline = _ROOM_MM.get(task.shape.kind, _USUAL_ROOM_MM), _outline(part, task)
-    has_result = by_hand and outline == "none" and task.shape.kind != "text"
+    height, outline = _ROOM_MM.get(task.outline.kind, _USUAL_ROOM_MM), _outline(part, task)
+    has_result = by_hand and outline == "none" and task.outline.kind not in ("text", "figure")
     result = string(part.prose.language.say("sheet.result")) if has_result else "none"
     return f"room({height * (1.6 if by_hand else 1):.0f}mm, {write((task.expected,))}, {outline}, {result})"
 
 
 def _outline(part: Part, task: Task) -> str:
-    """An empty table to fill in, or a function's first line."""
-    shape = task.shape
-    if shape.kind == "function":
-        return f"block(raw({string(task.code.splitlines()[0])}))"
-    if not shape.keys or shape.item is None:
-        return "none"
-    notation = part.prose.notation
-    if shape.item.keys:
-        cells = (("",) * len(shape.item.keys),) * len(shape.keys)
-        empty = Table(shape.keys, shape.item.keys, cells, shape.title, shape.item.title)
-        return table(notation.table(empty), "blank-table")
-    rows = (Node("row", "", (Node("header", "", (notation.node(key),)), Node("cell"))) for key in shape.keys)
-    return table(Node("table", "", tuple(rows)), "blank-table")
+    """An empty table to fill in, or the code to complete."""
+    outline, notation = task.outline, part.prose.notation
+    rows, columns = (*outline.axes, *(outline.item.axes if outline.item else ()), None, None)[:2]
+    if not outline.axes or not rows or not rows.keys:
+        code = task.listing.removesuffix("...").rstrip()
+        return f"block(raw({string(code)}))" if code and not outline.axes else "none"
+    if columns and columns.keys:
+        cells = (("",) * len(columns.keys),) * len(rows.keys)
+        return table(
+            notation.table(Table(rows.keys, columns.keys, cells, rows.title, columns.title)), "blank-table"
+        )
+    lines = (Node("row", "", (Node("header", "", (notation.node(key),)), Node("cell"))) for key in rows.keys)
+    return table(Node("table", "", tuple(lines)), "blank-table")

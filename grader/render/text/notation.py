@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeGuard
 
+from grader.core import decimals
+from grader.core.decimals import Digits
 from grader.core.values import Card, Number, Picture, Table, Value, is_number, listed
-from grader.render import decimals
-from grader.render.decimals import Digits
 from grader.render.language import Language
 from grader.render.math.atoms import atom, one_line
 from grader.render.text import document

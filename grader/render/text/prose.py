@@ -9,11 +9,11 @@ from functools import lru_cache
 from markupsafe import Markup
 
 from grader.core.errors import SpecError
+from grader.core.literals import literal
 from grader.core.values import Card, Picture, Table, Value, is_number
 from grader.exercise.spec.text import Shown, Text
 from grader.exercise.variants.model import Variant
 from grader.render.language import Language
-from grader.render.literals import literal
 from grader.render.math import atoms
 from grader.render.text import document, images, parsing
 from grader.render.text.document import Blocks, Node
