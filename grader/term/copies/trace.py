@@ -12,11 +12,11 @@ from zlib import crc32
 from grader.answers.reading import InvalidError, read
 from grader.core.given import Frame, Given
 from grader.core.results import StepMark
-from grader.core.values import Table, Value
+from grader.core.values import Table, Value, is_number
 from grader.course.model import Paper
-from grader.exercise.spec.model import ValueStep
 from grader.exercise.variants.model import Variant
 from grader.sandbox.protocol import Outcome
+from grader.steps.protocol import Step
 
 BLANK = 0
 OWN = 1
@@ -25,8 +25,6 @@ CARRIED = 2
 """It follows from the owner's earlier answers, whosever those are."""
 FOREIGN = 3
 """Nothing of the owner's explains it: a slip, a guess or a copy."""
-
-_NUMBERS = (int, float, Fraction)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +73,7 @@ def trace(paper: Paper, outcome: Outcome | None, steps: Mapping[str, StepMark]) 
     values = outcome.values if outcome else {}
     rounded, cut, given, origins, layout = array("I"), array("I"), array("I"), bytearray(), []
     for variant in paper.variants:
-        own = {variant.name(step): step for step in variant.exercise.steps if isinstance(step, ValueStep)}
+        own = {variant.name(step): step for step in variant.exercise.steps if step.traced}
         foreign: set[str] = set()
         for name, step in own.items():
             right = codes(variant.values[step.name], variant.digits_for(step))
@@ -94,11 +92,13 @@ def trace(paper: Paper, outcome: Outcome | None, steps: Mapping[str, StepMark]) 
     return Trace(paper.owner.id, "|".join(layout), rounded, cut, given, bytes(origins))
 
 
-def _origin(verdict: str, variant: Variant, step: ValueStep, foreign: set[str]) -> int:
+def _origin(verdict: str, variant: Variant, step: Step, foreign: set[str]) -> int:
     if verdict not in ("mistake", "imprecise"):
         return {"correct": OWN, "follow_through": CARRIED}.get(verdict, FOREIGN)
     # These two verdicts are also given for what follows from earlier answers.
-    used = set(step.value.names).union(*(mistake.value.names for mistake in step.mistakes))
+    used = set(variant.exercise.graph[step.name].names).union(
+        *(mistake.value.names for mistake in step.mistakes)
+    )
     needs = variant.exercise.needs
     return CARRIED if any(name in foreign or foreign & needs.get(name, set()) for name in used) else OWN
 
@@ -113,16 +113,16 @@ def _code(text: str) -> int:
     return crc32(text.encode("utf-8", "replace")) or 1
 
 
-def _code_given(given: Given, variant: Variant, step: ValueStep) -> int:
-    if type(given) not in _NUMBERS:
+def _code_given(given: Given, variant: Variant, step: Step) -> int:
+    if not is_number(given):
         # Another variant's labels or shape cannot be read as this one's, and are the best evidence.
         try:
             found = read(given, variant.values[step.name], variant.exercise.words)
+            given = _as_it_stands(given) if isinstance(given, dict | Frame) and _has_gap(found) else found
         except InvalidError:
             if not isinstance(given, str | list | tuple | frozenset | dict | Frame):
                 return BLANK
-            found = _as_it_stands(given)
-        given = _as_it_stands(given) if isinstance(given, dict | Frame) and _has_gap(found) else found
+            given = _as_it_stands(given)
     return _code(_written(given, variant.digits_for(step))[0])
 
 
@@ -133,7 +133,7 @@ def _has_gap(value: Value) -> bool:
     return any(map(_has_gap, value.values())) if isinstance(value, dict) else value is None
 
 
-def _as_it_stands(given: Given) -> Value:
+def _as_it_stands(given: Given) -> Given:
     if isinstance(given, Frame):
         given = given.by_row()
     if isinstance(given, dict):
@@ -141,17 +141,17 @@ def _as_it_stands(given: Given) -> Value:
     return given
 
 
-def _cell(given: Given) -> Value:
+def _cell(given: Given) -> Given:
     with suppress(InvalidError):
         return read(given, 0.5) if isinstance(given, str) else _as_it_stands(given)
     return given
 
 
-def _written(value: Value, digits: int) -> tuple[str, str]:
-    if type(value) in _NUMBERS:
+def _written(value: Given, digits: int) -> tuple[str, str]:
+    if is_number(value):
         return _number(value, digits)
     if isinstance(value, Table):
-        value = {row: value[row] for row in value.rows}
+        value = value.by_row()
     if isinstance(value, dict) and value and all(isinstance(line, dict) for line in value.values()):
         # A table counts by its cells alone: a copy may lack the labels, or have the copier's own.
         cells = [_written(cell, digits) for line in value.values() for cell in line.values()]
@@ -167,7 +167,7 @@ def _written(value: Value, digits: int) -> tuple[str, str]:
     return (_label(value),) * 2
 
 
-def _label(value: Value) -> str:
+def _label(value: Given) -> str:
     return str(value).strip().casefold()
 
 
