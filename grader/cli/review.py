@@ -26,18 +26,20 @@ def command(sheet: str, tutor: str | None, hide_names: bool, port: int, browse: 
     """
     course = load_course()
     review = open_review(course, find_sheet(course, sheet), tutor, hide_names, terminal.warn)
-    with ReviewServer(review, port, terminal.warn) as server, suppress(KeyboardInterrupt):
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        terminal.say(f"Open {server.url}", colour="green")
-        terminal.say(f"Marking as {review.tutor}. To finish, press Finish on the page or Ctrl+C here.")
-        if browse:
-            # A text browser would not return before the page is served.
-            threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
-        server.serve_forever(poll_interval=0.2)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    folder = Place(course.records(review.sheet) / "marks")
-    terminal.say(f"Saved {terminal.counted(review.saved, 'change')} in {folder}.")
-    _update_reports(sheet)
+    with ReviewServer(review, port, terminal.warn) as server:
+        with suppress(KeyboardInterrupt):
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            terminal.say(f"Open {server.url}", colour="green")
+            terminal.say(f"Marking as {review.tutor}. To finish, press Finish on the page or Ctrl+C here.")
+            if browse:
+                # A text browser would not return before the page is served.
+                threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
+            server.serve_forever(poll_interval=0.2)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        with server.finishing():
+            folder = Place(course.records(review.sheet) / "marks")
+            terminal.say(f"Saved {terminal.counted(review.saved, 'change')} in {folder}.")
+            _update_reports(sheet)
 
 
 def _update_reports(sheet_id: str) -> None:

@@ -5,6 +5,7 @@ exactly where two of them marked the same answer.
 """
 
 import hashlib
+import os
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -51,11 +52,31 @@ def mark_path(course: Course, sheet: Sheet, owner: str, step: str) -> Path:
     return course.records(sheet) / "marks" / step / f"{owner}.yaml"
 
 
+class MarkFiles:
+    """Follows a sheet's marks while others write them, reading each version of a file once."""
+
+    def __init__(self, course: Course, sheet: Sheet) -> None:
+        self._course, self._sheet = course, sheet
+        self._seen: dict[str, tuple[tuple[int, ...], str, str]] = {}
+
+    def changed(self) -> Iterator[tuple[str, str, Mark | None]]:
+        """Owner, step and mark of each file that is new, changed or gone since the last call."""
+        files = {file.path: file.stat() for file in _files(self._course, self._sheet)}
+        for path in self._seen.keys() - files.keys():
+            _, owner, step = self._seen.pop(path)
+            yield owner, step, None
+        for path, status in files.items():
+            version = status.st_ino, status.st_mtime_ns, status.st_size
+            if path not in self._seen or self._seen[path][0] != version:
+                owner, step, mark = _read(Path(path))
+                self._seen[path] = version, owner, step
+                yield owner, step, mark
+
+
 def load_marks(course: Course, sheet: Sheet) -> Mapping[str, Mapping[str, Mark]]:
     """By owner id, then by step."""
     marks: dict[str, dict[str, Mark]] = {}
-    for path in _files(course, sheet):
-        owner, step, mark = _read(path)
+    for owner, step, mark in MarkFiles(course, sheet).changed():
         if mark:
             marks.setdefault(owner, {})[step] = mark
     return marks
@@ -95,7 +116,7 @@ def marks_digest(course: Course, sheet: Sheet) -> str:
     """Changes with any tutor's mark and any recorded time."""
     digest = hashlib.sha256()
     times = times_path(course, sheet)
-    for path in [*_files(course, sheet), *([times] if times.exists() else [])]:
+    for path in [*map(Path, _files(course, sheet)), *([times] if times.exists() else [])]:
         digest.update(repr((path.parent.name, path.name, storage.read_text(path, limit_mb=2))).encode())
     return digest.hexdigest()
 
@@ -107,19 +128,23 @@ def _write(course: Course, sheet: Sheet, owner: str, step: str, lines: Mapping[s
     storage.write(mark_path(course, sheet, owner, step), text, durable=True)
 
 
-def _files(course: Course, sheet: Sheet) -> Iterator[Path]:
+def _files(course: Course, sheet: Sheet) -> list[os.DirEntry[str]]:
+    files = []
     root = course.records(sheet) / "marks"
-    for path in sorted(root.rglob("*"), key=str):
-        # What editors, merge tools and file managers leave behind.
-        if path.name.startswith((".", "#")) or path.name.endswith(("~", ".orig", ".bak", ".db", ".ini")):
-            continue
-        if path.is_dir():
-            continue
-        if path.suffix != ".yaml" or path.parent.parent != root:
-            raise GraderError(
-                "a mark's file must be marks/STEP/ID.yaml; rename or remove this one", Place(path)
-            )
-        yield path
+    for step in _entries(root) if root.is_dir() else ():
+        for file in _entries(step) if step.is_dir() else [step]:
+            if file is step or not file.name.endswith(".yaml"):
+                cause = "a mark's file must be marks/STEP/ID.yaml; rename or remove this one"
+                raise GraderError(cause, Place(Path(file)))
+            files.append(file)
+    return sorted(files, key=os.fspath)
+
+
+def _entries(folder: os.PathLike[str]) -> list[os.DirEntry[str]]:
+    """Without what editors, merge tools and file managers leave behind."""
+    leftovers = ("~", ".orig", ".bak", ".db", ".ini")
+    with os.scandir(folder) as entries:
+        return [each for each in entries if each.name[0] not in ".#" and not each.name.endswith(leftovers)]
 
 
 def _read(path: Path) -> tuple[str, str, Mark | None]:

@@ -28,19 +28,9 @@ def open_review(
     except GraderError as error:
         warn(f"the students' work cannot be shown: {error}")
         intake = Intake({})
-    review = Review(
-        course,
-        sheet,
-        results,
-        owners=papers.owners,
-        paper=papers.paper,
-        hand_ins=intake.hand_ins,
-        tutor=(tutor or "").strip() or _user(course),
-        hide_names=hide_names,
-    )
-    if not review.rows:
-        raise GraderError(f"nobody has handed in '{sheet.id}', so there is nothing to review")
-    return review
+    if all(student.status == "absent" for student in results.students):
+        warn(f"nobody has handed in '{sheet.id}'")
+    return Review(papers, results, intake.hand_ins, (tutor or "").strip() or _user(course), hide_names)
 
 
 def _results(course: Course, sheet: Sheet, warn: Callable[[str], None]) -> SheetResults:

@@ -1,135 +1,116 @@
-"""What the page is sent. All that comes from a student passes through `Review.hide` and is escaped."""
+"""The page, and one answer on it. All that comes from a student passes through `Review.hide`."""
 
-from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
-from typing import Any, TypeAlias
 
 from markupsafe import Markup
 
 from grader.core.results import StepMark
-from grader.course.marks import write_points
-from grader.exercise.spec.model import RubricStep, Step
 from grader.intake.model import Submission, Unreadable
+from grader.intake.reading import read_submission
 from grader.render import formats
 from grader.render.language import english
 from grader.render.pages import render_page
 from grader.render.report import feedback
 from grader.render.text.prose import Prose
 from grader.render.worked import worked_html
+from grader.review import lists
+from grader.review.answer import Answer, Row
+from grader.review.files import shown_files
 from grader.review.listings import listings
-from grader.review.marking import LONGEST_COMMENT, Answer, Review
+from grader.review.marking import LONGEST_COMMENT, Review
 from grader.term.policy import exact
 
-Json: TypeAlias = dict[str, Any]
+_MOST_BUTTONS = 7
 
 
 def page(review: Review) -> str:
-    keys = (key for key in english() if key.startswith("review."))
-    words = {key.removeprefix("review."): review.language.say(key) for key in keys}
-    return render_page(
-        "review/review.html", review.language, review=review, words=words, longest=LONGEST_COMMENT
-    )
+    language = review.language
+    words = {key.removeprefix("review."): language.say(key) for key in english() if key.startswith("review.")}
+    return render_page("review/review.html", language, review=review, words=words, longest=LONGEST_COMMENT)
 
 
-def queue(review: Review, step: str | None) -> Json:
-    """One step across the class; by default the first that needs a tutor."""
-    steps = _steps(review)
-    if step is None:
-        ranked = sorted(steps, key=lambda each: (not each["open"] + each["again"], not each["rubric"]))
-        step = ranked[0]["name"]
-    rows = [_row(review, answer) for answer in review.answers(step)]
-    return {"step": step, "steps": steps, "rows": rows, "comments": _comments(review, step)}
-
-
-def saved(review: Review, answer: Answer) -> Json:
-    return {
-        "row": _row(review, answer),
-        "steps": _steps(review),
-        "comments": _comments(review, answer.step.name),
-    }
-
-
-def shown(review: Review, answer: Answer) -> Json:
-    mark, hide = answer.mark, partial(_hidden, review, answer)
-    paper = review.paper(answer.row.owner.id)
-    variant, step = next((variant, step) for name, variant, step in paper.steps() if name == answer.step.name)
-    prose, submission = Prose(variant, review.language), review.submission(answer.row)
-    work = listings(submission.program, answer.step.name, hide) if isinstance(submission, Submission) else []
+def shown(review: Review, answer: Answer) -> lists.Json:
+    mark, graded, language = answer.mark, answer.graded, review.language
+    hide, text = partial(review.hide, answer.row), partial(lists.exact_text, review)
+    paper = review.papers.paper(answer.row.owner.id)
+    variant = next(variant for name, variant, _ in paper.steps() if name == answer.name)
+    prose, submission = Prose(variant, language), _submission(review, answer.row)
     html = render_page(
         "review/answer.html",
-        review.language,
+        language,
         answer=answer,
-        exercise=variant.exercise,
-        step=step,
+        most=float(answer.step.points),
         prose=prose,
-        rubric=isinstance(step, RubricStep),
-        worked=None if isinstance(step, RubricStep) else worked_html(variant, step, review.language),
-        given=hide(answer.graded.given) if answer.graded else "",
-        findings=list(_findings(review, answer, step, prose, answer.graded)) if answer.graded else [],
+        solution=answer.step.solution(variant),
+        worked="" if answer.step.by_tutor else worked_html(variant, answer.step, language),
+        given=hide(graded.given) if graded else "",
+        findings=list(_findings(review, answer, prose, graded)) if graded else [],
         notices=list(_notices(review, answer, submission)),
-        work=work,
-        comment=hide(mark.comment) if mark else "",
-        at=formats.moment(review.language, mark.at, review.course.timezone) if mark else "",
+        by=_marked_by(review, answer),
     )
     points = mark.points if mark else None if answer.automatic is None else exact(answer.automatic)
     return {
         "html": html,
-        "row": _row(review, answer),
-        "points": "" if points is None else _typed(review, points),
-        "most": _typed(review, exact(answer.step.max_points)),
+        "exercise": render_page("review/exercise.html", language, exercise=variant.exercise, prose=prose),
+        "work": _work(review, answer, submission),
+        "row": lists.row(review, answer),
+        "points": "" if points is None else text(points),
+        "most": text(answer.step.points),
+        "choices": [text(each) for each in _choices(answer.step.points)],
         "comment": hide(mark.comment) if mark else "",
+        "needs_comment": answer.overrides,
         "marked": mark is not None,
+        "by": _marked_by(review, answer),
+        "by_colleague": mark is not None and mark.by != review.tutor,
         "revision": answer.revision,
     }
 
 
-def _hidden(review: Review, answer: Answer, text: str) -> str:
-    return review.hide(text, answer.row)
+def _submission(review: Review, row: Row) -> Submission | Unreadable | None:
+    """None if there are no files, or no longer where they were graded."""
+    hand_in = review.hand_ins.get(row.owner.id)
+    try:
+        return read_submission(hand_in, review.sheet.id, list(review.steps)) if hand_in else None
+    except OSError:
+        return None
 
 
-def _typed(review: Review, points: Fraction) -> str:
-    """Exact, so that saving it again changes nothing."""
-    return write_points(points).replace(".", "," if review.language.decimal_mark == "," else ".")
+def _work(review: Review, answer: Answer, submission: Submission | Unreadable | None) -> str:
+    hide = partial(review.hide, answer.row)
+    files = shown_files(review.hand_ins[answer.row.owner.id]) if submission else []
+    code = listings(submission.program, answer.name, hide) if isinstance(submission, Submission) else []
+    return render_page(
+        "review/work.html",
+        review.language,
+        row=answer.row,
+        listings=code,
+        files=[each for each in files if each.media_type or not code],
+        hide=hide,
+        hides_names=review.names is not None,
+    )
 
 
-def _steps(review: Review) -> list[Json]:
-    steps = []
-    for step in review.steps.values():
-        states = Counter(answer.state for answer in review.answers(step.name))
-        counts = {state: states[state] for state in ("open", "again")}
-        steps.append(
-            {"name": step.name, "exercise": step.exercise, "rubric": step.kind == "rubric", **counts}
-        )
-    return steps
+def _choices(most: Fraction) -> list[Fraction]:
+    """The points that a click gives: in halves, in wholes or in quarters of the maximum."""
+    unit = next((unit for unit in (Fraction(1, 2), Fraction(1)) if most / unit < _MOST_BUTTONS), most / 4)
+    return sorted({unit * times for times in range(most // unit + 1)} | {most})
 
 
-def _row(review: Review, answer: Answer) -> Json:
-    points = answer.points
-    return {
-        "number": answer.row.number,
-        "label": answer.row.label,
-        "state": answer.state,
-        "points": "" if points is None else formats.points(review.language, points),
-        "lost": points is not None and points < answer.step.max_points,
-    }
+def _marked_by(review: Review, answer: Answer) -> str:
+    if (mark := answer.mark) is None:
+        return ""
+    said = review.language.say("review.marked_by", points=float(mark.points), by=mark.by)
+    if at := formats.moment(review.language, mark.at, review.course.timezone):
+        said += f", {at}"
+    return f"{said}: {review.hide(answer.row, mark.comment)}" if mark.comment else said
 
 
-def _comments(review: Review, step: str) -> list[Json]:
-    used = review.reusable(step)
-    return [
-        {"comment": text, "points": _typed(review, points), "count": count} for text, points, count in used
-    ]
-
-
-def _findings(
-    review: Review, answer: Answer, step: Step, prose: Prose, graded: StepMark
-) -> Iterator[str | Markup]:
+def _findings(review: Review, answer: Answer, prose: Prose, graded: StepMark) -> Iterator[str | Markup]:
     """Why the grader judged as it did."""
-    language, hide = review.language, partial(_hidden, review, answer)
-    if say := feedback.mistake_text(step, graded):
-        yield prose.inline(say)
+    language, hide = review.language, partial(review.hide, answer.row)
+    yield from map(prose.inline, answer.step.says(graded.mistake))
     yield from (hide(language.note(reason)) for reason in graded.reasons)
     for group in graded.groups:
         details = (f"{language.say(key)}: {hide(text)}" for key, text in feedback.group_details(group, True))
@@ -146,9 +127,9 @@ def _notices(review: Review, answer: Answer, submission: Submission | Unreadable
         yield say(f"review.{doubt}")
     if result.status != "graded":
         # The cause names files, and an LMS puts the student's name into those in ways of its own.
-        cause = review.language.note(result.cause) if result.cause and not review.hides_names else ""
+        cause = review.language.note(result.cause) if result.cause and not review.names else ""
         yield f"{say(f'review.{result.status}')} {cause}".strip()
-    if submission is None:
+    if submission is None and (result.file or result.digest):
         yield say("review.files_gone")
     elif isinstance(submission, Submission) and result.digest not in (None, submission.digest):
         yield say("review.files_changed")

@@ -1,12 +1,17 @@
+import base64
 import json
 import shutil
+import subprocess
+import sys
 import threading
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 from grader.course.loader import load_course
+from grader.course.marks import load_marks
 from grader.review.opening import open_review
 from grader.review.server import ReviewServer
 
@@ -29,8 +34,12 @@ ROSTER = """id,name,email
 7770004,Sample Delta,
 7770005,Sample Absent,
 7770006,Sample Broken,
+7770007,Łukasz Süß,
 """
 MARKUP = "</pre><img src=x onerror='document.title=1'><script>document.title=1</script>"
+PNG = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
+)
 HAND_INS = {
     "7770001/Alpha.py": (
         "# Saemple ALPHA, 7770001, alpha@uni.example, with Sample Beta\np_six = 1/6\nwhy = 'Symmetry.'"
@@ -38,6 +47,8 @@ HAND_INS = {
     "7770002/sheet.py": f"p_six = 0.2\nwhy = {json.dumps(MARKUP)}\nraise ValueError('Beta 7770002')",
     "Owls/sheet.py": "p_six = 1/6\nwhy = 'Gamma and Delta of the Owls say: six sides.'",
     "7770006/Broken_7770006.ipynb": '{"cells": [',
+    "7770007/photo.png": PNG,
+    "7770007/scan.pdf": "%PDF-1.4",
 }
 
 
@@ -47,7 +58,7 @@ def _graded_once(tmp_path_factory, run):
     files = {"course.yaml": COURSE, "roster.csv": ROSTER, "exercises/die.yaml": EXERCISE}
     for name, text in (files | {f"in/{name}": text for name, text in HAND_INS.items()}).items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text, "utf-8")
+        (root / name).write_bytes(text if isinstance(text, bytes) else text.encode())
     for command in (["generate", "dice"], ["grade", "dice", "in"]):
         done = run(*command, cwd=root)
         assert done.returncode == 0, done.stderr
@@ -56,7 +67,7 @@ def _graded_once(tmp_path_factory, run):
 
 @pytest.fixture
 def graded(_graded_once, tmp_path) -> Path:
-    """A graded sheet `dice`: two students, a team, an absentee and an unreadable hand-in."""
+    """A graded sheet `dice`: two students, a team, a damaged notebook, a photo and an absentee."""
     return shutil.copytree(_graded_once, tmp_path / "course")
 
 
@@ -75,3 +86,54 @@ def serve(graded):
             return server
 
         yield serve
+
+
+@pytest.fixture
+def start(graded):
+    """Starts `grader review` in a process of its own, whose address is its `url`."""
+    with ExitStack() as stack:
+
+        def start(tutor="Tutor B"):
+            command = [sys.executable, "-m", "grader", "review", "dice", "--no-open", "--tutor", tutor]
+            process = stack.enter_context(
+                subprocess.Popen(command, cwd=graded, stdout=subprocess.PIPE, text=True)
+            )
+            stack.callback(process.kill)
+            process.url = process.stdout.readline().split()[1]
+            return process
+
+        yield start
+
+
+@pytest.fixture
+def stored(graded):
+    def stored():
+        course = load_course(graded)
+        marks = load_marks(course, course.sheets["dice"])
+        return {(id, step): (mark.points, mark.comment) for id in marks for step, mark in marks[id].items()}
+
+    return stored
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a server's page. `page.enter(keys)` types faster than the server answers, and waits for it."""
+    faults = []
+    with ExitStack() as stack:
+
+        def visit(server, place="", **options):
+            page = stack.enter_context(browser.new_context(**options)).new_page()
+            page.on("pageerror", lambda error: faults.append(error))
+            page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
+
+            def enter(keys=""):
+                page.keyboard.type(keys)
+                expect(page.locator("body")).to_have_attribute("aria-busy", "false", timeout=60_000)
+                return page
+
+            page.enter = enter
+            page.goto(server.url + place)
+            return enter()
+
+        yield visit
+    assert faults == []

@@ -1,8 +1,8 @@
 import json
 import shutil
 import signal
-import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -84,7 +84,7 @@ def test_hidden_names_never_reach_the_page(serve, graded):
     routes = [
         "",
         "queue?step=why",
-        *(f"answer?number={n}&step={s}" for n in range(4) for s in ("p_six", "why")),
+        *(f"answer?number={n}&step={s}" for n in range(6) for s in ("p_six", "why")),
     ]
     replies = [request(server.url, route) for route in routes]
     assert {reply.status for reply in replies} == {200}
@@ -95,7 +95,19 @@ def test_hidden_names_never_reach_the_page(serve, graded):
     replies.append(request(server.url, "queue"))
     sent = " ".join(reply.text for reply in replies).lower()
     assert "six sides" in sent
-    for name in ("777000", "alpha", "beta", "gamma", "delta", "owls", "broken", "mple ", "uni.example"):
+    for name in (
+        "777000",
+        "alpha",
+        "beta",
+        "gamma",
+        "delta",
+        "owls",
+        "broken",
+        "mple ",
+        "uni.example",
+        "ukasz",
+        "photo",
+    ):
         assert name not in sent
     assert "7770001.yaml:1: an unresolved git conflict" in server.warnings[-1]
 
@@ -106,6 +118,36 @@ def test_marking_goes_on_without_the_files(serve, graded):
     server = serve()
     assert "no longer where they were graded" in shown(server.url, 0, "why")["html"]
     assert len(server.warnings) == 2
+
+
+def test_of_two_tutors_who_save_at_once_one_is_told(start, stored):
+    urls = [start("Tutor A").url, start("Tutor B").url]
+    with ThreadPoolExecutor(2) as pool:
+        for attempt in range(28):
+            which = {"number": "0", "step": "why", "revision": shown(urls[0], 0, "why")["revision"]}
+            marks = [which | {"points": str(points), "comment": str(attempt)} for points in (0, 1)]
+            statuses = [reply.status for reply in pool.map(request, urls, ["mark"] * 2, marks)]
+            assert sorted(statuses) == [200, 409]
+            assert stored() == {("7770001", "why"): (statuses.index(200), str(attempt))}
+
+
+def test_a_save_looks_at_no_other_hand_in(serve, monkeypatch):
+    server, asked = serve(), set()
+    answer = server.review.answer
+    monkeypatch.setattr(
+        server.review, "answer", lambda number, step: asked.add(number) or answer(number, step)
+    )
+    monkeypatch.setattr(server.review, "reload", None)
+    assert mark(server.url, 2, "why", "1", "Thin.").status == 200
+    assert asked == {2}
+
+
+def test_a_students_file_is_never_served_as_a_page(serve, graded):
+    (graded / "in/7770006/page.html").write_text("<script>alert(1)</script>")
+    reply = request(serve().url, "file?number=3&index=1")
+    assert reply.text == "<script>alert(1)</script>"
+    assert reply.getheader("Content-Type") == "application/octet-stream"
+    assert reply.getheader("Content-Disposition") == 'attachment; filename="4-2.html"'
 
 
 def test_a_taken_port_is_explained(serve):
@@ -120,18 +162,14 @@ def test_a_sheet_must_be_graded_first(run, course_dir):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
-def test_the_command_updates_the_reports_and_regrading_keeps_the_marks(graded, run):
-    command = [sys.executable, "-m", "grader", "review", "dice", "--no-open", "--tutor", "Tutor B"]
-    with subprocess.Popen(command, cwd=graded, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            url = process.stdout.readline().split()[1]
-            for answer in ((0, "why", "2", "Neat."), (2, "why", "1,5"), (3, "why", "1"), (3, "p_six", "1")):
-                assert mark(url, *answer).status == 200
-        finally:
-            process.send_signal(signal.SIGTERM)
-        said = process.communicate(timeout=120)[0]
+def test_the_command_updates_the_reports_and_regrading_keeps_the_marks(graded, start, run):
+    process = start()
+    for answer in ((0, "why", "2", "Neat."), (2, "why", "1,5"), (3, "why", "1"), (3, "p_six", "1")):
+        assert mark(process.url, *answer).status == 200
+    process.send_signal(signal.SIGTERM)
+    said = process.communicate(timeout=120)[0]
     assert (process.returncode, "Still to mark: 1 answer." in said) == (0, True)
-    assert [each["points"] for each in results(graded).values()] == [3, 0, 2.5, 2.5, None, 2]
+    assert [each["points"] for each in results(graded).values()] == [3, 0, 2.5, 2.5, None, 2, None]
     assert "Neat." in (graded / "reports/dice/students/7770001.html").read_text("utf-8")
 
     (graded / "in/7770001/Alpha.py").write_text("p_six = 0\nwhy = 'Second thoughts.'")
