@@ -2,11 +2,18 @@
 
 from collections.abc import Collection, Iterable
 
+from grader.answers.agreement import cells
 from grader.answers.kinds.protocol import Axis, Outline, Words
-from grader.answers.kinds.registry import kind_of
+from grader.answers.kinds.registry import KINDS, kind_of
+from grader.answers.reading import InvalidError, read
+from grader.core.given import Given
+from grader.core.notes import Note, note
 from grader.core.values import Value
 
-__all__ = ["Axis", "Outline", "forms", "outline_of"]
+__all__ = ["Axis", "Outline", "forms", "misfit", "outline_of"]
+
+_LENGTHS_TRIED = 30
+"""An outline does not give a list's length, on which the reading of "1, 2" depends."""
 
 
 def outline_of(value: Value, options: Iterable[Value] = (), context: Collection[Value] = ()) -> Outline:
@@ -15,11 +22,36 @@ def outline_of(value: Value, options: Iterable[Value] = (), context: Collection[
     if not (kind := kind_of(value)):
         return Outline("any")
     if (parts := kind.parts(value)) is None:
-        return kind.outline(value, Outline(kind.name, options=options), context)
+        return kind.outline(value, Outline(kind.name, options=options, refuses=kind.refuses), context)
     items = {outline_of(part, options, context) for part in parts.values()}
     if len(items) != 1:
         items = {Outline("number" if {item.kind for item in items} == {"number", "count"} else "any")}
-    return kind.outline(value, Outline(kind.name, items.pop()), context)
+    return kind.outline(value, Outline(kind.name, items.pop(), refuses=kind.refuses), context)
+
+
+def misfit(given: Given, outline: Outline, words: Words) -> Note | None:
+    """Why grading could not read `given` whole, whatever the answer is."""
+    reason = None
+    for length in range(1, _LENGTHS_TRIED + 1):
+        like = _specimen(outline, length)
+        if None in cells(like).values():
+            return None  # The outline does not say enough.
+        try:
+            value = read(given, like, words, options=outline.choices)
+        except InvalidError as error:
+            reason = error.reason
+            continue
+        if not (gaps := sum(cell is None for cell in cells(value).values())):
+            return None
+        reason = note("marking.blank_cells", count=gaps)
+    return reason
+
+
+def _specimen(outline: Outline, length: int) -> Value:
+    kind = next((kind for kind in KINDS if outline.kind in (kind.name, *kind.other_names)), None)
+    item = _specimen(outline.item, length) if outline.item else None
+    specimen: Value = kind.specimen(outline, item, length) if kind else None
+    return specimen
 
 
 def forms(label: Value, words: Words) -> list[str]:

@@ -1,6 +1,5 @@
 """A student's check of a hand-in: a fresh run, judged by the sheet's own self-check."""
 
-import ast
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -8,19 +7,31 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+from grader.answers.outline import misfit
+from grader.answers.reading import InvalidError
 from grader.core import storage
 from grader.core.code_errors import CodeError
 from grader.core.errors import Place, UnfinishedError
-from grader.core.given import Frame, Given, Opaque
+from grader.core.given import Given, Opaque
+from grader.core.notes import Note
+from grader.exercise.expr.formula import read_formula
 from grader.intake.model import Unreadable
 from grader.intake.reading import read_file
+from grader.intake.self_check import without_self_check
 from grader.render.language import Language, language_for
 from grader.render.sheet import checker
-from grader.render.sheet.questions import Question, Questions, questions_in
+from grader.render.sheet import selfcheck as sheet_check
+from grader.render.sheet.questions import Question, Questions, Shape, questions_in
 from grader.sandbox.host import Sandbox
-from grader.sandbox.protocol import Call, Job, Limits, Outcome, Program, SandboxError
+from grader.sandbox.protocol import Call, Cell, Job, Limits, Outcome, Program, SandboxError
 
 _MAX_LOOKED_AT = 5_000
+_CHECKING = """\
+def _self_check_step(index):
+    checker, sheet = {{}}, {sheet!r}
+    exec({code!r}, checker)
+    return checker["checked"](sheet, sheet["steps"][index], globals())
+"""
 
 
 @dataclass(frozen=True)
@@ -37,12 +48,11 @@ def selfcheck(path: Path, sheet: Path | None = None) -> Checked:
     names = tuple(step.name for step in questions.steps)
     program = _program(path, names)
     if path.is_file() and not program.files:
-        program = replace(program, files=_named_beside(path, program))
+        program = replace(program, files=_named_beside(path, program, questions))
     outcome = _run(program, names, questions)
-    returns = iter(outcome.returns)
     problems = {
-        step.name: _problem(step, list(islice(returns, len(step.examples))), outcome, program, questions)
-        for step in questions.steps
+        step.name: _problem(step, found, outcome, program, questions)
+        for step, found in zip(questions.steps, outcome.returns, strict=True)
     }
     remarks = tuple(_remarks(outcome, program, language))
     return Checked(not any(problems.values()), checker.summary(problems, questions.say), remarks)
@@ -55,10 +65,11 @@ def _program(path: Path, names: Sequence[str] = ()) -> Program:
     return submission.program
 
 
-def _named_beside(path: Path, program: Program) -> dict[str, bytes]:
+def _named_beside(path: Path, program: Program, questions: Questions) -> dict[str, bytes]:
     """The helper modules and data that the code names. The folder may be all of someone's downloads."""
     nearby = list(islice(_files_under(path.parent), _MAX_LOOKED_AT))
     texts = [re.sub(r"(?sm)^_SELF_CHECK_CODE = .*?^'''", "", cell.source) for cell in program.cells]
+    texts += [step.tests for step in questions.steps]
     files: dict[str, bytes] = {}
     for text in texts:
         for name in nearby:
@@ -85,11 +96,16 @@ def _is_named(file: str, code: str) -> bool:
 
 
 def _run(program: Program, names: tuple[str, ...], questions: Questions) -> Outcome:
-    calls = tuple(
-        Call(step.name, ast.literal_eval(arguments))
-        for step in questions.steps
-        for arguments, _ in step.examples
+    """Today's checker runs after the student's code, and is called once for each step."""
+    code = sheet_check.code(with_tests=any(step.tests for step in questions.steps))
+    last = max((cell.execution_count or 0 for cell in program.cells), default=0)
+    cell = Cell(
+        _CHECKING.format(code=code, sheet=questions.model_dump()),
+        len(program.cells) + 10_000,
+        last + 1 if last else None,
     )
+    program = replace(program, cells=(*without_self_check(program).cells, cell))
+    calls = tuple(Call("_self_check_step", (index,), name) for index, name in enumerate(names))
     limits = Limits(cell_seconds=questions.cell_seconds, memory_mb=questions.memory_mb)
     try:
         # It is the student's own code on the student's own machine, so a lacking protection is no obstacle.
@@ -100,37 +116,24 @@ def _run(program: Program, names: tuple[str, ...], questions: Questions) -> Outc
 
 
 def _problem(
-    step: Question, returns: list[Given | CodeError], outcome: Outcome, program: Program, questions: Questions
+    step: Question, found: Given | CodeError, outcome: Outcome, program: Program, questions: Questions
 ) -> str:
-    say = questions.say
-    errors = (error for error in (outcome.failures.get(step.name), *returns) if isinstance(error, CodeError))
-    value = outcome.values.get(step.name)
-    function = isinstance(value, Opaque) and value.reason == "function" and step.shape.kind == "function"
-    error = next(errors, None) if function else outcome.failures.get(step.name)
-    if error:
-        return checker.said(say["error"], error=_described(error, program, language_for(questions.language)))
-    if step.name not in outcome.values:
-        return say["undefined"]
-    if not function:
-        return checker.problem(step.for_checker(), _built_in(value), say)
-    if not step.examples and _is_left_empty(step.name, program):
-        return say["no_result"]
-    return checker.problem(step.for_checker(), lambda *_: _built_in(returns.pop(0)), say)
+    """`found` is what the sheet's checker said. Where that is nothing, grading's own reader has a look."""
+    language = language_for(questions.language)
+    if isinstance(error := outcome.failures.get(step.name, found), CodeError):
+        return checker.said(questions.say["error"], error=_described(error, program, language))
+    if found or not (reason := _misfit(outcome.values.get(step.name), step.shape)):
+        return str(found)
+    return f"{checker.said(questions.say['kind'], kind=step.expected)} {language.note(reason)}"
 
 
-def _is_left_empty(name: str, program: Program) -> bool:
-    pattern = re.compile(rf"(?m)^def {re.escape(name)}\b(\(.*\):\s*\.\.\.\s*(?:\Z|^\S))?")
-    definitions = [found for cell in program.cells for found in pattern.finditer(cell.source)]
-    return bool(definitions and definitions[-1][1])
-
-
-def _built_in(given: Given) -> Given:
-    if not isinstance(given, Frame):
-        return given
-    try:
-        return given.by_row()
-    except TypeError:  # labels that cannot be keys
-        return given
+def _misfit(given: Given, shape: Shape) -> Note | None:
+    if shape.kind == "formula" and not (isinstance(given, Opaque) and given.reason == "function"):
+        try:
+            read_formula(given, shape.options)
+        except InvalidError as error:
+            return error.reason
+    return misfit(given, shape.outline(), shape.words())
 
 
 def _described(error: CodeError, program: Program, language: Language) -> str:

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -99,3 +101,43 @@ def test_the_questions_can_come_from_the_sheet_as_issued(paper, save):
 def test_damaged_questions_are_named(paper, save, old, new, cause):
     with pytest.raises(GraderError, match=cause):
         selfcheck(save("sheet1.py", sheet_files(paper)[".py"].replace(old, new)))
+
+
+LAB = """
+steps:
+  double:
+    ask: Double it.
+    solution: doubling.py
+    examples: ['(array([1, 2 / 3]),)']
+    cases: {any: '(array([1, 2]),)'}
+  Counter: {ask: Count., solution: doubling.py, tests: test_counter.py}
+"""
+TESTS = """
+import pytest
+
+@pytest.mark.public
+@pytest.mark.message("Start at 0.")
+def test_start(submission):
+    assert submission.Counter().count == 0
+
+def test_hidden(submission):
+    assert submission.Counter().count != 4711
+"""
+
+
+def test_arrays_and_public_tests(tmp_path, save):
+    save("doubling.py", "def double(x):\n    return 2 * x\n\nclass Counter:\n    count = 0\n")
+    save("test_counter.py", TESTS)
+    lab = paper_of([exercise_from(tmp_path, LAB)], prefix="a_")
+    assert "4711" not in sheet_files(lab)[".py"]
+    assert selfcheck(save("solved.ipynb", solution_files(lab)[".ipynb"])).passed
+    answers = {
+        "a_double": "def a_double(x):\n    return x + 2",
+        "a_Counter": "class a_Counter:\n    count = 1",
+    }
+    path = save("mine.py", filled(lab, answers)[".py"])
+    at_home = subprocess.run([sys.executable, path], capture_output=True, text=True, check=True).stdout
+    summary = selfcheck(path).summary
+    for said in ("gives [3.0, 2.66", "a_Counter: test_start: Start at 0."):
+        assert said in at_home
+        assert said in summary

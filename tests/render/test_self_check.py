@@ -9,7 +9,6 @@ import subprocess
 import sys
 from decimal import Decimal
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,10 +16,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.answers.agreement import agrees
-from grader.answers.reading import read
-from grader.render.sheet import checker
+from grader.answers.agreement import cells
+from grader.answers.outline import misfit
+from grader.answers.reading import InvalidError, read
+from grader.core.errors import Place
+from grader.render.sheet import checker, selfcheck
 from grader.render.sheet.files import filled, sheet_files, solution_files
+from grader.render.sheet.questions import questions_in
+from grader.sandbox.protocol import Cell, Program
+from grader.steps.code.returns import same_result
 from tests.sample_papers import EVERY_KIND, exercise_from, library, paper_of
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=300)
@@ -36,6 +40,13 @@ def problem(paper):
     questions = json.loads(ran(sheet_files(paper)[".py"])[0]["_SELF_CHECK_QUESTIONS"])
     steps = {step["name"]: step for step in questions["steps"]}
     return lambda name, value: checker.problem(steps[name], value, questions["say"])
+
+
+@pytest.fixture(scope="module")
+def unreadable(paper):
+    program = Program("module", "sheet1.py", (Cell(sheet_files(paper)[".py"], 1),))
+    shapes = {step.name: step.shape for step in questions_in(program, Place("sheet1.py")).steps}
+    return lambda name, value: misfit(value, shapes[name].outline(), shapes[name].words())
 
 
 def ran(source):
@@ -56,7 +67,7 @@ def test_it_needs_nothing_installed_and_survives_any_console(paper, tmp_path):
 
 
 def test_its_source_fits_into_a_sheet_and_an_old_python():
-    source = Path(checker.__file__).read_text("utf-8")
+    source = selfcheck.code(with_tests=True)
     tree = ast.parse(source, feature_version=(3, 8))
     imported = {alias.name for node in tree.body if isinstance(node, ast.Import) for alias in node.names}
     assert imported <= sys.stdlib_module_names
@@ -81,8 +92,8 @@ def test_errors_and_missing_names_do_not_stop_it(paper):
     assert "[ok] why" in output
 
 
-def test_an_unknown_label_is_answered_with_the_choices(problem):
-    assert 'choose from "early", "late"' in problem("a_label", "noon")
+def test_a_wrong_kind_of_label_is_answered_with_the_choices(problem):
+    assert 'choose from "early", "late"' in problem("a_label", ["early", "late"])
 
 
 CELLS = [[1, 2], [3, "1/4"]]
@@ -114,17 +125,26 @@ FINE = {
     "halve": [lambda x: x / 2, lambda x: round(x / 2, 3), lambda x: np.float64(x) / 2],
 }
 AMISS = {
-    "a_share": [..., None, True, (0, 6), "half", "1/0", float("nan"), [1, 2], len],
-    "a_count": [2.5],
-    "a_truth": [1, "perhaps"],
-    "a_label": ["noon", ["early", "late"]],
-    "a_card": ["hearts", "1♥", 8],
-    "some_cards": [{"Q"}, {...}, {"8♥": 1}, 4],
-    "a_list": [{1, 2}, 3, [1, ...], [[1, 2], [3, 4]]],
-    "a_mapping": [{"brown": 1}, {"brown": 1, "blond": 2}, {"brown": 1, "red": ...}, [1, 2]],
-    "a_table": [[1, 2, 3, 4], [[1, 2]], [[1, 2], [3, "x"]]],
+    "a_share": [..., None, True, (0, 6), [1, 2], lambda: 1],
+    "a_truth": [1],
+    "a_label": [["early", "late"]],
+    "a_card": [8],
+    "some_cards": [{...}, True],
+    "a_list": [[1, ...]],
+    "a_mapping": [{"brown": 1, "red": ...}, 0.5],
+    "a_table": [4, "early"],
     "halve": [3, lambda x: None, lambda x: x, lambda x: round(x / 2, 2)],
-    "why": ["\n\n", 3],
+    "why": ["\n\n"],
+}
+UNREADABLE = {
+    "a_share": ["half", "1/0", float("nan")],
+    "a_truth": ["perhaps"],
+    "a_label": ["noon"],
+    "a_card": ["hearts", "1♥"],
+    "some_cards": [frozenset({"Q"}), 4],
+    "a_list": [frozenset({1, 2}), [[1, 2], [3, 4]]],
+    "a_mapping": [{"brown": 1, "blond": 2}, [1, 2, 3]],
+    "a_table": [[1, 2, 3, 4], [[1, 2]], [[1, 2], [3, "x"]]],
 }
 
 
@@ -146,17 +166,25 @@ ANSWERS = st.recursive(
 )
 
 
-@SEEDED
-@given(ANSWERS)
-def test_what_it_accepts_the_grader_can_read(paper, problem, answer):
+@pytest.mark.parametrize("name", UNREADABLE)
+def test_the_command_knows_what_grading_cannot_read(unreadable, name):
+    assert [value for value in UNREADABLE[name] if not unreadable(name, value)] == []
+
+
+@settings(SEEDED, max_examples=100)
+@given(answer=ANSWERS)
+def test_neither_objects_to_what_grading_reads_whole(paper, problem, unreadable, answer):
     variant = paper.variants[0]
     for name in FINE.keys() - {"halve"}:
-        if not problem(name, answer):
-            assert read(answer, variant.values[name], variant.exercise.words) is not None
+        with contextlib.suppress(InvalidError):
+            value = read(answer, variant.values[name], variant.exercise.words)
+            if None not in cells(value).values() and not checker.is_blank(answer):
+                assert not problem(name, answer)
+                assert name == "a_label" or not unreadable(name, answer)  # which must be an option
 
 
 @SEEDED
 @given(st.integers(-(10**6), 10**6), st.integers(-3000, 3000), st.integers(-9, 3), st.integers(2, 5))
 def test_examples_pass_as_they_would_in_grading(mantissa, error, exponent, digits):
     wanted, got = float(f"{mantissa}e{exponent}"), float(f"{mantissa + error}e{exponent}")
-    assert checker.same(got, wanted, digits) == agrees(got, wanted, digits)
+    assert checker.same(got, wanted, digits) == same_result(got, wanted, digits)

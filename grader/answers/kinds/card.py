@@ -3,11 +3,11 @@
 import re
 import unicodedata
 
-from grader.answers.kinds.protocol import InvalidError, Kind, Reader, invalid
+from grader.answers.kinds.protocol import InvalidError, Kind, Outline, Reader, invalid
 from grader.answers.kinds.wrapping import single
 from grader.core.given import Given
 from grader.core.notes import note
-from grader.core.values import RANKS, SUITS, Card
+from grader.core.values import RANKS, SUITS, Card, Value
 
 _SUIT_NAMES = (
     "♧ c club clubs kreuz treff",
@@ -37,9 +37,13 @@ _SHORT_RANK, _SHORT_SUIT = "(?:10|[2-9TJQKABD])", "[♣♠♥♦♧♤♡♢❤C
 class CardKind(Kind[Card]):
     name = "card"
     types = (Card,)
+    refuses = ("truth", "number", "function")
 
     def read(self, given: Given, like: Card, reader: Reader) -> Card:
         return read_card(given)
+
+    def specimen(self, outline: Outline, item: Value, length: int) -> Card:
+        return Card(RANKS[0], SUITS[0])
 
 
 def read_cards(given: Given) -> list[Card]:

@@ -4,11 +4,12 @@ import unicodedata
 from collections.abc import Sequence
 
 from grader.answers.kinds.card import SUITS_BY_NAME
-from grader.answers.kinds.protocol import Comparison, InvalidError, Kind, Reader, invalid
+from grader.answers.kinds.protocol import Comparison, InvalidError, Kind, Outline, Reader, invalid
 from grader.answers.kinds.truth import TRUTHS
 from grader.answers.kinds.wrapping import single
 from grader.core.given import Given
 from grader.core.notes import note
+from grader.core.values import Value
 
 
 class _Cased(str):
@@ -18,9 +19,13 @@ class _Cased(str):
 class LabelKind(Kind[str]):
     name = "label"
     types = (str,)
+    refuses = ("several", "function")
 
     def read(self, given: Given, like: str, reader: Reader) -> str:
         return read_label(given, [like], reader)
+
+    def specimen(self, outline: Outline, item: Value, length: int) -> str:
+        return str(outline.options[0]) if outline.options else "label"
 
     def same(self, left: str, right: str, comparison: Comparison) -> bool:
         cased = isinstance(left, _Cased) or isinstance(right, _Cased)

@@ -29,6 +29,7 @@ Entries = Mapping[Value, Value]
 class MappingKind(Kind[Entries]):
     name = "mapping"
     types = (dict,)
+    refuses = ("truth", "number", "text", "function")
 
     def read(self, given: Given, like: Entries, reader: Reader) -> Entries:
         found = _dictionary(given, like, reader)
@@ -46,6 +47,9 @@ class MappingKind(Kind[Entries]):
             for key, item in like.items()
         }
         return result | {key: None for key, item in entries.items() if not _is_zero(unwrapped(item))}
+
+    def specimen(self, outline: Outline, item: Value, length: int) -> Entries:
+        return dict.fromkeys(outline.axes[0].keys, item)
 
     def parts(self, value: Entries) -> dict[Position, Value]:
         return {(key,): item for key, item in value.items()}

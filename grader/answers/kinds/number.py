@@ -16,7 +16,9 @@ from grader.core.values import Number, Value, is_number
 
 class NumberKind(Kind[Number]):
     name = "number"
+    other_names = ("count",)
     types = (int, Fraction, float)
+    refuses = ("truth", "several", "function")
 
     def read(self, given: Given, like: Number, reader: Reader) -> Number:
         number = _number(single(given), like)
@@ -26,6 +28,9 @@ class NumberKind(Kind[Number]):
             if isinstance(like, int) and number_agrees(number, round(number), 1)
             else exact(number)
         )
+
+    def specimen(self, outline: Outline, item: Value, length: int) -> Number:
+        return 2 if outline.kind == "count" else Fraction(1, 2)
 
     def same(self, left: Number, right: Number, comparison: Comparison) -> bool:
         return comparison.numbers(left, right)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Generic, Protocol, TypeAlias, TypeVar
+from typing import ClassVar, Generic, Literal, Protocol, TypeAlias, TypeVar
 
 from grader.core.given import Given, Opaque
 from grader.core.notes import Note, note
@@ -15,6 +15,8 @@ Position: TypeAlias = tuple[Value, ...]
 """The keys that lead to a cell. A value that has no parts is one cell, at `()`."""
 Words: TypeAlias = Mapping[str, Mapping[str, str]]
 """Label -> language -> how it is written."""
+Form: TypeAlias = Literal["truth", "number", "text", "several", "function"]
+"""What the check inside a sheet can tell about a value. `several` is a collection of more than one."""
 
 
 class InvalidError(Exception):
@@ -68,6 +70,7 @@ class Outline:
     options: tuple[Value, ...] = ()
     axes: tuple[Axis, ...] = ()
     """A mapping's keys, or a table's rows and columns."""
+    refuses: tuple[Form, ...] = ()
 
     def kinds(self) -> set[str]:
         return {self.kind, *(self.item.kinds() if self.item else ())}
@@ -101,11 +104,19 @@ class Kind(ABC, Generic[T]):
 
     name: ClassVar[str]
     """The sheet's texts for it are `sheet.kind_NAME`, `sheet.items_NAME` and `sheet.write_NAME`."""
+    other_names: ClassVar[tuple[str, ...]] = ()
+    """What else its outline may be called."""
     types: ClassVar[tuple[type, ...]]
+    refuses: ClassVar[tuple[Form, ...]] = ("function",)
+    """What `read` never takes. The check inside a sheet objects to these, and to no other form."""
 
     @abstractmethod
     def read(self, given: Given, like: T, reader: Reader) -> Value:
         """`given` in the shape of `like`. Raises InvalidError."""
+
+    @abstractmethod
+    def specimen(self, outline: Outline, item: Value, length: int) -> T:
+        """Some value with this outline. A collection holds `item`; a list does so `length` times."""
 
     def same(self, left: T, right: T, comparison: Comparison) -> bool:
         """Not asked of values with parts, which are compared cell by cell."""

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from grader.answers.kinds.hints import counted, misses_one
 from grader.answers.kinds.keys import one_of
-from grader.answers.kinds.protocol import Comparison, InvalidError, Kind, Position, Reader, invalid
+from grader.answers.kinds.protocol import Comparison, InvalidError, Kind, Outline, Position, Reader, invalid
 from grader.answers.kinds.wrapping import is_series, unwrapped
 from grader.core.given import Frame, Given
 from grader.core.notes import Note, note
@@ -29,6 +29,9 @@ class SequenceKind(Kind[Items]):
             for index, item in enumerate(items)
         ]
         return tuple(read) if isinstance(like, tuple) else read
+
+    def specimen(self, outline: Outline, item: Value, length: int) -> Items:
+        return [] if item is None else [item] * length
 
     def parts(self, value: Items) -> dict[Position, Value]:
         return {(index,): item for index, item in enumerate(value)}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from grader.answers.kinds.card import read_cards
 from grader.answers.kinds.keys import one_of
@@ -18,6 +19,7 @@ Items = frozenset[Value]
 class SetKind(Kind[Items]):
     name = "set"
     types = (frozenset,)
+    refuses = ("truth", "function")
 
     def read(self, given: Given, like: Items, reader: Reader) -> Items:
         likes = listed(like)
@@ -39,13 +41,16 @@ class SetKind(Kind[Items]):
                 return self.read(items[0], like, reader)  # what `numpy.where` gives
             raise
 
+    def specimen(self, outline: Outline, item: Value, length: int) -> Items:
+        return frozenset() if item is None else frozenset({item})
+
     def same(self, left: Items, right: Items, comparison: Comparison) -> bool:
         return len(left) == len(right) and not any(_differences(left, right, comparison))
 
     def outline(self, value: Items, outline: Outline, context: Iterable[Value]) -> Outline:
         # Told by what the exercise deals in, so that an empty set is asked for like any other.
         cards = _holds_cards(value or context)
-        return Outline(self.name, Outline("card" if cards else "any", options=outline.options))
+        return replace(outline, item=Outline("card" if cards else "any", options=outline.options), options=())
 
     def hints(
         self, value: Items, true: Items, wrong: Collection[Position], comparison: Comparison

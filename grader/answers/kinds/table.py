@@ -22,6 +22,7 @@ _MOST_ROWS_NAMED = 8
 class TableKind(Kind[Table]):
     name = "table"
     types = (Table,)
+    refuses = ("truth", "number", "text", "function")
 
     def read(self, given: Given, like: Table, reader: Reader) -> Table:
         keys = replace(like, rows=distinct(like.rows), columns=distinct(like.columns))
@@ -32,6 +33,10 @@ class TableKind(Kind[Table]):
             raise InvalidError(size) from None
         return replace(like, cells=max(readings, key=lambda cells: _fit(cells, like.cells)))
 
+    def specimen(self, outline: Outline, item: Value, length: int) -> Table:
+        rows, columns = (axis.keys for axis in outline.axes)
+        return Table(rows, columns, ((item,) * len(columns),) * len(rows))
+
     def parts(self, value: Table) -> dict[Position, Value]:
         positions = product(distinct(value.rows), distinct(value.columns))
         return dict(zip(positions, chain(*value.cells), strict=True))
@@ -41,7 +46,8 @@ class TableKind(Kind[Table]):
 
     def outline(self, value: Table, outline: Outline, context: Iterable[Value]) -> Outline:
         axes = Axis(distinct(value.rows), value.row_title), Axis(distinct(value.columns), value.column_title)
-        return replace(outline, axes=axes)
+        one_cell = len(value.rows) == len(value.columns) == 1
+        return replace(outline, axes=axes, refuses=() if one_cell else self.refuses)
 
     def hints(
         self, value: Table, true: Table, wrong: Collection[Position], comparison: Comparison

@@ -1,6 +1,7 @@
 """True or false."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from grader.answers.kinds.protocol import Kind, Outline, Reader, invalid
 from grader.answers.kinds.wrapping import single
@@ -16,6 +17,7 @@ TRUTHS = {
 class TruthKind(Kind[bool]):
     name = "bool"
     types = (bool,)
+    refuses = ("number", "several", "function")
 
     def read(self, given: Given, like: bool, reader: Reader) -> bool:
         given = single(given)
@@ -24,5 +26,8 @@ class TruthKind(Kind[bool]):
             raise invalid(given, "bool")
         return truth
 
+    def specimen(self, outline: Outline, item: Value, length: int) -> bool:
+        return True
+
     def outline(self, value: bool, outline: Outline, context: Iterable[Value]) -> Outline:
-        return Outline(self.name)
+        return replace(outline, options=())

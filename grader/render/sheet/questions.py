@@ -3,11 +3,13 @@
 import ast
 import json
 import re
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
+from grader.answers.outline import Axis, Outline
 from grader.core.errors import GraderError, Place
+from grader.core.values import Value
 from grader.render.sheet.selfcheck import FORMAT, MESSAGES
 from grader.sandbox.protocol import Program
 
@@ -15,16 +17,8 @@ _LITERAL = re.compile(r"^_SELF_CHECK_QUESTIONS\s*=\s*r('''|\"\"\")(.*?)\1", re.M
 _REMEDY = "pass the sheet as you got it with --sheet FILE"
 
 
-def _python(source: str) -> str:
-    try:
-        ast.literal_eval(source)
-    except (SyntaxError, TypeError, RecursionError, MemoryError) as error:
-        raise ValueError from error
-    return source
-
-
 def _arguments(source: str) -> str:
-    if not isinstance(ast.literal_eval(_python(source)), tuple):
+    if not source.startswith("("):
         raise ValueError
     return source
 
@@ -35,24 +29,44 @@ def _complete(messages: dict[str, str]) -> dict[str, str]:
     return messages
 
 
-class _Shape(BaseModel):
+class Shape(BaseModel):
     kind: str
-    item: "_Shape | None" = None
-    options: list[str] | None = None
-    keys: list[list[str]] | None = None
+    item: "Shape | None" = None
+    options: list[str] = []
+    keys: list[Annotated[list[str], Field(min_length=1)]] | None = None
+    """Each in all its forms."""
+    refuses: list[str] = []
+
+    def outline(self) -> Outline:
+        item = self.item.outline() if self.item else None
+        axes: tuple[Axis, ...] = (Axis(tuple(map(_key, self.keys))),) if self.keys else ()
+        if item and item.kind == "row":
+            item, axes = item.item, axes + item.axes
+        return Outline(self.kind, item, tuple(self.options), axes)
+
+    def words(self) -> dict[str, dict[str, str]]:
+        own = {forms[0]: {form: form for form in forms} for forms in self.keys or ()}
+        return own | (self.item.words() if self.item else {})
+
+
+def _key(forms: list[str]) -> Value:
+    """A key is stored as text, whatever it was."""
+    try:
+        key: Value = ast.literal_eval(forms[-1])
+        hash(key)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return forms[0]
+    return key if isinstance(key, int | float | tuple) else forms[0]
 
 
 class Question(BaseModel):
     name: str
     expected: str
-    shape: _Shape
+    shape: Shape
     digits: int = Field(3, ge=1, le=30)
-    examples: list[
-        tuple[Annotated[str, AfterValidator(_arguments)], Annotated[str, AfterValidator(_python)]]
-    ] = []
-
-    def for_checker(self) -> dict[str, Any]:
-        return self.model_dump(exclude_none=True)
+    examples: list[tuple[Annotated[str, AfterValidator(_arguments)], str]] = []
+    tests: str = ""
+    renamed: dict[str, str] = {}
 
 
 class Questions(BaseModel):
@@ -60,7 +74,7 @@ class Questions(BaseModel):
     cell_seconds: float = Field(gt=0, le=86_400)
     memory_mb: int = Field(gt=0, le=2**20)
     say: Annotated[dict[str, str], AfterValidator(_complete)]
-    steps: list[Question] = Field(min_length=1)
+    steps: list[Question]
 
 
 def questions_in(program: Program, place: Place) -> Questions:

@@ -1,21 +1,29 @@
 """The self-check at the end of a sheet: the questions that it asks, and the code that carries them."""
 
 import ast
+import inspect
 import json
-import re
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from grader.core.literals import literal
-from grader.core.values import Value, plain
+from grader.answers.outline import Outline, forms
+from grader.core.arrays import Array
+from grader.core.given import Given
+from grader.core.literals import Source, literal
+from grader.core.values import plain
 from grader.intake.self_check import ENDING
+from grader.render.sheet import checker
 from grader.render.sheet.answers import as_written
-from grader.render.sheet.content import Content, Part, Task, choices, described
-from grader.render.sheet.shapes import Shape, forms
+from grader.render.sheet.content import Content, Part, Task
+from grader.render.text.prose import Prose
+from grader.steps.protocol import Step
+from grader.steps.tests.at_home import run_public_tests
+from grader.steps.tests.public import public_tests
 
 FORMAT = 1
 MESSAGES = ("undefined", "blank", "kind", "comma", "no_result", "example", "error", "amiss", "fine")
+
+_NAMES_IN_EXAMPLES = {"array", "float", "set", "frozenset"}
 
 # Both parts are strings. So their names cannot meet the student's, and grading need not compile them.
 _CELL = """\
@@ -25,55 +33,78 @@ _SELF_CHECK_CODE = r'''
 
 
 def source(content: Content) -> str:
-    steps = [_step(part, task) for part in content.parts for task in part.tasks]
+    steps = [
+        _step(part, task, step)
+        for part in content.parts
+        for task, step in zip(part.tasks, part.prose.variant.exercise.steps, strict=True)
+        # A figure, or code that a tutor reads, need not be under the step's name.
+        if not (step.by_tutor and (step.figure or step.starter))
+    ]
+    has_tests = any("tests" in step for step in steps)
+    say = {key: content.language.say(f"sheet.check_{key}") for key in MESSAGES}
     head = {
         "format": FORMAT,
         "language": content.language.code,
         "cell_seconds": content.limits.cell_seconds,
         "memory_mb": content.limits.memory_mb,
-        "say": {key: content.language.say(f"sheet.check_{key}") for key in MESSAGES},
+        "say": say | ({"no_pytest": content.language.say("answers.no_pytest")} if has_tests else {}),
     }
     lines = ",\n ".join(json.dumps(step, ensure_ascii=False) for step in steps)
     questions = f'{json.dumps(head, ensure_ascii=False)[:-1]}, "steps": [\n {lines}]}}'
-    return _CELL.format(questions=questions.replace("'", r"\u0027"), checker=_checker()) + ENDING
+    return _CELL.format(questions=questions.replace("'", r"\u0027"), checker=code(has_tests)) + ENDING
 
 
 @cache
-def _checker() -> str:
-    return Path(__file__).with_name("checker.py").read_text("utf-8")
+def code(with_tests: bool) -> str:
+    return inspect.getsource(checker) + ("\n\n" + inspect.getsource(run_public_tests) if with_tests else "")
 
 
-def _step(part: Part, task: Task) -> dict[str, Any]:
-    language = part.prose.language
-    expected = described(language, task.shape)
-    if options := choices(part.prose, task.shape):
-        expected += f" ({language.say('sheet.options')} {', '.join(options)})"
-    step: dict[str, Any] = {"name": task.name, "expected": expected, "shape": _shape(part, task.shape)}
-    if task.shape.kind == "function":
-        pairs = [[_readable(case.args), _readable(case.expected)] for case in task.cases]
-        step |= {"digits": task.digits, "examples": [pair for pair in pairs if all(pair)]}
-    return step
-
-
-def _readable(value: Value) -> str:
-    """Source for `ast.literal_eval`, or nothing if there is none."""
-    code = re.sub(r'float\("(-?)inf"\)', r"\g<1>1e999", literal(value))
-    try:
-        return code if ast.literal_eval(code) == value else ""
-    except ValueError:
-        return ""
-
-
-def _shape(part: Part, shape: Shape) -> dict[str, Any]:
-    words = part.prose.variant.exercise.words
-    data: dict[str, Any] = {"kind": shape.kind}
-    if shape.options:
-        data["options"] = [form for option in shape.options for form in forms(option, words)]
-    if shape.keys:
-        written = ((key, as_written(part.prose, key)) for key in shape.keys)
-        data["keys"] = [[*dict.fromkeys([*forms(key, words), str(plain(shown))])] for key, shown in written]
-    if shape.item:
-        data["item"] = _shape(part, shape.item)
-    if shape.kind == "table":
-        data["item"]["kind"] = "row"  # unlike a mapping, it may be a list
+def _step(part: Part, task: Task, step: Step) -> dict[str, Any]:
+    prose, outline = part.prose, task.outline
+    expected = outline.described(prose.language.say)
+    if options := [literal(as_written(prose, option)) for option in outline.choices]:
+        expected += f" ({prose.language.say('sheet.options')} {', '.join(options)})"
+    data: dict[str, Any] = {"name": task.name, "expected": expected, "shape": _shape(prose, outline)}
+    if task.cases:
+        pairs = [[_python(case.args), _python(case.expected)] for case in task.cases]
+        data |= {"digits": task.digits, "examples": [pair for pair in pairs if all(pair)]}
+    if step.tests and (tests := public_tests(step.tests)):
+        renamed = {other.name: prose.variant.name(other) for other in prose.variant.exercise.steps}
+        data |= {"tests": tests, "renamed": renamed}
     return data
+
+
+def _python(value: Given) -> str:
+    """Nothing for a value that has no source."""
+    try:
+        tree = ast.parse(text := literal(_with_arrays(value)), mode="eval")
+    except SyntaxError:
+        return ""
+    return (
+        text
+        if {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} <= _NAMES_IN_EXAMPLES
+        else ""
+    )
+
+
+def _with_arrays(value: Given) -> Given:
+    """In full, since an array's own text is rounded and cut."""
+    if isinstance(value, Array):
+        return Source(f"array({literal(value.tolist())}, {literal(value.numpy().dtype.str)})")
+    if isinstance(value, dict):
+        return {key: _with_arrays(item) for key, item in value.items()}
+    return type(value)(map(_with_arrays, value)) if isinstance(value, list | tuple) else value
+
+
+def _shape(prose: Prose, outline: Outline) -> dict[str, Any]:
+    """An outline as sheets store it: a table is its rows, whose item is a row. `questions` reads it back."""
+    words = prose.variant.exercise.words
+    data: dict[str, Any] = {"item": _shape(prose, outline.item)} if outline.item else {}
+    for axis in reversed(outline.axes):
+        keys = [
+            [*dict.fromkeys([*forms(key, words), str(plain(as_written(prose, key)))])] for key in axis.keys
+        ]
+        data = {"keys": keys, "item": {"kind": "row", **data}} if "keys" in data else {"keys": keys, **data}
+    options = [form for option in outline.options for form in forms(option, words)]
+    extras = {"options": options, "refuses": outline.refuses}
+    return {"kind": outline.kind, **data, **{name: some for name, some in extras.items() if some}}

@@ -16,3 +16,4 @@ which_logarithm: "Die Basis von log ist unklar. Schreiben Sie ln, log2 oder log1
 point_or_thousands: "Der Punkt in {text} kann ein Dezimalpunkt oder ein Tausenderpunkt sein. Schreiben Sie die Zahl ohne Anführungszeichen."
 not_formula: "Das lässt sich nicht als Formel lesen. Schreiben Sie sie in Anführungszeichen, etwa \"(a + b) / 2\"."
 unknown_name: "Die Formel verwendet {name}; erlaubt sind nur {names}."
+no_pytest: "für die öffentlichen Tests fehlt pytest: pip install pytest"
