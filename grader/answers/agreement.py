@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from grader.answers.digits import exact, number_agrees, number_confusable, number_is_short, number_rounded
+from grader.answers.digits import number_agrees, number_confusable, number_is_short, number_rounded
 from grader.answers.kinds.keys import LEFT_OUT
 from grader.answers.kinds.protocol import Comparison, Position
 from grader.answers.kinds.registry import kind_of
 from grader.core.values import Number, Value, is_number
 
-__all__ = ["Position", "exact", "number_agrees"]
+__all__ = ["Position", "number_agrees"]
 
 
 def cells(value: Value) -> dict[Position, Value]:

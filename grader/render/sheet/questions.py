@@ -41,7 +41,8 @@ class Shape(BaseModel):
         item = self.item.outline() if self.item else None
         axes: tuple[Axis, ...] = (Axis(tuple(map(_key, self.keys))),) if self.keys else ()
         if item and item.kind == "row":
-            item, axes = item.item, axes + item.axes
+            axes += item.axes
+            item = item.item
         return Outline(self.kind, item, tuple(self.options), axes)
 
     def words(self) -> dict[str, dict[str, str]]:

@@ -1,3 +1,0 @@
-from grader.answers.reading import unwrapped
-
-__all__ = ["unwrapped"]
