@@ -2,13 +2,15 @@
 
 import hashlib
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event, Thread
 
 from markupsafe import Markup
 
-from grader.authoring.shelf import Shelf
+from grader.authoring.catalogue import Catalogue
 from grader.core.errors import GraderError, Place
 from grader.core.storage import write
 from grader.exercise.variants.model import Variant
@@ -22,11 +24,14 @@ from grader.render.worked import worked_html
 from grader.steps.protocol import Step
 
 _DRAWS = 60
+_SILENCE_SECONDS = 3
+"""After so long without a sign, the page takes the command for killed."""
 
 
 @dataclass(frozen=True)
 class Preview:
     page: Path
+    version: str
     error: GraderError | None
     warnings: tuple[str, ...] = ()
     lines: tuple[str, ...] = ()
@@ -46,9 +51,9 @@ def write_preview(name: str, variants: int, language: str | None, watching: bool
     page = Path("reports", "preview", f"{Path(name).stem}.html").absolute()
     words, shown, warnings, lines, error = language_for("en"), [], list[str](), list[str](), None
     try:
-        shelf = Shelf.here()
-        path, words = shelf.find(name), shelf.language(language)
-        report = check_exercise(path, shelf.course, max(_DRAWS, variants))
+        catalogue = Catalogue.here()
+        path, words = catalogue.find(name), catalogue.language(language)
+        report = check_exercise(path, catalogue.course, max(_DRAWS, variants))
         warnings = [f"{flaw.place}: {flaw.cause}" if flaw.place else flaw.cause for flaw in report.warnings]
         with patience(Place(path)):
             for number, variant in enumerate(report.variants[:variants], 1):
@@ -66,32 +71,46 @@ def write_preview(name: str, variants: int, language: str | None, watching: bool
     html = render_page("authoring/preview.html", words, **context)
     version = hashlib.sha256(html.encode()).hexdigest()[:16]
     write(page, html.replace("</main>", f'</main><i id="version" hidden>{version}</i>'))
-    if watching:
-        write(page.with_suffix(".js"), f'follow("{version}");\n')
-    return Preview(page, error, tuple(warnings), tuple(lines))
+    return Preview(page, version, error, tuple(warnings), tuple(lines))
 
 
-def edits(name: str) -> Iterator[None]:
-    """Yields whenever a file that the preview may depend on has been saved."""
+def follow_edits(name: str, variants: int, language: str | None) -> Generator[Preview, None, None]:
+    """A preview after each edit. A script beside the page tells it the version, and that this runs."""
+    seen = _stamps(name)
+    preview, stopped = write_preview(name, variants, language, watching=True), Event()
 
-    def stamps() -> dict[Path, int]:
-        patterns = ("*.y*ml", "*.py", "exercises/*", "solutions/*.py", "translations/*")
-        found = {}
-        for path in (Path(name), *(path for pattern in patterns for path in Path().glob(pattern))):
-            try:
-                found[path] = path.stat().st_mtime_ns
-            except OSError:  # editors save by replacing the file
-                continue
-        return found
+    def announce(seconds: float) -> None:
+        until = round((time.time() + seconds) * 1000)
+        write(preview.page.with_suffix(".js"), f'follow("{preview.version}", {until});\n')
 
-    seen = stamps()
-    yield
-    while True:
-        time.sleep(0.2)
-        if (now := stamps()) != seen:
+    def keep_announcing() -> None:
+        while not stopped.wait(0.3):
+            announce(_SILENCE_SECONDS)
+
+    announce(_SILENCE_SECONDS)
+    (announcer := Thread(target=keep_announcing, daemon=True)).start()
+    try:
+        while True:
+            yield preview
+            while (now := _stamps(name)) == seen:
+                time.sleep(0.2)
             seen = now
             language_for.cache_clear()
-            yield
+            preview = write_preview(name, variants, language, watching=True)
+    finally:
+        stopped.set()
+        announcer.join()
+        announce(-1)
+
+
+def _stamps(name: str) -> dict[Path, int]:
+    """When each file that the preview may depend on was saved."""
+    patterns = ("*.y*ml", "*.py", "exercises/**/*", "solutions/*.py", "translations/*")
+    stamps = {}
+    for path in (Path(name), *(path for pattern in patterns for path in Path().glob(pattern))):
+        with suppress(OSError):  # editors save by replacing the file
+            stamps[path] = path.stat().st_mtime_ns
+    return stamps
 
 
 def _variant_view(prose: Prose) -> dict[str, object]:

@@ -2,8 +2,8 @@ import sys
 
 import click
 
+from grader.authoring.catalogue import Catalogue
 from grader.authoring.reference import reference
-from grader.authoring.shelf import Shelf
 from grader.cli import terminal
 from grader.core.errors import GraderError
 from grader.exercise.spec.model import Exercise
@@ -16,11 +16,13 @@ from grader.exercise.topics import registry
 @click.option("--functions", is_flag=True, help="The functions that expressions may call, as Markdown.")
 def command(topic: str | None, bundled: bool, functions: bool) -> None:
     """Show the exercises, with topic, steps and points."""
-    shelf = Shelf.here(bundled)
+    catalogue = Catalogue.here(bundled)
     if functions:
-        terminal.say(reference(shelf.course.functions if shelf.course else registry.functions()).rstrip())
+        terminal.say(
+            reference(catalogue.course.functions if catalogue.course else registry.functions()).rstrip()
+        )
         return
-    items, language = list(shelf.exercises()), shelf.language(None).code
+    items, language = list(catalogue.exercises()), catalogue.language(None).code
     exercises = [item for item in items if isinstance(item, Exercise) and topic in (None, item.topic)]
     if topic and not exercises:
         raise GraderError(f"no exercise has the topic '{topic}'")

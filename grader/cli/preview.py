@@ -1,11 +1,11 @@
 import sys
 import webbrowser
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import click
 
-from grader.authoring.preview import Preview, edits, write_preview
-from grader.authoring.shelf import Shelf
+from grader.authoring.catalogue import Catalogue
+from grader.authoring.preview import Preview, follow_edits, write_preview
 from grader.cli import terminal
 from grader.core.errors import Place
 
@@ -25,7 +25,7 @@ def command(
 
     Writes reports/preview/EXERCISE.html. While it watches, the open page follows your edits.
     """
-    Shelf.here().find(exercise)
+    Catalogue.here().find(exercise)
     if not (sys.stdout.isatty() if watch is None else watch):
         preview = write_preview(exercise, variants, language, watching=False)
         terminal.say("\n".join(preview.lines))
@@ -33,9 +33,9 @@ def command(
         sys.exit(int(preview.error is not None))
     browse = sys.stdout.isatty() if browse is None else browse
     terminal.say("Following your edits; Ctrl-C ends.")
-    with suppress(KeyboardInterrupt):
-        for _ in edits(exercise):
-            _report(write_preview(exercise, variants, language, watching=True), browse)
+    with suppress(KeyboardInterrupt), closing(follow_edits(exercise, variants, language)) as previews:
+        for preview in previews:
+            _report(preview, browse)
             browse = False
 
 

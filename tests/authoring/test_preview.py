@@ -37,6 +37,9 @@ def test_the_open_page_follows_edits(course_dir, browser):
             ):
                 edit(spec, old, new)
                 expect(page.locator("main")).to_contain_text(shown, timeout=60_000)
+            expect(page.locator("#state")).to_contain_text("This page follows")
+            watcher.kill()
+            expect(page.locator("#state")).to_contain_text("was stopped", timeout=60_000)
         finally:
             watcher.kill()
             page.close()

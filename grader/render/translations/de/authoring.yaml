@@ -1,5 +1,6 @@
 preview: "Vorschau"
 following: "Diese Seite folgt Ihren Änderungen."
+stopped: "Die Vorschau wurde beendet; diese Seite folgt Ihren Änderungen nicht mehr."
 variant: "Variante {number}"
 points: "Punkte: {points}"
 how: "Geben Sie {digits} signifikante Stellen, einen Bruch oder eine Rechnung wie 3/5 * 2/4 ein. ? zeigt die Lösung, eine leere Zeile geht weiter."

@@ -1,5 +1,6 @@
 preview: "Preview"
 following: "This page follows your edits."
+stopped: "The preview was stopped, so this page no longer follows your edits."
 variant: "Variant {number}"
 points: "Points: {points}"
 how: "Give {digits} significant digits, a fraction or a sum like 3/5 * 2/4. Type ? for the solution; an empty line goes on."
