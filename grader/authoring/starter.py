@@ -10,6 +10,7 @@ from grader.course.secret import create_secret
 from grader.exercise.expr.syntax import suggestion
 from grader.exercise.spec.library import EXERCISES, SOLUTIONS, exercise_files
 from grader.exercise.spec.loader import load_exercise
+from grader.steps.tests.files import used_by
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _IGNORED = (".secret", "/sheets/", "/solutions/*/", "/reports/", "__pycache__/")
@@ -49,9 +50,12 @@ def create_exercise(root: Path, name: str, origin: str | None = None) -> Path:
     if name.casefold() in (other.stem.casefold() for other in exercise_files(path.parent)):
         raise GraderError("this exercise exists already", Place(path))
     source = _TEMPLATES / "exercise.yaml" if origin is None else _bundled(origin)
-    for step in load_exercise(source, SOLUTIONS).steps:
-        for module in filter(None, (*step.sources(), step.tests)):
-            _add(root / "solutions" / module.name, read_text(module))
+    exercise = load_exercise(source, SOLUTIONS)
+    needed = list(exercise.files.values())
+    for step in exercise.steps:
+        needed += [*step.sources(), *(used_by(step.tests) if step.tests else ())]
+    for file in needed:
+        _add(root / file.relative_to(SOLUTIONS.parent), read_text(file))
     write_schemas(root)
     write(path, EXERCISE_LINE + read_text(source))
     return path

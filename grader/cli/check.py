@@ -21,6 +21,8 @@ def command(names: tuple[str, ...], draws: int, strict: bool) -> None:
     """
     outcome = check_course(load_course(), names, draws, terminal.progress)
     terminal.table(("Exercise", "Result", "Rejected", "Distinct", "Variants"), map(_row, outcome.exercises))
+    for skipped in outcome.skipped:
+        terminal.say(f"Skipped {skipped}")
     for flaw in outcome.warnings:
         terminal.warn(f"{flaw.place}: {flaw.cause}" if flaw.place else flaw.cause)
     for error in outcome.errors:

@@ -36,8 +36,16 @@ def job_for(paper: Paper, program: Program, hidden: Hidden | None = None) -> Job
     calls = calls_for(hidden_cases(paper) if hidden is None else hidden)
     # Part of a seed is enough to repeat a run, and tells nothing about the hidden cases.
     seed = int(paper.variants[0].seed[:7], 16)
-    names = tuple(name for name, _, _ in paper.steps())
-    return Job(without_self_check(program), names, calls, seed, paper.course.limits)
+    steps = {name: step for name, _, step in paper.steps()}
+    return Job(
+        without_self_check(program),
+        tuple(steps),
+        calls,
+        seed,
+        paper.course.limits,
+        forbidden={name: step.forbid for name, step in steps.items() if step.forbid},
+        figures=tuple(name for name, step in steps.items() if step.figure),
+    )
 
 
 def mark_paper(
@@ -106,11 +114,16 @@ class _Marker:
             cases,
             returns=list(islice(self._returns, sum(map(len, cases.values())))),
             tested=self.tested.get(name, ()),
+            figures=self.outcome.figures.get(name, ()),
             program=self.program,
         )
         if self.program and not attempt.figures and is_untouched(step, variant, self.program):
             return Judgement("missing", reasons=(note("steps.untouched"),))
-        return step.judge(variant, attempt)
+        judgement = step.judge(variant, attempt)
+        if (used := self.outcome.forbidden.get(name)) and judgement.verdict != "missing":
+            reason = note("steps.forbidden", name=used)
+            return Judgement("invalid", reasons=(reason,), given=judgement.given, own=judgement.own)
+        return judgement
 
     def _with_cause(self, judgement: Judgement, name: str, step: Step) -> Judgement:
         """Half-built work keeps what it earns. If that is nothing, failing code or a misspelt name is why."""

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 
 from grader.core.capacity import process_count
 from grader.core.errors import GraderError, Place, SpecError
@@ -21,8 +24,14 @@ from grader.pipeline.workers import Progress, each, quietly
 from grader.render.language import language_for
 from grader.render.text.proofing import typesetting_faults
 from grader.render.worked import worked_html
+from grader.steps.sheet_code import parsed, sheet_code
+from grader.steps.tests.files import lacking_packages
 
 DRAWS = 200
+
+
+class LackingExtraError(SpecError):
+    """A lab cannot be tried, since this machine lacks its packages."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,8 @@ class CourseCheck:
     exercises: tuple[Checked, ...]
     errors: tuple[GraderError, ...]
     warnings: tuple[Flaw, ...]
+    skipped: tuple[LackingExtraError, ...]
+    """Labs that are on no sheet and cannot be tried here."""
 
 
 def check_exercise(path: Path, course: Course | None = None, draws: int = DRAWS) -> Report:
@@ -50,6 +61,9 @@ def check_exercise(path: Path, course: Course | None = None, draws: int = DRAWS)
     solutions = (course.root if course else path.resolve().parent.parent) / "solutions"
     with patience(Place(path)):
         exercise = load_exercise(path, solutions, course.functions if course else None)
+    modules = (path for step in exercise.steps for path in (*step.sources(), step.tests) if path)
+    if lacking := lacking_packages(modules):
+        raise LackingExtraError(f"needs {', '.join(lacking)}: pip install 'exercise-grader[labs]'", Place(path))
     with patience(Place(path), 10 + draws / 20):
         report = selftest(exercise, course.digits if course else 3, draws)
         for variant in report.variants[:10]:
@@ -58,7 +72,7 @@ def check_exercise(path: Path, course: Course | None = None, draws: int = DRAWS)
     for step in exercise.steps:
         step.check_tests()
     untranslated = _untranslated(exercise, course.language if course else "en")
-    return replace(report, warnings=(*report.warnings, *untypeset, *untranslated))
+    return replace(report, warnings=(*report.warnings, *untypeset, *untranslated, *_faults_in_code(report.variants[0])))
 
 
 def check_course(
@@ -74,6 +88,9 @@ def check_course(
     paths = [path for path in paths if not wanted or path.stem in wanted | on_sheets]
     done = each(lambda path: _summary(path, course, draws), paths, process_count() if len(paths) > 3 else 1)
     checked = sorted(progress(done, len(paths), "Checking"), key=lambda item: item.id)
+    unused = (item for item in checked if item.id not in on_sheets | wanted)
+    skipped = {item.id: item.error for item in unused if isinstance(item.error, LackingExtraError)}
+    checked = [item for item in checked if item.id not in skipped]
     errors = [item.error for item in checked if item.error]
     broken = {item.id for item in checked if item.error}
     for sheet in sheets:
@@ -88,7 +105,7 @@ def check_course(
     if missing := language.missing():
         cause = f"{len(missing)} messages have no translation and appear in English, such as '{missing[0]}'"
         warnings.append(Flaw(cause, Place(course.root / "translations" / f"{course.language}.yaml")))
-    return CourseCheck(tuple(checked), tuple(errors), tuple(warnings))
+    return CourseCheck(tuple(checked), tuple(errors), tuple(warnings), tuple(skipped.values()))
 
 
 def _summary(path: Path, course: Course, draws: int) -> Checked:
@@ -117,12 +134,34 @@ def _mark_own_answers(variant: Variant) -> None:
             raise SpecError(cause, steps[name].place)
 
 
-def _as_handed_in(value: object) -> object:
+def _as_handed_in(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _as_handed_in(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return type(value)(map(_as_handed_in, value))
     return frozenset(value) if isinstance(value, set) else value
+
+
+def _faults_in_code(variant: Variant) -> Iterator[Flaw]:
+    exercise = variant.exercise
+    passages = (*exercise.setup, *exercise.closing, *(p for step in exercise.steps for p in step.setup))
+    for text in (passage.text for passage in passages if passage.is_code):
+        codes = (sheet_code(text, variant, language) for language in text.sources)
+        if not all(code.startswith("%%") or parsed(code) for code in codes):
+            yield Flaw("this code is not valid Python; note that {{ }} writes a word with its quotes", text.place)
+    for name, place in {name: step.place for step in exercise.steps for name in step.forbid}.items():
+        if _is_misspelt(name):
+            yield Flaw(f"`forbid` names '{name}', which does not exist here; is it misspelt?", place)
+
+
+def _is_misspelt(name: str) -> bool:
+    """A package that is not installed may still be on the students' machines."""
+    try:
+        if "." in name and find_spec(name.partition(".")[0]):
+            resolve_name(name)
+    except (ImportError, AttributeError):
+        return True
+    return False
 
 
 def _typeset(variant: Variant, course: Course | None) -> list[Flaw]:
