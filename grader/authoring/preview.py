@@ -15,7 +15,7 @@ from grader.core.errors import GraderError, Place
 from grader.core.storage import write
 from grader.exercise.variants.model import Variant
 from grader.pipeline.checking import check_exercise
-from grader.pipeline.patience import patience
+from grader.pipeline.time_limit import time_limit
 from grader.render.language import language_for
 from grader.render.pages import render_page
 from grader.render.sheet.answers import example
@@ -55,7 +55,7 @@ def write_preview(name: str, variants: int, language: str | None, watching: bool
         path, words = catalogue.find(name), catalogue.language(language)
         report = check_exercise(path, catalogue.course, max(_DRAWS, variants))
         warnings = [f"{flaw.place}: {flaw.cause}" if flaw.place else flaw.cause for flaw in report.warnings]
-        with patience(Place(path)):
+        with time_limit(Place(path)):
             for number, variant in enumerate(report.variants[:variants], 1):
                 shown.append(_variant_view(prose := Prose(variant, words)))
                 lines += [f"--- Variant {number} ---", *_variant_lines(prose)]

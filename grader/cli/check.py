@@ -3,6 +3,7 @@ import sys
 import click
 
 from grader.cli import terminal
+from grader.core.listing import counted
 from grader.course.loader import load_course
 from grader.pipeline.checking import DRAWS, Checked, check_course
 
@@ -30,7 +31,7 @@ def command(names: tuple[str, ...], draws: int, strict: bool) -> None:
     counts = (("exercise", outcome.exercises), ("error", outcome.errors), ("warning", outcome.warnings))
     failed = bool(outcome.errors or (strict and outcome.warnings))
     terminal.say(
-        ", ".join(terminal.counted(len(items), noun) for noun, items in counts),
+        ", ".join(counted(len(items), noun) for noun, items in counts),
         colour="red" if failed else "green",
     )
     sys.exit(int(failed))

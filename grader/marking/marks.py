@@ -1,6 +1,7 @@
 """From what a submission's code gave to a mark for every step."""
 
 import re
+from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -103,6 +104,8 @@ class _Marker:
             if judgement.own:
                 earlier[step.name] = judgement.own
             marks[name] = _mark(step, self._with_cause(judgement, name, step))
+            if figures := self.outcome.figures.get(name):
+                marks[name] = replace(marks[name], figures=tuple(b64encode(png).decode() for png in figures))
         return marks
 
     def _judge(self, variant: Variant, step: Step, earlier: Mapping[str, Own]) -> Judgement:
@@ -167,6 +170,8 @@ def _mark(step: Step, judgement: Judgement) -> StepMark:
         reasons,
         error=error,
         groups=judgement.groups,
+        grid=judgement.grid,
+        read_as=judgement.read_as,
     )
 
 

@@ -19,7 +19,7 @@ from grader.exercise.spec.model import Exercise
 from grader.exercise.variants.model import Flaw, Variant
 from grader.exercise.variants.selftest import Report, selftest
 from grader.marking.marks import mark_values
-from grader.pipeline.patience import patience
+from grader.pipeline.time_limit import time_limit
 from grader.pipeline.workers import Progress, each, quietly
 from grader.render.language import language_for
 from grader.render.text.proofing import typesetting_faults
@@ -59,12 +59,14 @@ class CourseCheck:
 def check_exercise(path: Path, course: Course | None = None, draws: int = DRAWS) -> Report:
     """Raises GraderError for a broken spec."""
     solutions = (course.root if course else path.resolve().parent.parent) / "solutions"
-    with patience(Place(path)):
+    with time_limit(Place(path)):
         exercise = load_exercise(path, solutions, course.functions if course else None)
     modules = (path for step in exercise.steps for path in (*step.sources(), step.tests) if path)
     if lacking := lacking_packages(modules):
-        raise LackingExtraError(f"needs {', '.join(lacking)}: pip install 'exercise-grader[labs]'", Place(path))
-    with patience(Place(path), 10 + draws / 20):
+        raise LackingExtraError(
+            f"needs {', '.join(lacking)}: pip install 'exercise-grader[labs]'", Place(path)
+        )
+    with time_limit(Place(path), 10 + draws / 20):
         report = selftest(exercise, course.digits if course else 3, draws)
         for variant in report.variants[:10]:
             _mark_own_answers(variant)
@@ -72,7 +74,9 @@ def check_exercise(path: Path, course: Course | None = None, draws: int = DRAWS)
     for step in exercise.steps:
         step.check_tests()
     untranslated = _untranslated(exercise, course.language if course else "en")
-    return replace(report, warnings=(*report.warnings, *untypeset, *untranslated, *_faults_in_code(report.variants[0])))
+    return replace(
+        report, warnings=(*report.warnings, *untypeset, *untranslated, *_faults_in_code(report.variants[0]))
+    )
 
 
 def check_course(
@@ -148,7 +152,9 @@ def _faults_in_code(variant: Variant) -> Iterator[Flaw]:
     for text in (passage.text for passage in passages if passage.is_code):
         codes = (sheet_code(text, variant, language) for language in text.sources)
         if not all(code.startswith("%%") or parsed(code) for code in codes):
-            yield Flaw("this code is not valid Python; note that {{ }} writes a word with its quotes", text.place)
+            yield Flaw(
+                "this code is not valid Python; note that {{ }} writes a word with its quotes", text.place
+            )
     for name, place in {name: step.place for step in exercise.steps for name in step.forbid}.items():
         if _is_misspelt(name):
             yield Flaw(f"`forbid` names '{name}', which does not exist here; is it misspelt?", place)

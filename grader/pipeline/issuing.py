@@ -15,7 +15,7 @@ from grader.course.secret import find_secret
 from grader.exercise.spec.files import FILE_MB, files_of
 from grader.exercise.variants.selftest import selftest
 from grader.exercise.variants.storing import readable
-from grader.pipeline.patience import patience
+from grader.pipeline.time_limit import time_limit
 from grader.pipeline.workers import Progress, each, quietly
 from grader.render.language import language_for
 from grader.render.sheet.files import sheet_files, solution_files
@@ -50,12 +50,12 @@ def generate(
         if new:
             # What is issued stays, so a broken spec must stop the run before any of it is.
             for _, exercise in papers.exercises:
-                with patience(Place(exercise.path)):
+                with time_limit(Place(exercise.path)):
                     selftest(exercise, course.digits, draws=2)
         secret = find_secret(course.root) if new else ""
 
         def hand_out(owner: str) -> list[str]:
-            with patience(sheet.place):
+            with time_limit(sheet.place):
                 paper, drift = (
                     (papers.issue(owner, secret), []) if owner in new else papers.paper_and_drift(owner)
                 )
@@ -81,7 +81,7 @@ def solve(
     owners = _chosen(papers, students)
 
     def work_out(owner: str) -> list[str]:
-        with patience(sheet.place):
+        with time_limit(sheet.place):
             paper, drift = papers.paper_and_drift(owner)
             files = solution_files(paper)
         _write_files(folder, paper, files, pdf, solved=True)

@@ -10,6 +10,7 @@ from typing import ClassVar, Literal
 from grader.core.code_errors import CodeError
 from grader.core.errors import Place
 from grader.core.given import Given
+from grader.core.grid import Grid
 from grader.core.notes import Note
 from grader.core.results import Group, Verdict
 from grader.core.values import Value
@@ -100,6 +101,9 @@ class Judgement:
     mistake: str | None = None
     given: str = ""
     """The answer as the report quotes it."""
+    read_as: str = ""
+    """LaTeX of a formula as it was read."""
+    grid: Grid | None = None
     own: Own | None = None
     groups: tuple[Group, ...] = ()
     error: CodeError | None = None

@@ -92,6 +92,6 @@ def _free_names(passages: Iterable[Passage]) -> set[str]:
         for node in ast.walk(parsed(re.sub(r"\{\{.*?\}\}", "None", source)) or ast.Pass()):
             if isinstance(node, ast.Name):
                 (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)
-            else:
+            elif not isinstance(node, ast.keyword):
                 bound.update(getattr(node, field, "") for field in ("asname", "name", "arg"))
     return read - bound
