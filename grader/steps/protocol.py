@@ -101,12 +101,12 @@ class Judgement:
     mistake: str | None = None
     given: str = ""
     """The answer as the report quotes it."""
-    read_as: str = ""
-    """LaTeX of a formula as it was read."""
-    grid: Grid | None = None
     own: Own | None = None
     groups: tuple[Group, ...] = ()
     error: CodeError | None = None
+    read_as: str = ""
+    """LaTeX of a formula as it was read."""
+    grid: Grid | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
