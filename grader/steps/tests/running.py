@@ -6,7 +6,7 @@ import io
 import os
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pytest
@@ -37,7 +37,7 @@ def run_tests(session: Loaded, path: Path, prefix: str) -> tuple[Group, ...]:
     return tuple(group for group, _ in _run(session, path, prefix))
 
 
-def check_tests(step: CodeStep) -> None:
+def check_tests(step: CodeStep, files: Mapping[str, Path] | None = None) -> None:
     """Raises SpecError unless the reference passes every test."""
     if step.tests is None:
         return
