@@ -9,13 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.answers.outline import outline_of
 from grader.core.literals import assignment
 from grader.course.model import Owner, Student
 from grader.exercise.variants.drawing import sample
 from grader.intake.reading import read_file
 from grader.marking.marks import job_for, mark_paper
 from grader.render.sheet.files import filled, sheet_files, solution_files
-from grader.render.sheet.shapes import shape_of
 from grader.sandbox.host import Sandbox
 from grader.steps.rubric.step import RubricStep
 from tests.sample_papers import EVERY_KIND, MARKUP, exercise_from, library, paper_of
@@ -91,7 +91,8 @@ def test_the_kind_of_a_bundled_answer_tells_nothing_about_its_value():
     for exercise in library():
         variants = [sample(exercise, number) for number in range(8)]
         for step in exercise.steps:
-            kinds = {frozenset(shape_of(variant, step).kinds()) for variant in variants}
+            outlines = (outline_of(step.solution(v).value, (), v.values.values()) for v in variants)
+            kinds = {frozenset(outline.kinds()) for outline in outlines}
             assert len(kinds) == 1, (exercise.id, step.name, kinds)
 
 

@@ -15,7 +15,6 @@ from grader.exercise.variants.model import Case
 from grader.render.language import Language, language_for
 from grader.render.math.atoms import one_line
 from grader.render.sheet import answers
-from grader.render.sheet.shapes import Shape, shape_of
 from grader.render.text import document
 from grader.render.text.document import Blocks, Node
 from grader.render.text.prose import Prose
@@ -39,7 +38,6 @@ class Task:
     expected: Node
     """The name to define and the kind of answer."""
     outline: Outline
-    shape: Shape
     digits: int
     cases: tuple[Case, ...]
     code: str
@@ -202,7 +200,6 @@ def _task(prose: Prose, step: Step, number: str, solved: bool) -> Task:
         ask=ask,
         expected=expected,
         outline=outline,
-        shape=shape_of(variant, step),
         digits=variant.digits_for(step),
         cases=question.examples,
         code=code,
@@ -244,18 +241,3 @@ def _expected(prose: Prose, name: str, outline: Outline, question: Question) -> 
         parts.append(document.span(language.say("sheet.options"), " ", document.joined(options, ", ")))
     parts += [document.with_code(language.note(note)) for note in question.notes]
     return document.joined(parts, "; ")
-
-
-def choices(prose: Prose, shape: Shape) -> list[str]:
-    """The labels that the answer or its items may be, as Python."""
-    while shape.item:
-        shape = shape.item
-    return [literal(answers.as_written(prose, option)) for option in shape.options or ()]
-
-
-def described(language: Language, shape: Shape) -> str:
-    """Such as "a list of numbers"."""
-    item = shape.item.item if shape.kind == "table" and shape.item else shape.item
-    if item is None or item.kind == "any":
-        return language.say(f"sheet.kind_{shape.kind}")
-    return language.say(f"sheet.kind_{shape.kind}_of", items=language.say(f"sheet.items_{item.kind}"))
