@@ -76,13 +76,13 @@ def _opaque(name: str, reason: Any) -> Opaque:
     return Opaque(_printable(name[:80]), reason)
 
 
-def _frame(rows: tuple[Any, ...], columns: tuple[Any, ...], cells: tuple[Any, ...]) -> Frame:
+def _frame(rows: tuple[Any, ...], columns: tuple[Any, ...], cells: tuple[Any, ...], labelled: bool) -> Frame:
     if any(type(part) is not tuple for part in (rows, columns, cells, *cells)):
         raise CodecError
     if len(cells) != len(rows) or any(len(line) != len(columns) for line in cells):
         raise CodecError
     hash(as_keys(rows + columns))
-    return Frame(rows, columns, cells)
+    return Frame(rows, columns, cells, labelled is True)
 
 
 def _array(dtype: str, shape: tuple[int, ...], data: bytes) -> Array:

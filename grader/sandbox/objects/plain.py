@@ -77,7 +77,9 @@ class PlainEncoder(Encoder):
         if "pandas" in libraries and issubclass(kind, sys.modules["pandas"].DataFrame):
             self.allowance.expect(value.size)
             cells = list(value.itertuples(index=False, name=None)) or [()] * len(value)
-            return self.tagged("frame", (tuple(value.index), tuple(value.columns), tuple(cells)), depth)
+            default = sys.modules["pandas"].RangeIndex
+            labelled = not any(isinstance(axis, default) and axis.name is None for axis in value.axes)
+            return self.tagged("frame", (*map(tuple, (value.index, value.columns, cells)), labelled), depth)
         if self._packs_arrays and "numpy" in libraries and _is_large_array(value):
             self._array_bytes.spend(0, value.nbytes)
             data = b2a_base64(value.tobytes(), newline=False).decode()
@@ -188,7 +190,7 @@ def _hashable(item: Any) -> Any:
     return frozenset(item) if type(item) is set else item
 
 
-def _frame(rows: tuple[Any, ...], columns: tuple[Any, ...], cells: tuple[Any, ...]) -> Any:
+def _frame(rows: tuple[Any, ...], columns: tuple[Any, ...], cells: tuple[Any, ...], labelled: bool) -> Any:
     import pandas
 
     return pandas.DataFrame(list(cells), index=list(rows), columns=list(columns))
