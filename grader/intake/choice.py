@@ -18,6 +18,7 @@ _KEY = r"""(?:"[^"\n]*+"|'[^'\n]*+'|\([^()\n]*+\)|-?\w[\w.]*+) *+:"""
 # A table or list as the sheet lays it out: keys, brackets and `...`.
 _SKELETON = re.compile(rf"[ \t]*+[\[{{](?:[\s\[\]{{}},]|\.\.\.|{_KEY})*+")
 _BLANK_LINE = re.compile(r"(#.*|\.\.\.|pass|return( \.\.\.| None)?|raise NotImplementedError.*)?\s*(#.*)?")
+_GAP = re.compile(r"(?m)(?:[=:] |return |^[ \t]++)(?:\.\.\.|pass|raise NotImplementedError.*)[ \t]*(?:#.*)?$")
 _DOCSTRING = re.compile(r"""r?("{3}|'{3}).*?\1""", re.DOTALL)
 _SIGNATURE_END = re.compile(r"^:|\)[^:()\n]{0,200}:")
 _UNINDENTED = re.compile(r"\n[^\s#]")
@@ -36,28 +37,33 @@ class Candidate:
     """After the sheet."""
     untouched: bool
     """It loses even to a file in which no answer was recognised."""
+    gaps: int
+    """In the starter code of its answers."""
 
 
 def rank(codes: Sequence[Code], sheet_id: str, steps: Sequence[str]) -> list[Candidate]:
-    """Best first: most answers, named after the sheet, latest upload, notebook, least deep, alphabetical."""
+    """Best first: most answers, fewest gaps, named after the sheet, latest upload, notebook, least deep."""
     texts = ["\n" + code.text for code in codes]
-    own = [set(answers_in(text, steps)) for text in texts]
+    found = [answers_in(text, steps) for text in texts]
+    own = list(map(set, found))
     by_stem = {names.split(code.path)[0]: answers for code, answers in zip(codes, own, strict=True)}
     candidates = []
-    for code, text, answers in zip(codes, texts, own, strict=True):
+    for code, text, statements in zip(codes, texts, found, strict=True):
+        answers, gaps = set(statements), len(_GAP.findall("\n".join(statements.values())))
         if "import *" in text or "%run" in text:
             for module, file in _TAKES_ALL.findall(text):
                 answers = answers | by_stem.get(module.rpartition(".")[2] or names.split(file)[0], set())
         untouched = not answers and "= ..." in text
-        candidates.append(Candidate(code, len(answers), _is_named(code.path, sheet_id), untouched))
+        candidates.append(Candidate(code, len(answers), _is_named(code.path, sheet_id), untouched, gaps))
     return sorted(candidates, key=_order)
 
 
-def _order(candidate: Candidate) -> tuple[int, bool, int, bool, int, str]:
+def _order(candidate: Candidate) -> tuple[int, int, bool, int, bool, int, str]:
     code = candidate.code
     _, upload = names.upload(names.split(code.path)[0])
     return (
         1 if candidate.untouched else -candidate.answers,
+        candidate.gaps,
         not candidate.named,
         -upload,
         code.kind != "notebook",

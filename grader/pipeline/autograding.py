@@ -15,6 +15,8 @@ from grader.course.lock import workspace
 from grader.course.papers import Papers
 from grader.course.sandbox_setup import course_data, sandbox_setup
 from grader.course.spreadsheet import csv_text
+from grader.exercise.spec import graph, macros
+from grader.exercise.spec.files import FILE_MB
 from grader.intake.model import HandIn
 from grader.lms.registry import SYSTEMS
 from grader.lms.system import Autograder
@@ -24,6 +26,7 @@ from grader.pipeline.examiner import Examiner
 from grader.pipeline.outcome_cache import OutcomeCache
 from grader.pipeline.publishing import step_infos
 from grader.pipeline.wheel import DEFAULT_REQUIREMENTS, REQUIREMENTS, build_wheel
+from grader.render.text.images import image_files
 from grader.steps.tests.files import used_by
 from grader.term.policy_records import load_policy
 
@@ -53,14 +56,15 @@ def _course_files(papers: Papers, issued: list[str]) -> dict[str, bytes]:
     paths += filter(None, [course.functions_file])
     paths += course.root.glob(f"translations/{course.language}.yaml")
     for _, exercise in papers.exercises:
-        paths.append(exercise.path)
+        paths += [exercise.path, *exercise.files.values(), *exercise.path.parent.glob(macros.FILE)]
+        paths += [path for text in graph.texts(exercise) for path in image_files(text)]
         for step in exercise.steps:
             paths += [*step.sources(), *(used_by(step.tests) if step.tests else ())]
     files = {}
     for path in map(Path, map(os.path.normpath, paths)):
         if not path.is_relative_to(course.root):
             raise GraderError("the autograder can hold only files inside the course folder", Place(path))
-        files[path.relative_to(course.root).as_posix()] = storage.read_bytes(path)
+        files[path.relative_to(course.root).as_posix()] = storage.read_bytes(path, FILE_MB)
     # Only what finds a student.
     roster = [("id", "email", "login"), *((one.id, one.email, one.login) for one in course.roster.values())]
     return {**files, **course_data(course), "roster.csv": csv_text(roster).encode()}

@@ -5,14 +5,18 @@ from pathlib import Path
 from grader.core import storage
 from grader.core.errors import GraderError
 from grader.core.listing import listed
+from grader.core.zips import zipped
 from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
+from grader.exercise.spec.files import FILE_MB, files_of
 from grader.lms import mail
 from grader.lms.registry import SYSTEMS
 from grader.lms.upload import Attachments, Upload
 from grader.pipeline.exporting import save, system_for
 
 _SUFFIXES = (".ipynb", ".py", ".html", ".pdf")
+_ATTACHED_MB = 2
+"""Larger data is not copied for every student."""
 
 
 def handout_folder(course: Course, sheet: Sheet) -> Path:
@@ -22,15 +26,32 @@ def handout_folder(course: Course, sheet: Sheet) -> Path:
 def hand_out(course: Course, sheet: Sheet, to: str, lms_table: Path | None, sender: str | None) -> Upload:
     """`to` is a system's name, or anything else for e-mails."""
     papers = Papers(course, sheet)
-    sheets = _sheets(papers)
+    sheets, (attached, steps) = _sheets(papers), _exercise_files(papers)
+    sheets = {student: {**files, **attached} for student, files in sheets.items()}
     if to in SYSTEMS and (upload := system_for(papers, to, lms_table).hand_out(sheets)):
         save(upload, handout_folder(course, sheet), ())
-        return upload
-    upload = _write_mails(papers, sheets, sender)
-    if to in SYSTEMS:
-        cause = f"{SYSTEMS[to].title} takes no files for students before they hand in"
-        upload.warnings.insert(0, f"{cause}, so these are e-mails")
+    else:
+        upload = _write_mails(papers, sheets, sender)
+        if to in SYSTEMS:
+            cause = f"{SYSTEMS[to].title} takes no files for students before they hand in"
+            upload.warnings.insert(0, f"{cause}, so these are e-mails")
+    upload.steps += steps
     return upload
+
+
+def _exercise_files(papers: Papers) -> tuple[dict[str, Path], list[str]]:
+    """What goes with every sheet, and what is left to do. Neither an LMS nor an e-mail keeps folders."""
+    files = files_of(exercise for _, exercise in papers.exercises)
+    packed = handout_folder(papers.course, papers.sheet) / f"{papers.sheet.id}-files.zip"
+    is_small = sum(path.stat().st_size for path in files.values()) <= _ATTACHED_MB << 20
+    if is_small and not any("/" in name for name in files):
+        packed.unlink(missing_ok=True)
+        return files, []
+    storage.write(packed, zipped((name, storage.read_bytes(path, FILE_MB)) for name, path in files.items()))
+    unpack = "Tell students to unpack it beside their sheet."
+    if is_small:
+        return {packed.name: packed}, [f"Each sheet comes with {packed.name}. {unpack}"]
+    return {}, [f"Put {packed.name} on the course's page; it is too large to go with every sheet. {unpack}"]
 
 
 def _write_mails(papers: Papers, sheets: Attachments, sender: str | None) -> Upload:

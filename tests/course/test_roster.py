@@ -108,15 +108,18 @@ def test_text_cell():
     ]  # fmt: skip
 
 
-def test_a_guessed_encoding_is_mentioned_with_a_sample(tmp_path, caplog):
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Małgorzata", "cp1250"), ("Twö Müß", "mac_roman"), ("Студент", "cp1251")]
+)
+def test_a_code_page_that_may_be_misread_is_mentioned_with_a_sample(tmp_path, caplog, name, encoding):
     read(tmp_path, CLEAN)
     assert not caplog.messages
-    name = read(tmp_path, "id,name\n1,Małgorzata Przykład\n".encode("cp1250"))["1"].name
+    as_read = read(tmp_path, f"id,name\n1,{name}\n".encode(encoding))["1"].name
     (notice,) = caplog.messages
-    assert "roster.csv is not Unicode" in notice and name in notice and "\n" not in notice
+    assert "roster.csv is not Unicode" in notice and repr(as_read) in notice and "\n" not in notice
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman", "cp850"])
+@pytest.mark.parametrize("encoding", ["cp1252", "cp850"])
 def test_excels_code_pages_are_told_apart_in_a_class(tmp_path, encoding):
     words = ["Jörg", "Anna", "Müller", "Weiß", "René", "Lena", "Käthe", "Paul", "Sample"]
     names = [f"{words[n % 9]} {words[n // 4]}" for n in range(30)]

@@ -24,6 +24,7 @@ BLANK = (
 )
 TABLE = 'q = 1\np = {\n    "a": {1: ..., "b]": ...},\n    (1, 2): [..., ...],\n}\n\n# next\n'
 FILLED = 'p = 0.5\nq = """\nBecause.\n"""\n\ndef f1(a, b):\n    return a * b\n'
+STARTER = "class f1:\n    def fit(self, x):\n        self.n = len(x)\n        self.w = ...\n"
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 
 
@@ -120,6 +121,7 @@ def test_unreadable(name, data, cause):
         ({"sheet1.py": TABLE, "x.py": TABLE.replace("...", "1", 1)}, "x.py"),
         ({"sheet1.py": TABLE, "x.py": TABLE + 'p["a"][1] = 2'}, "x.py"),
         ({"sheet1.py": BLANK, "x.py": "if True: p = 1"}, "x.py"),
+        ({"sheet1.ipynb": notebook(STARTER), "b.py": STARTER.replace("...", "1")}, "b.py"),
         ({"a.ipynb": notebook(FILLED), "sheet1.py": FILLED + "#"}, "sheet1.py"),
         ({"a.ipynb": notebook(FILLED), "sheet1-2.ipynb": notebook(FILLED, "")}, "sheet1-2.ipynb"),
         (
