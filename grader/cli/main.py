@@ -41,6 +41,8 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as fault:
+            # A library that is cleaning up meets the same full disk again, and would print a traceback.
+            sys.unraisablehook = lambda _: None
             place = Place(str(fault.filename)) if fault.filename else None
             terminal.error(UnfinishedError(fault.strerror or str(fault), place))
             sys.exit(1)

@@ -52,5 +52,9 @@ def _require_hand_ins(intake: Intake, path: Path) -> None:
     """Or a wrong path would make the whole class absent."""
     if not intake.hand_ins:
         strays = (f"{stray.path}: {language_for('en').note(stray.cause)}" for stray in intake.strays[:10])
-        lines = ["this holds no hand-in of any student, so nothing was changed", *strays, *intake.warnings]
+        lines = [
+            "this holds no hand-in of any student, so the results stay as they are",
+            *strays,
+            *intake.warnings,
+        ]
         raise GraderError("\n  ".join(lines), Place(path))

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from grader.core.errors import GraderError, Place
+
 
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
@@ -20,6 +22,10 @@ def staged(folder: Path) -> Iterator[Path]:
     try:
         yield draft
         draft.rename(folder / ".ready")
+    except GraderError as error:
+        if error.place and Path(error.place.file).is_relative_to(draft):
+            error.place = Place(folder / Path(error.place.file).relative_to(draft))
+        raise
     finally:
         settle(folder)
 
