@@ -187,7 +187,7 @@ def _task(prose: Prose, step: Step, number: str, solved: bool) -> Task:
         code, listing = answers.solved(prose, step), solution.source
         calculation, explanation = reasoning(prose, step), prose.blocks(step.explain)
         # A model answer stands in the code already.
-        below = calculation * (not step.by_tutor) + explanation
+        below = calculation * (not step.by_tutor or bool(listing)) + explanation
     else:
         code, calculation, explanation = answers.blank(prose, step, question, outline), (), ()
         listing = code if step.starter or step.runs_code or outline.axes else ""

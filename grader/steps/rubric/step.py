@@ -9,6 +9,7 @@ from grader.exercise.expr.expression import Expression
 from grader.exercise.spec.text import Text
 from grader.exercise.variants.model import Variant
 from grader.steps.protocol import Attempt, Judgement, Question, Solution, Step
+from grader.steps.sheet_code import sheet_code
 from grader.steps.starters import completed
 
 
@@ -19,17 +20,19 @@ class RubricStep(Step):
 
     rubric: Text
     answer: Text | None
+    code: Text | None
 
     def off_sheet(self) -> Iterator[Expression | Text]:
         yield from super().off_sheet()
-        yield from filter(None, (self.rubric, self.answer))
+        yield from filter(None, (self.rubric, self.answer, self.code))
 
     def question(self, variant: Variant) -> Question:
         # Raw, so that a backslash in the student's text is no syntax error.
         return Question("figure" if self.figure else "text", stub=f'{variant.name(self)} = r"""\n\n"""')
 
     def solution(self, variant: Variant) -> Solution:
-        return Solution(text=self.answer, rubric=self.rubric)
+        source = sheet_code(self.code, variant, "en") if self.code else ""
+        return Solution(source=source, text=self.answer, rubric=self.rubric)
 
     def judge(self, variant: Variant, attempt: Attempt) -> Judgement:
         given = attempt.given
