@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ class Compiler:
     functions: Mapping[str, Function]
     keys: tuple[str | int, ...] = ()
     """The way from the top of the file to the part at hand."""
-    files: tuple[Path, ...] = ()
+    files: Mapping[str, Path] = field(default_factory=dict)
     """Those that come with the sheet."""
     names: frozenset[str] = frozenset()
     """Those that the exercise defines."""

@@ -28,7 +28,7 @@ def load_exercise(
     files = find_files(
         keys.files, solutions_dir.parent, [spec.at("files", n).place for n in range(len(keys.files))]
     )
-    spec = replace(spec, names=_names(keys, spec), files=tuple(files.values()))
+    spec = replace(spec, names=_names(keys, spec), files=files)
     draws = spec.at("draw").named_expressions(keys.draw, random=True)
     lets = spec.at("let").named_expressions(keys.let)
     steps = tuple(step.step(name, spec.at("steps", name)) for name, step in keys.steps.items())

@@ -39,6 +39,7 @@ class CodeKeys(StepKeys):
             digits=self.digits,
             examples=spec.at("examples").expressions(self.examples),
             cases=spec.at("cases").named_expressions(self.cases, random=True),
+            files=spec.files,
             repeats=self.repeats,
             tests=_test_file(self.tests, spec.at("tests")) if self.tests else None,
         )
@@ -60,7 +61,9 @@ class CodeKeys(StepKeys):
 
 def _helpers(path: Path, text: str, spec: Compiler) -> dict[Path, str]:
     """An installed module of the same name comes first."""
-    modules = {file.stem: file for file in (*spec.files, *path.parent.glob("*.py")) if file.suffix == ".py"}
+    modules = {
+        file.stem: file for file in (*spec.files.values(), *path.parent.glob("*.py")) if file.suffix == ".py"
+    }
     texts, waiting = {path: text}, [path]
     while waiting:
         for name in _imported(file := waiting.pop(), texts[file]):

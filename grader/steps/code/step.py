@@ -33,6 +33,8 @@ class CodeStep(Step):
     examples: tuple[Expression, ...]
     cases: Mapping[str, Expression]
     repeats: int
+    files: Mapping[str, Path]
+    """The exercise's, among which the reference is tested."""
 
     def on_sheet(self) -> Iterator[Expression | Text]:
         yield from super().on_sheet()
@@ -86,7 +88,7 @@ class CodeStep(Step):
         if self.tests:
             from grader.steps.tests.running import check_tests
 
-            check_tests(self)
+            check_tests(self, self.files)
 
     @cached_property
     def _solver(self) -> Solver:

@@ -11,7 +11,9 @@ from grader.steps.rubric.step import RubricStep
 class RubricKeys(StepKeys):
     rubric: Wording = Field(description="What earns the points. Tutors see it; the sheet does not.")
     answer: Wording | None = Field(default=None, description="A model answer for the solved sheet.")
-    code: Wording | None = Field(default=None, description="A model answer in Python, which the solved sheet runs.")
+    code: Wording | None = Field(
+        default=None, description="A model answer in Python, which the solved sheet runs."
+    )
     figure: bool = Field(default=False, description="Show the tutor the figures that the step's code draws.")
 
     def step(self, name: str, spec: Compiler) -> RubricStep:
