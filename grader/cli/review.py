@@ -7,6 +7,7 @@ import click
 
 from grader.cli import terminal
 from grader.core.errors import GraderError, Place, UnfinishedError
+from grader.core.listing import counted
 from grader.course.loader import find_sheet, load_course
 from grader.pipeline.current import current_results
 from grader.review.opening import open_review
@@ -38,7 +39,7 @@ def command(sheet: str, tutor: str | None, hide_names: bool, port: int, browse: 
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         with server.finishing():
             folder = Place(course.records(review.sheet) / "marks")
-            terminal.say(f"Saved {terminal.counted(review.saved, 'change')} in {folder}.")
+            terminal.say(f"Saved {counted(review.saved, 'change')} in {folder}.")
             _update_reports(sheet)
 
 
@@ -53,5 +54,5 @@ def _update_reports(sheet_id: str) -> None:
         raise UnfinishedError(cause, error.place) from None
     work = {student.team or student.id: student.steps for student in results.students}
     if left := sum(mark.points is None for steps in work.values() for mark in steps.values()):
-        terminal.say(f"Still to mark: {terminal.counted(left, 'answer')}.")
+        terminal.say(f"Still to mark: {counted(left, 'answer')}.")
     terminal.say(f"The reports are up to date: {Place(course.reports(sheet) / 'index.html')}", colour="green")

@@ -12,7 +12,6 @@ from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
 from grader.intake.model import Intake
 from grader.pipeline.current import current_results, remembered_intake
-from grader.pipeline.publishing import step_infos
 from grader.review.marking import Review
 
 
@@ -20,7 +19,7 @@ def open_review(
     course: Course, sheet: Sheet, tutor: str | None, hide_names: bool, warn: Callable[[str], None]
 ) -> Review:
     papers, results = Papers(course, sheet), _results(course, sheet, warn)
-    if results.steps != tuple(step_infos(papers)):
+    if results.steps != papers.step_infos:
         cause = f"steps or points changed since the last run; run `grader grade {sheet.id}` first"
         raise GraderError(cause, sheet.place)
     try:

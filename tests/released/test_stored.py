@@ -5,8 +5,6 @@ import json
 import shutil
 import zipfile
 
-import pytest
-
 from tests.courses import results
 
 POINTS = {"101": 11.5, "102": 4.1667, "103": 8, "104": 1, "105": 8.25, "106": 8.25, "107": None, "108": None}
@@ -34,7 +32,9 @@ def assert_kept(old, new, path=""):
 
 def test_grading_again_changes_no_mark_and_no_record(term, stored, grader):
     assert "Changed since" not in grader("grade", "sheet1")
-    assert_kept(results(stored / "term"), results(term))
+    released = results(stored / "term")
+    released["104"]["steps"]["tokenize"]["verdict"] = "missing"  # The release called an untouched stub wrong.
+    assert_kept(released, results(term))
     old, new = (
         json.loads((root / "reports/sheet1/results.json").read_bytes()) for root in (stored / "term", term)
     )
@@ -60,7 +60,6 @@ def test_results_are_exported_with_the_remembered_worksheet(term, stored, grader
         assert "but thin." in archive.read(name).decode()
 
 
-@pytest.mark.xfail(reason="merge refuses shards of another version of the grader")
 def test_shards_are_merged_and_added_up(term, grader):
     grader("merge", "sheet2")
     assert [each["points"] for each in results(term, "sheet2").values()] == [4] * 5 + [None] * 3
