@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from grader.core.notes import Note
 from grader.core.results import StepMark, StudentResult
 from grader.course.marks import Mark
 from grader.course.model import Owner
@@ -11,6 +12,12 @@ from grader.steps.protocol import Step
 from grader.term.policy import Doubt, doubts
 
 State: TypeAlias = Literal["open", "again", "marked", "automatic", "ungraded"]
+
+
+class NotSavedError(Exception):
+    def __init__(self, reason: Note) -> None:
+        super().__init__(reason.key)
+        self.reason = reason
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,7 @@ class Answer:
     mark: Mark | None
     begun: bool
     """Whether a tutor has marked any step of this row."""
+    policy: Literal["dropped", "given"] | None
 
     @property
     def graded(self) -> StepMark | None:
@@ -47,7 +55,7 @@ class Answer:
 
     @property
     def points(self) -> float | None:
-        return float(self.mark.points) if self.mark else self.automatic
+        return float(self.mark.points) if self.mark and "new_work" not in self.doubts else self.automatic
 
     @property
     def doubts(self) -> list[Doubt]:
@@ -59,10 +67,9 @@ class Answer:
     def state(self) -> State:
         if self.row.result.status == "absent" and not self.begun:
             return "ungraded"
-        settled = bool(self.graded and self.graded.policy)
         if self.mark:
-            return "again" if self.doubts and not settled else "marked"
-        return "open" if self.automatic is None and not settled else "automatic"
+            return "again" if self.doubts and not self.policy else "marked"
+        return "open" if self.automatic is None and not self.policy else "automatic"
 
     @property
     def overrides(self) -> bool:

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from typing import Literal
 
-from grader.core.notes import Note, note
+from grader.core.notes import note
 from grader.core.results import SheetResults
 from grader.course.lock import locked
 from grader.course.marks import Mark, MarkFiles, load_mark, read_points, save_mark, withdraw_mark
@@ -14,18 +15,14 @@ from grader.course.model import Owner
 from grader.course.papers import Papers
 from grader.intake.model import HandIn
 from grader.render.language import language_for
-from grader.review.answer import Answer, Row
+from grader.review.answer import Answer, NotSavedError, Row
 from grader.review.names import HIDDEN, Names
 from grader.review.tally import Comment, Tally
+from grader.review.typed import TypedAnswers
 from grader.term.policy import exact
 
 LONGEST_COMMENT = 5000
-
-
-class NotSavedError(Exception):
-    def __init__(self, reason: Note) -> None:
-        super().__init__(reason.key)
-        self.reason = reason
+_LOCK = "marks.lock"
 
 
 class Review:
@@ -46,6 +43,7 @@ class Review:
         }
         self.exercises = {step.name: step.exercise for step in results.steps}
         self.rows = self._rows(results)
+        self.typed = TypedAnswers(papers)
         self.saved = 0
         self.changed: list[int] = []
         """The number of a row for each change, so that a page can ask for what it has not seen."""
@@ -59,18 +57,25 @@ class Review:
             self._count(row.number, 1)
         for tally in self.tallies.values():
             tally.put_commonest_first()
+        self.reload()
 
     def reload(self) -> None:
         """Takes in what other tutors have marked since."""
         for number, step, mark in self._changed_marks():
             self._take(number, step, mark)
+        for owner in self.typed.changed_owners():
+            if owner in self._numbers:
+                self._take_typed(self._numbers[owner])
 
     def answer(self, number: int, step: str) -> Answer:
         marks = self._marks[number]
-        return Answer(self.rows[number], step, self.steps[step], marks.get(step), bool(marks))
+        return Answer(
+            self.rows[number], step, self.steps[step], marks.get(step), bool(marks), self._policy(step)
+        )
 
     def current_answer(self, number: int, step: str) -> Answer:
-        """With its mark as it is on disk now."""
+        """As the records have it now."""
+        self._take_typed(number)
         self._take(number, step, load_mark(self.course, self.sheet, self.rows[number].owner.id, step))
         return self.answer(number, step)
 
@@ -94,10 +99,17 @@ class Review:
                 withdraw_mark(self.course, self.sheet, answer.row.owner.id, step, self.tutor, self._now())
                 self.saved += 1
 
+    def save_typed(
+        self, number: int, edits: Mapping[str, str | None], seen: Mapping[str, str | None]
+    ) -> None:
+        with locked(self.course, _LOCK):
+            self.typed.save(self.rows[number], edits, seen)
+        self.saved += 1
+
     @contextmanager
     def _saving(self, number: int, step: str, revision: str) -> Iterator[Answer]:
         """No other tutor can write between the look at the mark and its replacement."""
-        with locked(self.course, "marks.lock"):
+        with locked(self.course, _LOCK):
             answer = self.current_answer(number, step)
             if answer.revision != revision:
                 raise NotSavedError(note("review.changed_meanwhile"))
@@ -128,6 +140,11 @@ class Review:
                 else:
                     del marks[step]
 
+    def _take_typed(self, number: int) -> None:
+        if (row := self.typed.marked(self.rows[number])) != self.rows[number]:
+            with self._changing(number):
+                self.rows[number] = row
+
     @contextmanager
     def _changing(self, number: int) -> Iterator[None]:
         self._count(number, -1)
@@ -146,6 +163,9 @@ class Review:
         if mark and mark.comment and HIDDEN not in self.hide(answer.row, mark.comment):
             return Comment(mark.comment, mark.points)
         return None
+
+    def _policy(self, step: str) -> Literal["dropped", "given"] | None:
+        return "dropped" if step in self.sheet.drop else "given" if step in self.sheet.give else None
 
     def _now(self) -> str:
         return datetime.now(UTC).astimezone(self.course.timezone).isoformat(timespec="seconds")

@@ -11,6 +11,7 @@ from typing import TypeAlias
 from grader.review import lists, views
 from grader.review.files import shown_files
 from grader.review.marking import Review
+from grader.review.typed import is_on_paper
 
 Fields: TypeAlias = Mapping[str, object]
 _SCRIPTS = {path.name: path for path in Path(__file__).with_name("scripts").glob("*.js")}
@@ -89,6 +90,14 @@ def _withdraw(review: Review, fields: Fields) -> Reply:
     return as_json(lists.saved(review, review.current_answer(*which)))
 
 
+def _typed(review: Review, fields: Fields) -> Reply:
+    number, step = _which(review, fields)
+    if not is_on_paper(review.rows[number].result):
+        raise RejectedError(HTTPStatus.BAD_REQUEST)
+    review.save_typed(number, _by_step(review, fields, "answers"), _by_step(review, fields, "seen"))
+    return as_json(lists.saved(review, review.current_answer(number, step)))
+
+
 _ROUTES: dict[tuple[str, str], Callable[[Review, Fields], Reply]] = {
     ("GET", ""): _page,
     ("GET", "queue"): _queue,
@@ -97,6 +106,7 @@ _ROUTES: dict[tuple[str, str], Callable[[Review, Fields], Reply]] = {
     ("GET", "file"): _file,
     ("POST", "mark"): _mark,
     ("POST", "withdraw"): _withdraw,
+    ("POST", "typed"): _typed,
 }
 
 
@@ -108,6 +118,13 @@ def _step(review: Review, fields: Fields) -> str:
     if (step := _text(fields, "step")) not in review.steps:
         raise RejectedError(HTTPStatus.NOT_FOUND)
     return step
+
+
+def _by_step(review: Review, fields: Fields, key: str) -> dict[str, str | None]:
+    answers = fields.get(key)
+    if not isinstance(answers, dict) or not answers.keys() <= review.steps.keys():
+        raise RejectedError(HTTPStatus.BAD_REQUEST)
+    return {name: None if text is None else _text(answers, name) for name, text in answers.items()}
 
 
 def _index(fields: Fields, key: str, count: int) -> int:

@@ -21,7 +21,8 @@ from urllib.parse import parse_qsl
 
 from grader.core.errors import GraderError
 from grader.review import routes
-from grader.review.marking import NotSavedError, Review
+from grader.review.answer import NotSavedError
+from grader.review.marking import Review
 from grader.review.routes import Fields, RejectedError, Reply, as_json
 
 _LARGEST_REQUEST = 100_000

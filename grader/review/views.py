@@ -7,19 +7,24 @@ from functools import partial
 from markupsafe import Markup
 
 from grader.core.results import StepMark
+from grader.course.model import Paper
 from grader.intake.model import Submission, Unreadable
 from grader.intake.reading import read_submission
 from grader.render import formats
 from grader.render.language import english
+from grader.render.math.mathml import mathml
 from grader.render.pages import render_page
 from grader.render.report import feedback
 from grader.render.text.prose import Prose
-from grader.render.worked import worked_html
+from grader.render.worked import lettered, worked_html
+from grader.render.writers.html import write
 from grader.review import lists
 from grader.review.answer import Answer, Row
 from grader.review.files import shown_files
 from grader.review.listings import listings
 from grader.review.marking import LONGEST_COMMENT, Review
+from grader.review.typed import is_on_paper
+from grader.term.obstacles import described
 from grader.term.policy import exact
 
 _MOST_BUTTONS = 7
@@ -37,11 +42,15 @@ def shown(review: Review, answer: Answer) -> lists.Json:
     paper = review.papers.paper(answer.row.owner.id)
     variant = next(variant for name, variant, _ in paper.steps() if name == answer.name)
     prose, submission = Prose(variant, language), _submission(review, answer.row)
+    on_paper = is_on_paper(answer.row.result)
     html = render_page(
         "review/answer.html",
         language,
         answer=answer,
-        most=float(answer.step.points),
+        choices=Markup(write(lettered(prose, answer.step.question(variant).choices))),
+        read_as=Markup(mathml(graded.read_as)) if graded and graded.read_as else "",
+        typed=review.typed.of(answer.row) if on_paper else {},
+        lines=list(_typed_lines(review, answer.row, paper)) if on_paper else [],
         prose=prose,
         solution=answer.step.solution(variant),
         worked="" if answer.step.by_tutor else worked_html(variant, answer.step, language),
@@ -50,13 +59,12 @@ def shown(review: Review, answer: Answer) -> lists.Json:
         notices=list(_notices(review, answer, submission)),
         by=_marked_by(review, answer),
     )
-    points = mark.points if mark else None if answer.automatic is None else exact(answer.automatic)
     return {
         "html": html,
         "exercise": render_page("review/exercise.html", language, exercise=variant.exercise, prose=prose),
         "work": _work(review, answer, submission),
         "row": lists.row(review, answer),
-        "points": "" if points is None else text(points),
+        "points": "" if answer.points is None else text(exact(answer.points)),
         "most": text(answer.step.points),
         "choices": [text(each) for each in _choices(answer.step.points)],
         "comment": hide(mark.comment) if mark else "",
@@ -66,6 +74,13 @@ def shown(review: Review, answer: Answer) -> lists.Json:
         "by_colleague": mark is not None and mark.by != review.tutor,
         "revision": answer.revision,
     }
+
+
+def _typed_lines(review: Review, row: Row, paper: Paper) -> Iterator[tuple[Answer, Markup]]:
+    """The steps whose answer the grader can mark from a line of text, each with its question."""
+    for name, variant, step in paper.steps():
+        if not step.by_tutor and not step.runs_code:
+            yield review.answer(row.number, name), Prose(variant, review.language).inline(step.ask)
 
 
 def _submission(review: Review, row: Row) -> Submission | Unreadable | None:
@@ -115,14 +130,15 @@ def _findings(review: Review, answer: Answer, prose: Prose, graded: StepMark) ->
     for group in graded.groups:
         details = (f"{language.say(key)}: {hide(text)}" for key, text in feedback.group_details(group, True))
         yield "; ".join([f"{'✓' if group.passed else '✗'} {group.name}", *details])
+    yield from (hide(language.note(described(obstacle))) for obstacle in graded.obstacles)
     if error := graded.error:
         yield hide(f"{feedback.error_place(error, language)}: {feedback.error_summary(error)}")
 
 
 def _notices(review: Review, answer: Answer, submission: Submission | Unreadable | None) -> Iterator[str]:
     say, result = review.language.say, answer.row.result
-    if answer.graded and answer.graded.policy:
-        yield say(f"review.{answer.graded.policy}")
+    if answer.policy:
+        yield say(f"review.{answer.policy}")
     for doubt in answer.doubts:
         yield say(f"review.{doubt}")
     if result.status != "graded":

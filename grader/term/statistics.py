@@ -12,6 +12,7 @@ FEWEST_FOR_A_PATTERN = 5
 """With fewer hand-ins, neither a correlation nor a shared failure means anything."""
 _SAME_WAY = 0.7
 _STILL_RIGHT = 0.2
+_HARDEST = 3
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,14 @@ class StepStatistics:
     policy: str | None
 
     @property
+    def telling(self) -> bool:
+        """Blank answers need no tutor, so until most are marked the figures would describe the blanks."""
+        return self.marked > 0 and self.marked >= self.awaiting
+
+    @property
     def shared_failure(self) -> tuple[Way, int, int] | None:
         """How nearly everyone failed, how many did, and of how many who tried."""
-        if self.policy or self.step.kind == "rubric":
+        if self.policy or self.step.by_tutor:
             return None
         for way, count in self.ways:
             among = self.marked if way.kind == "missing" else self.marked - self.blank
@@ -90,6 +96,16 @@ def step_statistics(results: SheetResults) -> list[StepStatistics]:
     in_review = {name for steps in hand_ins for name, mark in steps.items() if _unread(mark)}
     totals = [_total(steps, in_review) for steps in hand_ins]
     return [_of_step(step, hand_ins, totals, step.name not in in_review) for step in results.steps]
+
+
+def hardest(steps: Sequence[StepStatistics]) -> list[str]:
+    """The few steps that count and are hardest, unless they are as easy as the easiest."""
+    shares = {
+        s.step.name: s.difficulty for s in steps if s.difficulty is not None and s.telling and not s.policy
+    }
+    easiest = max(shares.values(), default=0)
+    harder = sorted((name for name in shares if shares[name] < easiest), key=shares.__getitem__)
+    return harder[: min(_HARDEST, len(shares) // 2)]
 
 
 def _unread(mark: StepMark) -> bool:

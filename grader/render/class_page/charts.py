@@ -54,10 +54,7 @@ def _figure(number: float | None, language: Language) -> str:
 
 
 def step_chart(numbers: StepStatistics, tags: Mapping[tuple[str, Way], str], language: Language) -> StepChart:
-    step, marked, r = numbers.step, numbers.marked, numbers.discrimination
-
-    # Blank answers need no tutor, so until most are marked the figures would describe the blanks.
-    telling = marked > 0 and marked >= numbers.awaiting
+    step, marked, r, telling = numbers.step, numbers.marked, numbers.discrimination, numbers.telling
 
     def bar(label: str, count: int, kind: str) -> Bar:
         return Bar(label, count, round(100 * count / (marked + numbers.awaiting), 1), kind)

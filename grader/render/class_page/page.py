@@ -1,20 +1,25 @@
 """The instructor's page for a sheet."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
+from markupsafe import Markup
+
 from grader.core.results import Change, SheetResults, StudentResult
-from grader.course.model import Course
+from grader.course.model import Course, Paper
 from grader.render import formats
 from grader.render.class_page import charts
 from grader.render.class_page.attention import concerns
+from grader.render.class_page.evidence import evidence
 from grader.render.class_page.flags import worded
 from grader.render.language import Language, language_for
 from grader.render.pages import render_page
 from grader.render.report.feedback import judge, pending
-from grader.term.statistics import Way, step_statistics, ways_of
+from grader.render.searching import plain_spellings
+from grader.render.text.prose import Prose
+from grader.term.statistics import Way, hardest, step_statistics, ways_of
 
 _STATE_TONES = {"provisional": "open", "failed": "bad", "unreadable": "bad"}
 
@@ -32,7 +37,20 @@ class _Row:
     tags: str
 
 
-def class_page(course: Course, results: SheetResults, changes: Sequence[Change] = ()) -> str:
+@dataclass(frozen=True, slots=True)
+class _Question:
+    number: str
+    ask: Markup
+    exercise: Markup
+
+
+def class_page(
+    course: Course,
+    results: SheetResults,
+    changes: Sequence[Change] = (),
+    paper: Callable[[str], Paper] | None = None,
+) -> str:
+    """`paper` gives an owner's numbers, for the steps' questions and the evidence of copies."""
     language = language_for(course.language, course.root)
     steps = step_statistics(results)
     ways = [(numbers.step.name, way) for numbers in steps for way, _ in numbers.ways]
@@ -51,6 +69,10 @@ def class_page(course: Course, results: SheetResults, changes: Sequence[Change] 
         concerns=concerns(results, steps, changes, language),
         histogram=charts.histogram(shares) if shares else [],
         charts=[charts.step_chart(numbers, tags, language) for numbers in steps],
+        hardest=hardest(steps),
+        questions=_questions(results, paper, language) if paper else {},
+        evidence=list(evidence(results, paper, language)) if paper else [],
+        spellings=plain_spellings,
         commonest=charts.COMMONEST,
         flags=Counter(kind for student in results.students for kind in _flag_kinds(student, language)),
         teams=any(student.team for student in results.students),
@@ -58,6 +80,22 @@ def class_page(course: Course, results: SheetResults, changes: Sequence[Change] 
         rows=_rows(results, tags, language),
         link=formats.report_link,
     )
+
+
+def _questions(
+    results: SheetResults, paper: Callable[[str], Paper], language: Language
+) -> dict[str, _Question]:
+    """By step, as one of the students was asked."""
+    student, questions = (
+        next((s for s in results.students if (s.digest or s.typed) and not s.fault), None),
+        {},
+    )
+    for part, variant in enumerate(paper(student.team or student.id).variants if student else (), 1):
+        prose = Prose(variant, language)
+        title = prose.inline(variant.exercise.title)
+        for at, step in enumerate(variant.exercise.steps, 1):
+            questions[variant.name(step)] = _Question(f"{part}.{at}", prose.inline(step.ask), title)
+    return questions
 
 
 def _state(student: StudentResult) -> str:

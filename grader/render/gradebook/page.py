@@ -9,6 +9,7 @@ from functools import partial
 from grader.render import formats
 from grader.render.language import Language, language_for
 from grader.render.pages import render_page
+from grader.render.searching import plain_spellings
 from grader.term.gradebook import Column, Gradebook, Score, Standing
 
 _TONES = {
@@ -40,6 +41,7 @@ def gradebook_page(book: Gradebook) -> str:
         headings=[(column, _about(column, language)) for column in book.columns],
         rows=((standing, list(_cells(book, standing, language))) for standing in book.standings),
         percent=partial(_percent, language),
+        spellings=plain_spellings,
         tones=_TONES,
         link_to=formats.link_to,
     )

@@ -2,7 +2,7 @@
 // which keeps a class of ten thousand as quick as one of a hundred.
 (() => {
   const byId = (id) => document.getElementById(id);
-  const table = byId("roll"), body = table.tBodies[0];
+  const table = byId("roll"), body = table.tBodies[0], headings = table.tHead.rows[0].cells;
   const search = byId("search"), filter = byId("filter"), count = byId("count"), pager = byId("pager");
   const size = Number(pager.dataset.size);
   const collator = new Intl.Collator(navigator.languages, { numeric: true });
@@ -10,7 +10,7 @@
   const steps = (table.dataset.steps || "").split(" ");
   const signs = new Map([...document.querySelectorAll("#legend i")].map((sign) => [sign.textContent, sign]));
   const roster = [...body.rows].map((element) => ({ element, tags: element.dataset.tags.split("|") }));
-  let sorted = roster, matching = roster, first = 0;
+  let sorted = roster, matching = roster, first = 0, order = null;
 
   function colourSigns(row) {
     const strip = row.element.querySelector(".strip");
@@ -45,25 +45,27 @@
     pager.hidden = matching.length <= size;
     byId("previous").disabled = first === 0;
     byId("next").disabled = last === matching.length;
+    history.replaceState({ search: search.value, filter: filter.value, order, first }, "");
   }
 
   function searchText(row) {
     const cells = [...row.element.cells].filter((cell) => !cell.matches(".number, .strip"));
-    return fold(cells.map((cell) => cell.textContent).join(" "));
+    return fold(cells.map((cell) => cell.textContent).concat(row.element.dataset.spellings).join(" "));
   }
 
-  function refresh() {
+  function refresh(from = 0) {
     const words = fold(search.value).split(/\s+/).filter(Boolean), tag = filter.value;
     matching = sorted.filter((row) =>
       (!tag || row.tags.includes(tag)) && words.every((word) => (row.text ??= searchText(row)).includes(word)));
-    first = 0;
+    first = from < matching.length ? from : 0;
     showPage();
   }
 
-  function sortBy(heading) {
-    const numeric = heading.matches(".number");
-    const direction = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-    for (const other of heading.parentNode.cells) other.removeAttribute("aria-sort");
+  function sort() {
+    for (const heading of headings) heading.removeAttribute("aria-sort");
+    sorted = roster;
+    if (!order) return;
+    const { column, direction } = order, heading = headings[column], numeric = heading.matches(".number");
     heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
     for (const row of roster) {
       const cell = row.element.cells[heading.cellIndex];
@@ -72,7 +74,20 @@
     const compare = numeric ? (a, b) => a - b : collator.compare;
     // No points is not the lowest score: empty cells come last in both directions.
     sorted = [...roster].sort((a, b) => !a.key - !b.key || direction * compare(a.key, b.key));
+  }
+
+  function sortBy(column) {
+    order = { column, direction: order?.column === column ? -order.direction : 1 };
+    sort();
     refresh();
+  }
+
+  // The view is kept in the browser's history, so that Back from a report returns to it.
+  function restore() {
+    const view = history.state ?? { search: search.value, filter: filter.value, order, first };
+    [search.value, filter.value, order] = [view.search, view.filter, view.order];
+    sort();
+    refresh(view.first);
   }
 
   function turn(pages) {
@@ -82,18 +97,22 @@
     table.parentNode.focus({ preventScroll: true });
   }
 
-  for (const button of table.tHead.querySelectorAll("button")) button.onclick = () => sortBy(button.parentNode);
+  for (const button of table.tHead.querySelectorAll("button")) button.onclick = () => sortBy(button.parentNode.cellIndex);
   for (const link of document.querySelectorAll("[data-filter]")) {
-    link.onclick = () => {
+    link.onclick = (event) => {
+      event.preventDefault();
+      location.hash = "students";
       [search.value, filter.value] = ["", link.dataset.filter];
       refresh();
+      byId("students").scrollIntoView();
     };
   }
-  search.oninput = filter.onchange = refresh;
+  search.oninput = filter.onchange = () => refresh();
   byId("previous").onclick = () => turn(-1);
   byId("next").onclick = () => turn(1);
   addEventListener("beforeprint", () => show(matching));
   addEventListener("afterprint", showPage);
+  addEventListener("popstate", restore);
   byId("controls").hidden = false;
-  showPage();
+  restore();
 })();

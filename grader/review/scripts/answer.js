@@ -2,12 +2,15 @@
 
 import * as comments from "./comments.js";
 import { $, element, say, setStatus } from "./page.js";
+import * as typed from "./typed.js";
 
 export let shown = null;
 
 export const edit = () => ({ points: $("points").value.trim(), comment: $("comment").value });
 
-export const isEdited = () => shown && (edit().points !== shown.points || edit().comment !== shown.comment);
+export const isMarkEdited = () => shown && (edit().points !== shown.points || edit().comment !== shown.comment);
+
+export const isEdited = () => isMarkEdited() || typed.isEdited();
 
 export function draw(answer) {
   $("answer").innerHTML = answer.html;
@@ -46,6 +49,11 @@ export function fill(mark) {
   $("comment").value = mark.comment ?? $("comment").value;
   focusPoints();
   noteEdit();
+}
+
+export function discard() {
+  typed.discard();
+  fill(shown);
 }
 
 export function noteEdit() {

@@ -6,6 +6,7 @@ import * as comments from "./comments.js";
 import * as list from "./list.js";
 import * as marking from "./marking.js";
 import { $ } from "./page.js";
+import * as typed from "./typed.js";
 
 const PAUSE_MS = 1000;
 const NO_WORD = /^([jknhl]+|mc|.)$/;
@@ -25,7 +26,7 @@ const SHORTCUTS = {
   c: () => $("comment").focus(),
   o: () => $("search").focus(),
   "?": () => $("keys").showModal(),
-  Escape: () => answer.fill(answer.shown),
+  Escape: answer.discard,
   ...Object.fromEntries([...comments.KEYS].map((key, at) => [key, () => answer.fill(comments.used[at])])),
 };
 
@@ -57,9 +58,10 @@ function actionFor(event) {
   const leaves = key === "Enter" || key === "Escape";
   if (focused === $("comment")) return leaves && !shiftKey && (key === "Enter" ? SHORTCUTS.Enter : answer.focusPoints);
   if (focused === $("search")) return leaves && (() => marking.search().then(answer.focusPoints));
+  if (focused.matches("#typed input")) return key === "Enter" && (() => typed.focusNext() || marking.saveTyped());
   if (focused.matches("select")) return leaves && answer.focusPoints;
   if (focused !== $("points")) {
-    if (focused.matches("input, textarea") || key.startsWith("Arrow") || key === " ") return null;
+    if (key.startsWith("Arrow") || key === " ") return null;
     if (key === "Enter" && focused.matches("button, summary, a")) return null;
     if (PART_OF_POINTS.test(key)) return () => (answer.focusPoints(), type(key));
   }
@@ -98,7 +100,7 @@ async function startComment({ text, step, number, edit }) {
 // As the browser would have typed it; the empty text is Backspace.
 function type(text) {
   const field = document.activeElement;
-  if (!field.setRangeText || text.length > 1) return;
+  if (field.selectionStart == null || text.length > 1) return;
   const erased = text === "" && field.selectionStart === field.selectionEnd ? 1 : 0;
   field.setRangeText(text, Math.max(0, field.selectionStart - erased), field.selectionEnd, "end");
   field.dispatchEvent(new Event("input", { bubbles: true }));

@@ -6,6 +6,7 @@ import * as comments from "./comments.js";
 import * as list from "./list.js";
 import { $, element, say, setStatus } from "./page.js";
 import { get, post } from "./server.js";
+import * as typed from "./typed.js";
 
 let seen = 0; // How many of the server's changes the list holds.
 let last; // The number of the hand-in that is or was last on the screen.
@@ -45,7 +46,30 @@ async function confirm(question, { points, comment }) {
   throw new Cancelled();
 }
 
+async function storeTyped(edits) {
+  try {
+    await post("typed", { step: list.step, number: String(last), ...edits });
+  } catch (error) {
+    if (error.key !== "review.typed_meanwhile") throw new Error(say("not_saved", { cause: error.message }));
+    if (await ask(error.message, say("replace"))) await storeTyped({ ...edits, seen: {} });
+  }
+}
+
+export async function saveTyped() {
+  if (!typed.isEdited()) return;
+  const mark = answer.isMarkEdited() && answer.edit();
+  const { revision } = answer.shown;
+  await storeTyped(typed.edits());
+  await takeInChanges();
+  await show(last);
+  setStatus(say("typed_saved", { who: answer.shown.row.label }));
+  // The edit was made without seeing a mark that may have come since.
+  if (mark) answer.shown.revision = revision;
+  answer.fill(mark);
+}
+
 export async function saveEdit() {
+  await saveTyped();
   if (!answer.isEdited()) return;
   if (answer.shown.by_colleague) await confirm(say("ask_replace"), answer.edit());
   await store("mark", answer.edit());

@@ -6,6 +6,7 @@ import * as comments from "./comments.js";
 import { onClick, onKey } from "./keys.js";
 import * as marking from "./marking.js";
 import { $ } from "./page.js";
+import * as typed from "./typed.js";
 
 const POLL_MS = 4000;
 
@@ -31,14 +32,16 @@ function poll() {
 
 document.addEventListener("keydown", onKey);
 document.addEventListener("click", onClick);
-$("form").addEventListener("input", answer.noteEdit);
+$("answer").addEventListener("input", typed.onInput);
+for (const id of ["answer", "form"]) $(id).addEventListener("input", answer.noteEdit);
 $("comment").addEventListener("input", () => comments.narrow($("comment").value));
 $("step").addEventListener("change", ({ target: { value } }) => enqueue(() => marking.openStep(value)));
 $("filter").addEventListener("change", () => enqueue(marking.applyFilter));
 $("search").addEventListener("input", () => enqueue(marking.search));
 onFormButton("choices", (points) => answer.fill({ points }));
 onFormButton("comments", (at) => answer.fill(comments.used[at]));
-onFormButton("discard", () => answer.fill(answer.shown));
+onFormButton("discard", answer.discard);
+onFormButton("answer", marking.saveTyped);
 onFormButton("save", marking.saveAndMove);
 onFormButton("withdraw", marking.withdraw);
 onButton("rows", (number) => marking.go(Number(number)));
