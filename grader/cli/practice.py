@@ -1,32 +1,68 @@
 import random
 from contextlib import suppress
+from pathlib import Path
 
 import click
 
-from grader.authoring.practice import Practice, choose
-from grader.authoring.shelf import Shelf
+from grader.authoring.catalogue import Catalogue
 from grader.cli import terminal
-from grader.core.errors import GraderError
+from grader.core.errors import GraderError, Place
+from grader.exercise.spec.model import Exercise
 from grader.exercise.variants.drawing import sample
+from grader.practice.choosing import choose
+from grader.practice.site import write_site
+from grader.practice.terminal import Practice
 from grader.render.text.prose import Prose
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command("practice")
-@click.argument("topic")
+@click.argument("topic", nargs=-1)
 @click.option("--language", metavar="CODE", help="en or de.")
 @click.option("--seed", type=int, help="The same exercise and numbers each time.")
-def command(topic: str, language: str | None, seed: int | None) -> None:
+@click.option("--site", type=_FOLDER, metavar="DIR", help="Write a site on which students practise.")
+@click.option("--pyodide", type=_FOLDER, metavar="DIR", help="Copy this Pyodide into the site.")
+def command(
+    topic: tuple[str, ...], language: str | None, seed: int | None, site: Path | None, pyodide: Path | None
+) -> None:
     """Practise with fresh numbers and instant feedback. No course is needed.
 
-    TOPIC is a topic or an exercise from `grader list`.
+    TOPIC is a topic or an exercise from `grader list`. With --site, give any number of them, or none for
+    all exercises.
     """
-    shelf, rng = Shelf.here(), random.Random(seed)
+    catalogue = Catalogue.here()
+    if site:
+        return _write_site(catalogue, topic, language, site, pyodide)
+    if not topic or pyodide:
+        raise click.UsageError("--pyodide needs --site." if pyodide else "Give a TOPIC, or --site DIR.")
     try:
-        exercises = choose(shelf, topic)
+        exercises = choose(list(catalogue.exercises()), topic)
     except GraderError:
-        exercises = choose(Shelf.here(bundled=True), topic)
-    variant = sample(rng.choice(exercises), rng.getrandbits(64), shelf.digits)
+        exercises = choose(list(Catalogue.here(bundled=True).exercises()), topic)
+    rng = random.Random(seed)
+    prose = Prose(
+        sample(rng.choice(exercises), rng.getrandbits(64), catalogue.digits), catalogue.language(language)
+    )
     with suppress(EOFError, KeyboardInterrupt):
-        Practice(
-            Prose(variant, shelf.language(language)), terminal.say, lambda name: input(f"{name} = ")
-        ).run()
+        Practice(prose, terminal.say, lambda name: input(f"{name} = ")).run()
+    return None
+
+
+def _write_site(
+    catalogue: Catalogue, topics: tuple[str, ...], language: str | None, folder: Path, pyodide: Path | None
+) -> None:
+    loaded = list(catalogue.exercises())
+    for broken in loaded:
+        # Its topic is unknown, so it may be one of those that are meant.
+        if isinstance(broken, GraderError):
+            if not topics:
+                raise broken
+            terminal.warn(f"left out: {broken}")
+    exercises = choose(loaded, topics) if topics else [each for each in loaded if isinstance(each, Exercise)]
+    site = write_site(folder, exercises, catalogue.language(language), catalogue.course, pyodide)
+    for warning in site.warnings:
+        terminal.warn(warning)
+    count = terminal.counted(len(site.exercises), "exercise")
+    terminal.say(f"Wrote a site with {count} to {Place(site.page)}", colour="green")
+    terminal.say("Put the folder on any web space. Whoever opens it can see these exercises' solutions.")

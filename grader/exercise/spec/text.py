@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, MappingView
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, cast
 
@@ -39,8 +39,7 @@ class Text:
         self.sources = sources
         self.place = place
         self.macros = load_macros(Path(place.file).parent)
-        self._templates: dict[str, jinja2.Template] = {}
-        self._globals: dict[str, Any] = {}
+        self._functions: dict[str, Function] = {}
         names: set[str] = set()
         for source in filter(_is_template, sources.values()):
             try:
@@ -54,7 +53,7 @@ class Text:
             for name in tree.find_all(nodes.Name):
                 function = functions.get(name.name)
                 if name.name in used and id(name) in calls and function and not function.random:
-                    self._globals[name.name] = function.call
+                    self._functions[name.name] = function
                 elif name.name in used:
                     names.add(name.name)
         self.names = frozenset(names)
@@ -67,11 +66,10 @@ class Text:
         if not _is_template(source):
             return [source]
         slots: list[Shown] = []
-        scope = {name: _in_order(values[name]) for name in self.names if name in values}
+        scope = {name: function.call for name, function in self._functions.items()}
+        scope |= {name: _in_order(values[name]) for name in self.names if name in values}
         try:
-            if source not in self._templates:
-                self._templates[source] = _environment().compiled(source)
-            filled = self._templates[source].render(self._globals | scope | {BUDGET: Budget()}, __slots=slots)
+            filled = _template(source).render(scope | {BUDGET: Budget()}, __slots=slots)
         except Exception as error:  # Jinja passes on whatever an expression raises
             raise SpecError(f"the text cannot be filled in: {error}", self.place) from None
         parts = _SLOT.split(filled)
@@ -100,6 +98,11 @@ def in_language(sources: Mapping[str, str], language: str) -> str:
         if code in sources:
             return sources[code]
     return next(iter(sources.values()))
+
+
+@lru_cache(maxsize=4096)
+def _template(source: str) -> jinja2.Template:
+    return _environment().compiled(source)
 
 
 def _is_template(source: str) -> bool:

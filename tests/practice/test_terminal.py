@@ -1,10 +1,10 @@
 import pytest
 
-from grader.authoring.practice import Practice
-from grader.authoring.shelf import Shelf
+from grader.authoring.catalogue import Catalogue
 from grader.core.values import plain
 from grader.exercise.spec.loader import load_exercise
 from grader.exercise.variants.drawing import sample
+from grader.practice.terminal import Practice
 from grader.render.language import language_for
 from grader.render.text.prose import Prose
 from grader.steps.value.step import ValueStep
@@ -27,7 +27,7 @@ def test_a_mistake_a_second_try_a_solution_and_a_file(course_dir):
     assert "4 of 5" in said.splitlines()[-1]
 
 
-@pytest.mark.parametrize("exercise", list(Shelf.here(bundled=True).exercises()), ids=lambda each: each.id)
+@pytest.mark.parametrize("exercise", list(Catalogue.here(bundled=True).exercises()), ids=lambda each: each.id)
 def test_every_right_answer_can_be_typed(exercise):
     variant = sample(exercise, 1)
     values = [step for step in exercise.steps if isinstance(step, ValueStep)]

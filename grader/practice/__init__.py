@@ -1,0 +1,1 @@
+"""Practising with fresh numbers, in the terminal and in a browser."""

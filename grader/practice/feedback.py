@@ -1,0 +1,36 @@
+"""What a student who practises is told about an answer."""
+
+from collections.abc import Iterator
+
+from grader.core.results import StepMark
+from grader.render.report.feedback import error_summary, group_details, reasons
+from grader.render.text import document
+from grader.render.text.document import Blocks, Node
+from grader.render.text.prose import Prose
+from grader.steps.protocol import Step
+
+
+def feedback(prose: Prose, step: Step, mark: StepMark) -> Blocks:
+    """All that is said after the verdict."""
+    says = step.says(mark.mistake)
+    blocks = tuple(block for say in says for block in prose.blocks(say))
+    why = reasons(mark, prose.language, explained=bool(says))
+    if mark.read_as:
+        blocks = (
+            document.paragraph(prose.language.say("practice.read_as"), " ", Node("math", mark.read_as)),
+            *blocks,
+        )
+    return (*blocks, *(document.paragraph(document.with_code(line)) for line in why), *_on_code(prose, mark))
+
+
+def _on_code(prose: Prose, mark: StepMark) -> Iterator[Node]:
+    say = prose.language.say
+    for group in mark.groups:
+        if details := group_details(group, answers=True):
+            yield document.paragraph(document.strong(prose.notation.word(group.name)))
+            yield document.bullets(
+                document.paragraph(f"{say(key)}: ", Node("code", detail)) for key, detail in details
+            )
+    if error := mark.error:
+        place = f" {say('sheet.check_line', line=error.line)}" * bool(error.line)
+        yield document.paragraph(Node("code", error_summary(error)), place)

@@ -1,0 +1,82 @@
+// Python in a web worker. A student's code gets one of its own, which can be stopped at no loss.
+class LoadError extends Error {}
+class TimeLimitError extends Error {}
+
+let bundleLoaded;
+
+function loadBundle() {
+  bundleLoaded ??= new Promise((onload, reject) => {
+    const onerror = () => { bundleLoaded = null; reject(new Error(SETTINGS.bundle)); };
+    document.head.append(Object.assign(document.createElement("script"), { src: SETTINGS.bundle, onload, onerror }));
+  });
+  return bundleLoaded;
+}
+
+class Python {
+  #worker = null;
+  #started = null;
+  #pending = new Map();
+  #requests = 0;
+  #turn = Promise.resolve();
+  ready = false;
+
+  constructor(onStage = () => {}) { this.onStage = onStage; }
+
+  start() {
+    this.#started ??= this.#load().catch((error) => {
+      this.#stop(error);
+      throw new LoadError(error.message);
+    });
+    return this.#started;
+  }
+
+  // One at a time, so that the seconds count only this request's own work.
+  ask(request, seconds) {
+    const reply = this.#turn.then(async () => {
+      await this.start();
+      const timer = seconds && setTimeout(() => this.#stop(new TimeLimitError()), seconds * 1000);
+      return JSON.parse(await this.#send(JSON.stringify(request)).finally(() => clearTimeout(timer)));
+    });
+    this.#turn = reply.catch(() => {});
+    return reply;
+  }
+
+  async #load() {
+    await loadBundle();
+    this.onStage(1);
+    const source = document.getElementById("worker").textContent;
+    // A page that was opened from a folder may start a module only from a data address.
+    const address = location.protocol === "file:"
+      ? `data:text/javascript,${encodeURIComponent(source)}`
+      : URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+    this.#worker = new Worker(address, { type: "module" });
+    this.#worker.onerror = (event) => this.#stop(new Error(event.message));
+    this.#worker.onmessage = ({ data }) => this.#receive(data);
+    await this.#send({ pyodide: new URL(SETTINGS.pyodide, location.href).href, bundle: BUNDLE });
+    this.ready = true;
+    this.onStage(4);
+  }
+
+  #send(request) {
+    return new Promise((resolve, reject) => {
+      this.#pending.set(++this.#requests, { resolve, reject });
+      this.#worker.postMessage({ id: this.#requests, request });
+    });
+  }
+
+  #receive({ id, stage, reply, error }) {
+    if (stage) return this.onStage(stage);
+    // Pyodide does not survive every error, so the next request gets a new one.
+    if (error !== undefined) return this.#stop(new Error(error));
+    this.#pending.get(id).resolve(reply);
+    this.#pending.delete(id);
+  }
+
+  #stop(error) {
+    this.#worker?.terminate();
+    for (const { reject } of this.#pending.values()) reject(error);
+    this.#pending.clear();
+    this.#worker = this.#started = null;
+    this.ready = false;
+  }
+}

@@ -1,0 +1,109 @@
+"""Practising in the terminal: fresh numbers, and a verdict on each answer at once."""
+
+import textwrap
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+
+from grader.core.errors import Place
+from grader.core.given import Given
+from grader.core.results import StepMark
+from grader.core.values import Table
+from grader.intake.model import Unreadable
+from grader.intake.reading import read_file
+from grader.marking.marks import calls_for, mark_function, mark_values
+from grader.marking.typed import typed_value
+from grader.practice.feedback import feedback
+from grader.render.report.feedback import judge
+from grader.render.sheet import answers
+from grader.render.text import document
+from grader.render.text.prose import Prose
+from grader.render.worked import lettered, worked
+from grader.render.writers import plain
+from grader.sandbox.host import Sandbox
+from grader.sandbox.protocol import Job, Limits
+from grader.steps.protocol import Step
+
+_WIDTH = 96
+
+
+@dataclass
+class Practice:
+    prose: Prose
+    say: Callable[[str], None]
+    ask: Callable[[str], str]
+    """Raises EOFError when there is no more input."""
+    given: dict[str, Given] = field(default_factory=dict)
+
+    def run(self) -> None:
+        exercise, earned, possible = self.prose.variant.exercise, 0.0, Fraction(0)
+        self.say(f"\n{self.prose.plain(exercise.title)}\n")
+        for text in filter(None, (exercise.text, exercise.conventions)):
+            self.say(plain.write(self.prose.blocks(text), _WIDTH) + "\n")
+        self.say(self.words("how", digits=self.prose.variant.digits))
+        for number, step in enumerate(exercise.steps, 1):
+            self.say(f"\n{number}. {plain.write(self.prose.blocks(step.ask), _WIDTH)}")
+            for line in self.hints(step):
+                self.say(line)
+            if (points := self.attempts(step)) is not None:
+                earned, possible = earned + points, possible + step.points
+        language = self.prose.language
+        self.say(
+            "\n" + self.words("total", points=language.number(earned), of=language.number(float(possible)))
+        )
+
+    def words(self, key: str, **params: str | int) -> str:
+        return self.prose.language.say(f"authoring.{key}", **params)
+
+    def hints(self, step: Step) -> Iterator[str]:
+        variant, prose = self.prose.variant, self.prose
+        question, true = step.question(variant), step.solution(variant).value
+        yield from (answers.example(step.name, case, variant.digits_for(step)) for case in question.examples)
+        if question.choices:
+            yield plain.write(lettered(prose, question.choices), _WIDTH)
+        elif question.options:
+            yield self.words("options", options=prose.value_plain(list(question.options)))
+        if step.runs_code:
+            yield self.words("file")
+        elif isinstance(true, Table):
+            rows, columns = (prose.value_plain(list(labels)) for labels in (true.rows, true.columns))
+            yield self.words("table", rows=rows, columns=columns)
+        elif isinstance(true, dict):
+            yield self.words("mapping", keys=prose.value_plain(list(true)))
+        yield from map(prose.language.note, question.notes)
+
+    def attempts(self, step: Step) -> float | None:
+        """The points of the last try; None for what is not marked here."""
+        points = None if step.runs_code or step.by_tutor else 0.0
+        while (line := self.ask(step.name).strip()) and line != "?" and not step.by_tutor:
+            mark = self.mark_file(step, line) if step.runs_code else self.mark_value(step, line)
+            if mark is None:
+                continue
+            verdict = document.paragraph(self.prose.language.say(judge(mark).key) + ".")
+            said = plain.write((verdict, *feedback(self.prose, step, mark)), _WIDTH - 3)
+            self.say(textwrap.indent(said.replace("\n\n", "\n"), "   "))
+            points = mark.points
+            if mark.points == mark.max_points:
+                return points
+            self.say("   " + self.words("again"))
+        if line:
+            self.given.pop(step.name, None)
+            self.say(plain.write(worked(self.prose, step), _WIDTH))
+        return points
+
+    def mark_value(self, step: Step, line: str) -> StepMark:
+        self.given[step.name] = typed_value(line, self.prose.variant, step)
+        return mark_values(self.prose.variant, self.given)[step.name]
+
+    def mark_file(self, step: Step, line: str) -> StepMark | None:
+        variant, path = self.prose.variant, Path(line.strip("\"'")).expanduser()
+        submission = read_file(path, names=[step.name]) if path.is_file() else None
+        if submission is None or isinstance(submission, Unreadable):
+            missing = self.words("no_file", file=str(Place(path)))
+            self.say("   " + (self.prose.language.note(submission.cause) if submission else missing))
+            return None
+        calls = calls_for({step.name: step.hidden_cases(variant)})
+        with Sandbox(unconfined=True) as sandbox:  # it is the student's own code, on their own machine
+            outcome = sandbox.run(Job(submission.program, (step.name,), calls, 0, Limits()))
+        return mark_function(variant, step, outcome)

@@ -1,0 +1,51 @@
+"""A practice site on a local server, and a student's entries for its forms."""
+
+import os
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from grader.core.values import Table, plain
+
+NODE_MODULES = Path(__file__).parents[1] / "node_modules"
+
+
+def npm_package(name):
+    if not (NODE_MODULES / name).is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no {name}: see `npm install` in .ci/run")
+    return NODE_MODULES / name
+
+
+class _Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def served(folder):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
+def entries_for(field, answer):
+    """What the form holds when a student has entered `answer`."""
+    if field.widget == "line":
+        return [_typed(answer)]
+    if field.widget == "grid":
+        rows = answer.cells if isinstance(answer, Table) else answer.values()
+        lines = (
+            [*row.values()] if isinstance(row, dict) else row if field.columns else [row] for row in rows
+        )
+        return [_typed(cell) for line in lines for cell in line]
+    ticked = answer if field.several else [answer]
+    return [str(index) for index, option in enumerate(field.options) if option.value in ticked]
+
+
+def _typed(value):
+    return value if isinstance(value, str) else repr(plain(value))
