@@ -28,9 +28,7 @@ from grader.course.papers import Papers
 from grader.exercise.expr.expression import EvaluationError
 from grader.exercise.spec.library import EXERCISES, SOLUTIONS
 from grader.exercise.spec.loader import load_exercise
-from grader.exercise.spec.model import ValueStep
 from grader.exercise.variants.drawing import Drawer, seed_for
-from grader.exercise.variants.solving import mistaken
 from grader.marking.marks import mark_values
 from grader.sandbox.protocol import Outcome
 from grader.term.copies.finding import find_copies, trace
@@ -111,7 +109,7 @@ def written(value, style):
 def worked(variant, drawn, rng, carelessness):
     """One exercise from these drawn values. Every error is carried into the later steps."""
     exercise, values, answers = variant.exercise, {}, {}
-    steps = {step.name: step for step in exercise.steps if isinstance(step, ValueStep)}
+    steps = {step.name: step for step in exercise.steps if step.traced}
     for name, expression in exercise.graph.items():
         try:
             values[name] = drawn[name] if name in drawn else expression.evaluate(values)
@@ -120,7 +118,7 @@ def worked(variant, drawn, rng, carelessness):
         if step := steps.get(name):
             luck = rng.random()
             if luck < carelessness / 3 and step.mistakes:
-                options = mistaken(variant, step, {**variant.values, **values})
+                options = step.mistaken(variant, {**variant.values, **values})
                 values[name] = rng.choice(list(options.values())) if options else values[name]
             elif luck < carelessness and step.options:
                 values[name] = rng.choice(listed(step.options.evaluate(variant.values)))
@@ -146,7 +144,7 @@ def honest(paper, lecture, rng, carelessness):
 
 
 def key(paper):
-    return {name: v.values[step.name] for name, v, step in paper.steps() if isinstance(step, ValueStep)}
+    return {name: v.values[step.name] for name, v, step in paper.steps() if step.traced}
 
 
 def guessed(paper):
@@ -221,7 +219,7 @@ def report(sheets, size, seeds):
     for name, exercises in sheets.items():
         scores = [score(simulate(exercises, size, seed)) for seed in seeds]
         all_ = sum(scores, Counter())
-        steps = sum(isinstance(step, ValueStep) for _, exercise in exercises for step in exercise.steps)
+        steps = sum(step.traced for _, exercise in exercises for step in exercise.steps)
         worst = min(each["found"] / each["whole"] for each in scores)
         print(
             f"| {name} | {steps} | {all_['found']} of {all_['whole']} ({all_['found'] / all_['whole']:.1%}) "

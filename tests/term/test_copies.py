@@ -10,7 +10,7 @@ from grader.core.errors import UnfinishedError
 from grader.core.given import Frame
 from grader.core.values import Card, Table
 from grader.exercise.spec.loader import load_exercise
-from grader.exercise.variants.solving import mistaken, solve
+from grader.exercise.variants.solving import solve
 from grader.term.copies.finding import Trace, find_copies
 from grader.term.copies.odds import Odds
 from grader.term.copies.trace import BLANK, CARRIED, FOREIGN, OWN, codes
@@ -74,7 +74,7 @@ def test_misreading_ones_numbers_as_a_classmates_and_slipping_alike_is_no_eviden
     for source, paper in enumerate(papers[:8]):
         (variant,), right = paper.variants, key(paper)
         step = next(step for step in variant.exercise.steps if step.name == "p_suits_in_order")
-        mistake = list(mistaken(variant, step, variant.values).values())[-1]
+        mistake = list(step.mistaken(variant, variant.values).values())[-1]
         carried = right | {"e0_p_suits_in_order": mistake, "e0_p_suits_any_order": 2 * mistake}
         other = next(at for at, one in enumerate(papers) if set(key(one).values()).isdisjoint(right.values()))
         for answers in (carried, right | {"e0_p_suits_any_order": 1 - right["e0_p_suits_any_order"]}):
