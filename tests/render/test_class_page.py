@@ -5,8 +5,9 @@ from fractions import Fraction
 
 import pytest
 
+from grader.core.code_errors import Obstacle
 from grader.core.flags import stored_flag
-from grader.core.results import Lateness, SheetResults
+from grader.core.results import Lateness, SheetResults, StepMark
 from grader.render import formats
 from grader.render.class_page.page import class_page
 from grader.render.language import language_for
@@ -23,7 +24,6 @@ def text_of(page):
     "words",
     [
         "2 students could not be graded",
-        "nltk Student nltk1 (nltk1) , Student nltk2 (nltk2)",
         "1 student's file could not be read",
         "1 file matches no single student",
         "1 protection was off",
@@ -39,6 +39,12 @@ def text_of(page):
 def test_what_needs_attention_comes_first(words):
     page = class_page(course(), *troubled_class())
     assert words in text_of(page[: page.index('id="scores"')])
+
+
+def test_an_obstacle_is_listed_with_its_cure():
+    waiting = StepMark("error", None, 1, obstacles=(Obstacle("package", "nltk"),))
+    text = text_of(class_page(course(), results([graded("1", {"a": waiting})])))
+    assert "pip install nltk" in text and "grader accept sheet1" in text
 
 
 def test_a_quiet_class_needs_none():
