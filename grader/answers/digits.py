@@ -1,36 +1,41 @@
 """When two numbers count as the same, at a number of significant digits."""
 
 import math
+from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 
 from grader.core.values import Number
 
+ALL_DIGITS = 13
 _NOISE = Fraction(1, 10**12)
 
 
 def exact(number: Number) -> Fraction:
     """A float as the decimal that it stands for, without the noise in its last places."""
-    return Fraction(f"{number:.14e}") if isinstance(number, float) else Fraction(number)
+    if isinstance(number, Fraction):
+        return number
+    return Fraction(Decimal(f"{number:.14e}")) if isinstance(number, float) else Fraction(number)
+
+
+def _decimal(number: Number, digits: int, rounding: str = ROUND_HALF_UP) -> Decimal:
+    value = exact(number)
+    return Context(digits, rounding).divide(value.numerator, value.denominator)
+
+
+def written_digits(number: Number) -> int:
+    """The significant digits of `number` as a decimal; `ALL_DIGITS` for one that was not rounded."""
+    return min(len(_decimal(number, 15).normalize().as_tuple().digits), ALL_DIGITS)
 
 
 def last_unit(target: Fraction, digits: int) -> Fraction:
     """One in the last required digit."""
-    size = abs(target)
-    exponent = math.floor(math.log10(size.numerator) - math.log10(size.denominator))
-    lead = Fraction(10) ** exponent
-    exponent += (size >= lead * 10) - (size < lead)
-    return Fraction(10) ** (exponent - digits + 1)
-
-
-def _cut(target: Fraction, unit: Fraction) -> Fraction:
-    return math.trunc(target / unit) * unit
+    exponent = _decimal(target, 1, ROUND_DOWN).adjusted() - digits + 1
+    return Fraction(10**exponent) if exponent >= 0 else Fraction(1, 10**-exponent)
 
 
 def shortened(target: Fraction, digits: int) -> set[Fraction]:
-    """`target` cut off and rounded; a half may go either way."""
-    unit = last_unit(target, digits)
-    cut = _cut(target, unit)
-    return {cut, cut + unit * (1 if target > 0 else -1)} if abs(target - cut) * 2 >= unit else {cut}
+    """`target` cut off and rounded."""
+    return {Fraction(_decimal(target, digits, rounding)) for rounding in (ROUND_DOWN, ROUND_HALF_UP)}
 
 
 def _clearly(given: Number, target: Number, digits: int) -> bool | None:
@@ -59,8 +64,7 @@ def number_agrees(given: Number, target: Number, digits: int) -> bool:
     if isinstance(target, int):
         # A count is exact, but 0.1 * 30 is a fair way to get 3.
         return not isinstance(given, int) and abs(value - goal) <= min(abs(goal) * _NOISE, Fraction(1, 1000))
-    unit = last_unit(goal, digits)
-    return abs(value - goal) * 2 <= unit or value == _cut(goal, unit)
+    return abs(value - goal) * 2 <= last_unit(goal, digits) or value in shortened(goal, digits)
 
 
 def number_is_short(given: Number, target: Number, digits: int) -> bool:
@@ -73,7 +77,7 @@ def number_is_short(given: Number, target: Number, digits: int) -> bool:
 
 def number_rounded(number: Number, digits: int) -> Number:
     """A count stays as it is."""
-    return number if isinstance(number, int) or not number else max(shortened(exact(number), digits), key=abs)
+    return number if isinstance(number, int) else Fraction(_decimal(number, digits))
 
 
 def number_confusable(a: Number, b: Number, digits: int) -> bool:

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.answers.agreement import number_agrees
+from grader.answers.digits import number_agrees
 from grader.core.given import Frame, Opaque
 from grader.exercise.variants.drawing import sample
-from grader.marking.code_steps import same_result
 from grader.marking.marks import mark_values
+from grader.steps.code.returns import same_result
 from tests.courses import exercise_from
 
 KINDS = """
@@ -83,7 +83,7 @@ CASES = {
             [[0.333, 0.667]],
             {0: 0.333, 1: 0.667},
         ],
-        "tally": [{"late": 0, "early": 2}, {"Früh": 2}, [("early", 2), ("late", 0)]],
+        "tally": [{"late": 0, "early": 2}, {"Früh": 2}, [("early", 2), ("late", 0)], [2, 0]],
         "grid": [
             [[1, 2], [3, 0]],
             {"late": {"y": 0, "x": 3}, "early": {"x": 1, "y": 2}},
@@ -94,7 +94,7 @@ CASES = {
             Frame(("late", "early", "All"), ("x", "y", "All"), ((3, 0, 3), (1, 2, 3), (4, 2, 6))),
         ],
     },
-    "imprecise": {"small": [0.064, 0.065], "thirds": [0.67, "66 %"], "vector": [[0.33, 0.67]]},
+    "imprecise": {"small": [0.064, 0.065], "thirds": [0.67, "66 %", 0.668], "vector": [[0.33, 0.67]]},
     "partial": {
         "vector": [[0.333, 0.5], [0.333, ...]],
         "tally": [{"early": 2, "late": 1}, {"early": 2, "late": 0, "noon": 4}],
@@ -103,11 +103,11 @@ CASES = {
     "wrong": {
         "fifths": [60, 0.61, -0.6],
         "small": [0.06, 0.0625],
-        "thirds": [0.7, 0.668],
+        "thirds": [0.7, 0.675],
         "fortieth": [F(3, 121)],
         "tiny": [0, 0.0004],
         "zero": [1e-9],
-        "count": [1201, 1200.4],
+        "count": [1201, 1200.4, "12²"],
         "truth": [False],
         "label": ["late"],
         "hand": [["8♥"], ["8♥", "Q♦", "7♣"], []],
@@ -125,11 +125,10 @@ CASES = {
             Opaque("Anything"),
             "1e999999",
         ],
-        "count": ["12²"],
         "truth": [1, "maybe"],
         "label": ["noon", 0.5],
         "hand": [["8X"], 3],
-        "tally": [[2, 0], {"a": 2}, {"early": 2, "früh": 5}],
+        "tally": [{"a": 2}, {"early": 2, "früh": 5}],
         "grid": [[1, 2, 3, 0], [[1, 2]], {"noon": {"x": 1}}],
     },
     "missing": {
@@ -216,7 +215,8 @@ steps:
     [
         ({"p": 0.429, "gap": 0.009}, "gap", "correct"),
         ({"p": 0.429, "gap": 0.0086}, "gap", "correct"),
-        ({"gap": 0.009}, "gap", "wrong"),
+        ({"gap": 0.009}, "gap", "correct"),
+        ({"gap": 0.0095}, "gap", "wrong"),
         ({"q": 0.222, "both": 0.0952, "p_again": 0.4291}, "p_again", "correct"),
         ({"q": F(2, 9), "both": F(1, 9), "p_again": 0.5}, "p_again", "follow_through"),
         ({"p_again": 0.5}, "p_again", "wrong"),

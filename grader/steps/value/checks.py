@@ -75,8 +75,8 @@ def _guessable(step: "ValueStep", variants: Sequence[Variant]) -> Iterator[Flaw]
     answers = [variant.values[step.name] for variant in variants]
     texts = [json.dumps(readable(answer), ensure_ascii=False) for answer in answers]
     common, times = Counter(texts).most_common(1)[0]
-    if all(map(is_number, answers)):
-        middle = sorted(answers)[len(answers) // 2]
+    if len(numbers := [answer for answer in answers if is_number(answer)]) == len(answers):
+        middle = sorted(numbers)[len(answers) // 2]
         near = sum(confusable(middle, answer, variants[0].digits_for(step)) for answer in answers)
         common, times = (f"{float(middle):.3g}", near) if near > times else (common, times)
     # With two labels, one of them suits half the class however well they are balanced.

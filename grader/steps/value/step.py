@@ -1,19 +1,27 @@
 """A value step: its question, its solution, and the reading of an answer to it."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from itertools import islice
 
+from grader.answers.agreement import agrees, alike
+from grader.answers.digits import ALL_DIGITS, number_agrees
 from grader.answers.reading import InvalidError, is_blank, labels_in, read
 from grader.answers.showing import shown
 from grader.core.given import Given
 from grader.core.notes import note
-from grader.core.values import Value, listed
+from grader.core.values import Number, Value, listed
 from grader.exercise.expr.expression import BoundError, EvaluationError, Expression
 from grader.exercise.spec.text import Text
 from grader.exercise.variants.model import Flaw, Variant
 from grader.exercise.variants.solving import applies
-from grader.steps.protocol import Attempt, Calculation, Judgement, Own, Question, Solution, Step
+from grader.steps.carrying import Earlier, Own, Way, right_way, uses, ways
+from grader.steps.protocol import Attempt, Calculation, Judgement, Mistake, Question, Solution, Step
 from grader.steps.value import checks
+from grader.steps.value.guessing import is_possible
+from grader.steps.value.judging import Comparing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,21 +69,16 @@ class ValueStep(Step):
         return results
 
     def judge(self, variant: Variant, attempt: Attempt) -> Judgement:
-        from grader.marking import carrying
-        from grader.marking.value_steps import judge
-
-        given, true = attempt.given, variant.values[self.name]
-        if is_blank(given) and not (isinstance(given, str) and given and given == true):
-            return Judgement("missing")
+        given, earlier = attempt.given, attempt.earlier
+        right = self._right(variant, earlier)
+        if is_blank(given) and not (isinstance(given, str) and given and given == right):
+            return Judgement("missing", own=self._unwritten(variant, earlier, right))
         try:
-            value = self._read(variant, given)
+            value = self._read(variant, given, right)
         except InvalidError as error:
-            return Judgement("invalid", reasons=(error.reason,), given=shown(given))
-        earlier = {name: carrying.Own(own.value, own.correct) for name, own in attempt.earlier.items()}
-        found = judge(value, variant, self, earlier)
-        correct = found.verdict == "correct"
-        own = Own(value, correct) if correct or carrying.plausible(value, true, self) else None
-        return Judgement(found.verdict, found.credit, found.reasons, found.mistake, shown(given), own)
+            own = self._unwritten(variant, earlier, right)
+            return Judgement("invalid", reasons=(error.reason,), given=shown(given), own=own)
+        return replace(self._judged(value, right, variant, earlier), given=shown(given))
 
     def clashes(self, variant: Variant) -> Iterator[Flaw]:
         return checks.clashes(self, variant)
@@ -86,8 +89,53 @@ class ValueStep(Step):
     def _options(self, variant: Variant) -> tuple[Value, ...]:
         return tuple(listed(self.options.evaluate(variant.values))) if self.options else ()
 
-    def _read(self, variant: Variant, given: Given) -> Value:
-        true, exercise = variant.values[self.name], variant.exercise
-        holds_labels = isinstance(true, str | frozenset | list | tuple)
-        labels = labels_in(variant.values[name] for name in exercise.needs[self.name] if holds_labels)
-        return read(given, true, exercise.words, labels, self._options(variant))
+    def _read(self, variant: Variant, given: Given, right: Value) -> Value:
+        exercise, holds_labels = variant.exercise, isinstance(right, str | frozenset | list | tuple)
+        labels = labels_in(variant.values[name] for name in exercise.needs[self.name]) if holds_labels else ()
+        return read(given, right, exercise.words, labels, self._options(variant))
+
+    def _right(self, variant: Variant, earlier: Earlier) -> Value:
+        """The variant's answer, unless an earlier step had several and the student chose another."""
+        names = uses(self.value, variant.exercise)
+        if all(earlier[name][-1].value is variant.values[name] for name in names if name in earlier):
+            return variant.values[self.name]
+        return right_way(self.value, variant, earlier).target
+
+    def _judged(self, value: Value, right: Value, variant: Variant, earlier: Earlier) -> Judgement:
+        if alike(value, right, self._numbers_agree(variant)):
+            own = (Own(right),) if agrees(value, right, ALL_DIGITS) else (Own(value), Own(right))
+            return Judgement("correct", Fraction(1), own=own)
+        comparing = self._comparing(value, variant, earlier)
+        judgement, nearest = comparing.judgement(), comparing.nearest
+        carried = () if judgement.verdict == "correct" else (self.name,)
+        if judgement.verdict in ("correct", "follow_through", "imprecise"):
+            unrounded = (Own(nearest.target, carried),) if nearest and nearest.carried and carried else ()
+            return replace(judgement, own=(Own(value, carried), *unrounded, Own(right)))
+        possible = is_possible(value, comparing.sound[0], self.probability, named=bool(judgement.mistake))
+        written = (Own(value, carried),) * possible
+        return replace(judgement, own=written + self._unwritten(variant, earlier, right))
+
+    def _comparing(self, value: Value, variant: Variant, earlier: Earlier) -> Comparing:
+        found = [way for route in (self.value, *self.routes) for way in ways(route, variant, earlier)]
+        return Comparing(
+            value,
+            variant,
+            earlier,
+            variant.digits_for(self),
+            sound=[way for way in found if not way.carried] or [right_way(self.value, variant, earlier)],
+            following=[way for way in found if way.carried],
+            mistakes=self._mistaken_ways(variant, earlier),
+            numbers=self._numbers_agree(variant),
+        )
+
+    def _numbers_agree(self, variant: Variant) -> Callable[[Number, Number], bool]:
+        return partial(number_agrees, digits=variant.digits_for(self))
+
+    def _mistaken_ways(self, variant: Variant, earlier: Earlier) -> list[tuple[Mistake, Way]]:
+        made = self.mistaken(variant)
+        return [(m, way) for m in self.mistakes if m.name in made for way in ways(m.value, variant, earlier)]
+
+    def _unwritten(self, variant: Variant, earlier: Earlier, right: Value) -> tuple[Own, ...]:
+        """What a student may have gone on with, whatever the hand-in says."""
+        likeliest = islice(ways(self.value, variant, earlier), 1, 2)
+        return (*(Own(way.target, way.carried) for way in likeliest), Own(right))

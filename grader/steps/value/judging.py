@@ -1,0 +1,180 @@
+"""The verdict on a value that is not the right one as it stands. docs/marking.md has the rules."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+from grader.answers.agreement import Position, agrees, alike, cells, comparable, is_written, roughly_agrees
+from grader.answers.digits import exact
+from grader.answers.feedback import hints
+from grader.core.notes import Note, note
+from grader.core.values import Number, Value, is_number
+from grader.exercise.variants.model import Variant
+from grader.steps.carrying import Earlier, Way, because
+from grader.steps.protocol import Judgement, Mistake
+from grader.steps.value.guessing import without_method
+from grader.steps.value.margins import FURTHEST, Margins
+
+_IMPRECISE_CREDIT = Fraction(1, 2)
+
+
+@dataclass
+class Comparing:
+    """An answer, and all that it may stand for."""
+
+    value: Value
+    variant: Variant
+    earlier: Earlier
+    digits: int
+    sound: Sequence[Way]
+    """The right way, and those from right but rounded answers."""
+    following: Sequence[Way]
+    """The ways from wrong answers, or from the answer's own earlier cells."""
+    mistakes: Sequence[tuple[Mistake, Way]]
+    numbers: Callable[[Number, Number], bool]
+    """Whether a number agrees with its target."""
+    rounds: bool = True
+    """Whether rounding may explain more than `numbers` accepts."""
+
+    def __post_init__(self) -> None:
+        self._own = cells(self.value)
+        self.nearest = max(self.following, key=self._nearness, default=None)
+        self.right: set[Position] = set().union(*map(self._agreeing, self.sound))
+        self._followed = self._agreeing(self.nearest) if self.nearest else set()
+
+    @property
+    def wrong(self) -> set[Position]:
+        """The cells that have earned nothing."""
+        return self._own.keys() - self.right - self._credited(self._followed)
+
+    def judgement(self) -> Judgement:
+        if found := self._in_full() or self._named_mistake():
+            return found
+        if self.rounds:
+            self._allow_for_rounding()
+        return self._in_full() or self._in_part()
+
+    def _in_full(self) -> Judgement | None:
+        if any(self.right == self._positions(way) for way in self.sound):
+            return Judgement("correct", Fraction(1), (note("marking.own_rounding"),))
+        if not self.nearest or self.wrong or self._own.keys() != self._positions(self.nearest):
+            return None
+        if not self.nearest.carried:
+            return Judgement("correct", Fraction(1), (note("marking.own_rounding"),))
+        return Judgement("follow_through", Fraction(1), (because(self.variant, self.nearest),))
+
+    def _named_mistake(self) -> Judgement | None:
+        """Never where the right method gives the answer too, if only to fewer digits."""
+        made = [
+            (mistake, way) for mistake, way in self.mistakes if alike(self.value, way.target, self.numbers)
+        ]
+        ways = (*self.sound, *self.following)
+        if not made or any(
+            roughly_agrees(self.value, way.target, self.digits) for way in ways if self.rounds
+        ):
+            return None
+        if any(alike(self.value, way.target, self.numbers) for way in ways):
+            return None
+        mistake, way = min(made, key=lambda pair: len(pair[1].carried))
+        self.nearest, self._followed = None, set()
+        if not way.carried:
+            return Judgement("mistake", mistake.credit, mistake=mistake.name)
+        copied = without_method(self.value, [way], self.sound[0], (), self.digits) == self._own.keys()
+        credit = Fraction(0) if copied else mistake.credit
+        return Judgement("mistake", credit, (because(self.variant, way, "carried"),), mistake.name)
+
+    def _allow_for_rounding(self) -> None:
+        if self._margins:
+            self.right |= set(filter(self._margins.explain, self._own.keys() - self.right))
+        if self._followed_margins:
+            self._followed |= set(filter(self._followed_margins.explain, self.wrong - self._followed))
+
+    def _in_part(self) -> Judgement:
+        wrong, true = self.wrong, self.sound[0]
+        short = set(filter(self._margins.has_two_digits, wrong)) if self._margins else set()
+        margins = self._followed_margins
+        followed = self._credited(set(filter(margins.has_two_digits, wrong - short))) if margins else set()
+        follows = self.nearest if followed or self._own.keys() - wrong - self.right else None
+        total = len(self._positions(follows or true))
+        share = Fraction(sum(is_written(self._own[at]) for at in self._own.keys() - wrong), total)
+        carried = () if follows is None else (self._what_was_carried(follows),)
+        if wrong == short | followed and len(self._own) == total:
+            ways = (*self.sound, *self.following)
+            too_short = any(roughly_agrees(self.value, way.target, self.digits) for way in ways)
+            reason = note("marking.imprecise" if too_short else "marking.inexact", digits=self.digits)
+            # A cell that is only too short must not cost more than a wrong one.
+            return Judgement("imprecise", max(_IMPRECISE_CREDIT, share), (reason, *carried))
+        said = hints(self.value, true.target, wrong, self.digits)
+        if not share:
+            return Judgement(
+                "wrong", reasons=(*said, *self._number_hints(true.target), *self._why_not_carried())
+            )
+        reasons = [note("marking.some_cells", right=int(share * total), total=total), *carried, *said]
+        if blank := sum(cell is None for cell in self._own.values()):
+            reasons.append(note("marking.blank_cells", count=blank))
+        if short or followed:
+            reasons.append(note("marking.short_cells", digits=self.digits))
+        return Judgement("partial", share, tuple(reasons))
+
+    def _what_was_carried(self, way: Way) -> Note:
+        return because(self.variant, way, "carried") if way.carried else note("marking.cells_carried")
+
+    def _why_not_carried(self) -> Iterator[Note]:
+        if self._followed and self.nearest and self.nearest.carried:
+            yield because(self.variant, self.nearest, "no_method")
+        elif carried := [way for way in self.following if way.carried]:
+            yield because(self.variant, max(carried, key=lambda way: len(way.carried)), "not_followed")
+
+    def _number_hints(self, true: Value) -> Iterator[Note]:
+        value = self.value
+        if not is_number(true) or not is_number(value) or not true or self._followed:
+            return
+        if isinstance(true, int):
+            yield from [note("marking.count")] * (not isinstance(value, int) and self.rounds)
+        elif self.numbers(exact(value) / 100, true):
+            yield note("marking.percent")
+        elif self.numbers(-value, true):
+            yield note("marking.sign")
+        elif self.rounds and (_off(value, true) <= FURTHEST or (value and agrees(value, true, 1))):
+            yield note("marking.close", digits=self.digits)
+
+    def _agreeing(self, way: Way) -> set[Position]:
+        goals = cells(way.target) if comparable(self.value, way.target) else {}
+        return {at for at, cell in self._own.items() if at in goals and alike(cell, goals[at], self.numbers)}
+
+    def _nearness(self, way: Way) -> tuple[int, Fraction, int]:
+        goals, agreeing = cells(way.target), self._agreeing(way)
+        off = (min(_off(self._own[at], goals.get(at)), 2 * FURTHEST) for at in self._own.keys() - agreeing)
+        return len(agreeing), -sum(off, Fraction(0)), -len(way.carried)
+
+    def _positions(self, way: Way) -> set[Position]:
+        return self._own.keys() | cells(way.target).keys()
+
+    def _credited(self, followed: set[Position]) -> set[Position]:
+        return followed and followed - self._without_method
+
+    @cached_property
+    def _without_method(self) -> set[Position]:
+        if not self.nearest or not self.nearest.carried:
+            return set()
+        mistakes = [way for _, way in self.mistakes]
+        ways = (self.nearest, self.following[0])
+        return without_method(self.value, ways, self.sound[0], mistakes, self.digits)
+
+    @cached_property
+    def _margins(self) -> Margins | None:
+        if not self.rounds or not comparable(self.value, self.sound[0].target):
+            return None
+        return Margins(self.value, self.sound, self.variant, self.digits, self.earlier)
+
+    @cached_property
+    def _followed_margins(self) -> Margins | None:
+        if not self.rounds or not self.nearest or not comparable(self.value, self.nearest.target):
+            return None
+        return Margins(self.value, [self.nearest], self.variant, self.digits)
+
+
+def _off(cell: Value, goal: Value) -> Fraction:
+    """By what share of `goal`."""
+    return abs(exact(cell) / exact(goal) - 1) if is_number(cell) and is_number(goal) and goal else Fraction(1)

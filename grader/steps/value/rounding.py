@@ -1,0 +1,136 @@
+"""What a calculation comes to if values are rounded on the way."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property, partial
+from typing import TypeAlias
+
+from grader.answers.agreement import Position, cells, mapped, to_digits
+from grader.answers.digits import ALL_DIGITS, exact, number_rounded, written_digits
+from grader.core.values import Number, Value, is_number
+from grader.exercise.expr.expression import EvaluationError
+from grader.exercise.variants.model import Variant
+from grader.steps.carrying import Way
+
+Place: TypeAlias = str | ast.expr
+"""Where a value can be rounded: the name of an earlier step or a draw, or an operation."""
+
+
+class Working:
+    """One way, with each value that it passes through."""
+
+    def __init__(self, way: Way, variant: Variant, digits: int) -> None:
+        self.way, self.variant = way, variant
+        self.digits = max(digits, variant.digits)
+        self._given = {name for name in way.values if self._is_given(name)}
+
+    def rounded_at(self, places: Collection[Place], spare: int = 0) -> Value:
+        """The result if the values at `places` are rounded, with `spare` digits more than are asked for."""
+        return self._result(places, lambda place, value: to_digits(value, self._digits_at(place) + spare))
+
+    def results(self) -> Iterator[Value]:
+        """From rounding one value, or all up to some point."""
+        for count, place in enumerate(self.places, 1):
+            for spare in (0, 1):
+                yield from (self.rounded_at([place], spare), self.rounded_at(self.places[:count], spare))
+
+    def extremes(self) -> dict[Position, list[Fraction]]:
+        """For each cell, the furthest results that rounding gives. The effects of the places add up."""
+        goals = _exact_cells(self.way.target)
+        effects: dict[Position, list[Fraction]] = defaultdict(list)
+        for result in self._one_at_a_time():
+            for at, number in _exact_cells(result).items():
+                # Rounding the result itself is not on the way.
+                if at in goals and number != number_rounded(goals[at], self.digits):
+                    effects[at].append(number - goals[at])
+        together = _exact_cells(self.rounded_at(self.places))
+        return {
+            at: [
+                goal + sum(effect for effect in effects[at] if effect < 0),
+                goal + sum(effect for effect in effects[at] if effect > 0),
+                together.get(at, goal),
+            ]
+            for at, goal in goals.items()
+        }
+
+    @cached_property
+    def places(self) -> list[Place]:
+        """Those at which rounding changes something."""
+        return [
+            place
+            for place, numbers in self.numbers.items()
+            if isinstance(place, str | ast.BinOp | ast.Call)
+            and place not in self._given
+            and any(number_rounded(number, self._digits_at(place)) != number for number in numbers)
+        ]
+
+    @cached_property
+    def numbers(self) -> Mapping[Place, list[Number]]:
+        """All that each place holds in the course of the calculation."""
+        seen: dict[Place, list[Number]] = defaultdict(list)
+
+        def note_down(place: Place, value: Value) -> Value:
+            seen[place] += [cell for cell in cells(value).values() if is_number(cell)]
+            return value
+
+        self._result(None, note_down)
+        return seen
+
+    def _one_at_a_time(self) -> Iterator[Value]:
+        yield from (self.rounded_at([place]) for place in self.places)
+        # A function such as `entropy` hides its own working, so it is allowed one rounding of any size.
+        most = Fraction(5, 10**self.digits)
+        for place in filter(self._hides_working, self.places):
+            for factor in (1 - most, 1 + most):
+                yield self._result([place], partial(_scaled, factor))
+
+    def _hides_working(self, place: Place) -> bool:
+        """Whether it is a function that does more than pass numbers on, add them, or divide counts."""
+        if not isinstance(place, ast.Call) or ast.unparse(place.func) == "sum":
+            return False
+        parts = (part for part in ast.walk(place) if part is not place and isinstance(part, ast.expr))
+        taken = {number for part in parts for number in self.numbers.get(part, ())}
+        made = set(self.numbers[place]) - taken
+        inexact = sum(number != round(number) for number in taken)
+        return any(inexact > 1 or isinstance(number, float) for number in made)
+
+    def _result(self, places: Collection[Place] | None, change: Callable[[Place, Value], Value]) -> Value:
+        """With `change` made at `places`, or everywhere. None if that cannot be computed."""
+
+        def watcher(place: Place, value: Value) -> Value:
+            return change(place, value) if places is None or place in places else value
+
+        values, lets = dict(self.way.values), self.variant.exercise.lets
+        with suppress(EvaluationError):
+            for name, value in values.items():
+                worked_out = name in lets and name not in self._given
+                values[name] = (
+                    lets[name].watched(watcher).evaluate(values) if worked_out else watcher(name, value)
+                )
+            return self.way.expression.watched(watcher).evaluate(values)
+        return None
+
+    def _is_given(self, name: str) -> bool:
+        """Whether it is the sheet's, and can be used as it is printed."""
+        exercise = self.variant.exercise
+        behind = (name, *exercise.needs.get(name, ()))
+        return all(other in exercise.lets or other in exercise.draws for other in behind) and all(
+            written_digits(cell) < ALL_DIGITS
+            for cell in cells(self.way.values[name]).values()
+            if is_number(cell) and not isinstance(cell, int)
+        )
+
+    def _digits_at(self, place: Place) -> int:
+        asked = (step.digits or 0 for step in self.variant.exercise.steps if step.name == place)
+        return max(self.digits, next(asked, 0)) if isinstance(place, str) else self.digits
+
+
+def _exact_cells(value: Value) -> dict[Position, Fraction]:
+    return {at: exact(cell) for at, cell in cells(value).items() if is_number(cell)}
+
+
+def _scaled(factor: Fraction, _: Place, value: Value) -> Value:
+    return mapped(value, lambda cell: cell * factor if isinstance(cell, Fraction | float) else cell)
