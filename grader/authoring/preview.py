@@ -20,7 +20,8 @@ from grader.render.language import language_for
 from grader.render.pages import render_page
 from grader.render.sheet.answers import example
 from grader.render.text.prose import Prose
-from grader.render.worked import worked_html
+from grader.render.worked import asked, worked_html
+from grader.render.writers import html, plain
 from grader.steps.protocol import Step
 
 _DRAWS = 60
@@ -68,9 +69,9 @@ def write_preview(name: str, variants: int, language: str | None, watching: bool
         "error": error,
         "watching": watching,
     }
-    html = render_page("authoring/preview.html", words, **context)
-    version = hashlib.sha256(html.encode()).hexdigest()[:16]
-    write(page, html.replace("</main>", f'</main><i id="version" hidden>{version}</i>'))
+    markup = render_page("authoring/preview.html", words, **context)
+    version = hashlib.sha256(markup.encode()).hexdigest()[:16]
+    write(page, markup.replace("</main>", f'</main><i id="version" hidden>{version}</i>'))
     return Preview(page, version, error, tuple(warnings), tuple(lines))
 
 
@@ -134,7 +135,7 @@ def _step_view(prose: Prose, step: Step) -> dict[str, object]:
     return {
         "name": step.name,
         "points": float(step.points),
-        "ask": prose.html(step.ask),
+        "ask": Markup(html.write(asked(prose, step))),
         "worked": worked_html(variant, step, prose.language),
         "mistakes": mistakes,
         "cases": _cases(variant, step),
@@ -156,7 +157,7 @@ def _variant_lines(prose: Prose) -> Iterator[str]:
     variant = prose.variant
     yield prose.plain(variant.exercise.text) + "\n"
     for step in variant.exercise.steps:
-        yield f"{step.name}: {prose.plain(step.ask)}"
+        yield f"{step.name}: {plain.write(asked(prose, step))}"
         if (answer := step.solution(variant).value) is not None:
             for label, value in {"answer": answer, **step.mistaken(variant)}.items():
                 text = prose.value_plain(value, variant.digits_for(step))

@@ -42,7 +42,9 @@ def reasoning(prose: Prose, step: Step) -> Blocks:
     solution = step.solution(prose.variant)
     if solution.calculation:
         return _calculation(prose, step, solution.calculation)
-    return prose.blocks(solution.text or solution.rubric)
+    if solution.tex and step.symbol:
+        return _chain([("=", prose.tex(step.symbol)), ("=", solution.tex)])
+    return right_answer(prose, step) or prose.blocks(solution.rubric)
 
 
 def right_answer(prose: Prose, step: Step) -> Blocks:
@@ -50,7 +52,14 @@ def right_answer(prose: Prose, step: Step) -> Blocks:
     solution = step.solution(prose.variant)
     if solution.value is None:
         return prose.blocks(solution.text)
+    if solution.choices or solution.tex:
+        return lettered(prose, solution.choices) or (Node("display", solution.tex),)
     return (prose.value(solution.value, prose.variant.digits_for(step)),)
+
+
+def asked(prose: Prose, step: Step) -> Blocks:
+    """The question, with its choices in this student's order."""
+    return prose.blocks(step.ask) + lettered(prose, step.question(prose.variant).choices)
 
 
 def lettered(prose: Prose, choices: Iterable[tuple[str, Text]]) -> Blocks:

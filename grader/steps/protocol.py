@@ -63,6 +63,10 @@ class Solution:
     value: Value | None = None
     """What a student assigns to the step's name."""
     calculation: Calculation | None = None
+    choices: tuple[tuple[str, Text], ...] = ()
+    """The right ones, each with its letter."""
+    tex: str = ""
+    """The value typeset, where it is a formula."""
     source: str = ""
     text: Text | None = None
     """A model answer."""
@@ -138,6 +142,10 @@ class Step(ABC):
     """The sandbox is to keep the figures that the step's code draws."""
 
     # The exercise's graph
+
+    def draws(self) -> Mapping[str, Expression]:
+        """What the step needs drawn and recorded for each student, under names that no author can use."""
+        return {}
 
     def expression(self) -> Expression | None:
         """What later steps get for this step's name."""

@@ -36,6 +36,8 @@ def load_exercise(
     _refuse_giving_away(files, steps, spec.at("files"))
     setup = spec.at("setup").passages(keys.setup)
     used = _free_names([*setup, *(passage for step in steps for passage in step.setup)])
+    given = [*keys.given, *(name for name in draws | lets if name in used)]
+    draws |= {name: draw for step in steps for name, draw in step.draws().items()}
     answers = {step.name: expression for step in steps if (expression := step.expression())}
     nodes, needs = graph.ordered(draws | lets | answers)
     symbols = {name: spec.at("symbols", name).text(symbol) for name, symbol in keys.symbols.items()}
@@ -49,7 +51,7 @@ def load_exercise(
         notation=keys.notation,
         symbols=symbols | {step.name: step.symbol for step in steps if step.symbol},
         words=keys.words,
-        given=tuple(dict.fromkeys([*keys.given, *(name for name in draws | lets if name in used)])),
+        given=tuple(dict.fromkeys(given)),
         setup=setup,
         closing=spec.at("closing").passages(keys.closing),
         files=files,

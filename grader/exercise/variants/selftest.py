@@ -33,13 +33,15 @@ class Report:
 def selftest(exercise: Exercise, digits: int = 3, draws: int = 200) -> Report:
     """Raises SpecError for what would stop a sheet or mark it wrongly."""
     drawer = Drawer(exercise, digits)
-    count = draws if exercise.draws else 1
+    # What steps draw, such as the order of choices, makes no other exercise of it.
+    own = [name for name in exercise.draws if name.isidentifier()]
+    count = draws if own else 1
     variants = tuple(drawer.draw(seed_for("sample", exercise.id, str(number))) for number in range(count))
     warnings = [flaw for step in exercise.steps for flaw in step.check(variants)]
     for variant in variants[:_FULL_TRIALS]:
         _try_texts(variant)
-    seen = Counter(map(_identity, variants))
-    estimate = _estimate(seen) if exercise.draws else 1
+    seen = Counter(_identity(variant, own) for variant in variants)
+    estimate = _estimate(seen) if own else 1
     rate = 1 - count / drawer.attempts
     warnings += _unavoided(variants[:50])
     first_draw = next((expression.place for expression in exercise.draws.values()), None)
@@ -53,13 +55,13 @@ def selftest(exercise: Exercise, digits: int = 3, draws: int = 200) -> Report:
     return Report(exercise, variants, rate, len(seen), estimate, tuple(warnings))
 
 
-def _identity(variant: Variant) -> str:
+def _identity(variant: Variant, names: Sequence[str]) -> str:
     for name, value in variant.drawn.items():
         try:
             encode(value)
         except TypeError as error:
             raise SpecError(f"the draw '{name}': {error}", variant.exercise.draws[name].place) from None
-    return json.dumps(encode(list(variant.drawn.values())))
+    return json.dumps(encode([variant.drawn[name] for name in names]))
 
 
 def _estimate(seen: Counter[str]) -> int | None:

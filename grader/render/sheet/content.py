@@ -18,7 +18,7 @@ from grader.render.sheet import answers
 from grader.render.text import document
 from grader.render.text.document import Blocks, Node
 from grader.render.text.prose import Prose
-from grader.render.worked import lettered, reasoning
+from grader.render.worked import asked, reasoning
 from grader.sandbox.protocol import Limits
 from grader.steps.protocol import Question, Step
 from grader.steps.sheet_code import sheet_code
@@ -224,8 +224,7 @@ def _ask(prose: Prose, step: Step, question: Question) -> Blocks:
     )
     forbidden = (name for name in step.forbid if name not in variant.exercise.forbid)
     return (
-        *prose.blocks(step.ask),
-        *lettered(prose, question.choices),
+        *asked(prose, step),
         *on_page(filter(None, ["\n".join(calls)])),
         *_listed(prose.language, "steps.forbid", forbidden),
     )

@@ -1,3 +1,0 @@
-from grader.authoring.catalogue import Catalogue
-
-Shelf = Catalogue

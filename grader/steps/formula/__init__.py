@@ -1,0 +1,1 @@
+"""A step whose answer is a formula."""

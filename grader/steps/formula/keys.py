@@ -1,0 +1,30 @@
+"""The spec keys of a formula step."""
+
+from pydantic import Field
+
+from grader.core.errors import SpecError
+from grader.exercise.spec.compiler import Compiler
+from grader.exercise.spec.fields import Name, Source, Wording
+from grader.steps.formula.step import FormulaStep
+from grader.steps.keys import MistakeKeys, StepKeys, mistakes
+
+
+class FormulaKeys(StepKeys):
+    variables: dict[Name, Source] = Field(
+        min_length=1, description="The formula's names, each with how to draw a number for it."
+    )
+    value: Source = Field(description="The right formula, in these names and the exercise's.")
+    mistakes: dict[str, MistakeKeys] = Field(default={}, description="Named wrong formulas.")
+    symbol: Wording | None = Field(default=None, description="LaTeX for this step in worked solutions.")
+
+    def step(self, name: str, spec: Compiler) -> FormulaStep:
+        if twice := spec.names & self.variables.keys():
+            cause = f"the variable '{min(twice)}' is also defined in the exercise; rename one"
+            raise SpecError(cause, spec.at("variables", min(twice)).place)
+        return FormulaStep(
+            **self.common(name, spec),
+            variables=spec.at("variables").named_expressions(self.variables, random=True),
+            value=spec.at("value").expression(self.value),
+            mistakes=mistakes(self.mistakes, spec.at("mistakes")),
+            symbol=spec.at("symbol").optional_text(self.symbol),
+        )

@@ -1,0 +1,56 @@
+"""Formulas as Python source: the author's with a student's numbers, and a student's lambda."""
+
+import ast
+from collections.abc import Collection, Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+from grader.core.literals import literal
+from grader.core.values import Value
+from grader.exercise.expr.expression import Expression
+from grader.sandbox.protocol import Program
+from grader.steps.sheet_code import parsed
+
+
+def with_numbers(expression: Expression, values: Mapping[str, Value]) -> str:
+    """As a student would write it, with no name left that `values` holds."""
+    return ast.unparse(_Filling(expression, values).visit(deepcopy(expression.tree)))
+
+
+@dataclass
+class _Filling(ast.NodeTransformer):
+    expression: Expression
+    values: Mapping[str, Value]
+
+    def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.Name | ast.Subscript | ast.Attribute | ast.Call):
+            part = self.expression.part(node)
+            if part.names and part.names <= self.values.keys():
+                return ast.parse(literal(part.evaluate(self.values)), mode="eval").body
+        if isinstance(node, ast.Call):  # its function is no value, even where one has that name
+            node.args = [self.visit(argument) for argument in node.args]
+            return node
+        return self.generic_visit(node)
+
+
+def lambda_source(name: str, variables: Collection[str], program: Program | None) -> str | None:
+    """The source of the last lambda assigned to `name`, if its parameters are the variables."""
+    found = None
+    for cell in program.cells if program else ():
+        tree = parsed(cell.source) if name in cell.source else None
+        for statement in tree.body if tree else ():
+            match statement:
+                case ast.Assign(targets=[ast.Name(id=target)], value=value) if target == name:
+                    found = value
+                case ast.FunctionDef(name=target, body=[ast.Return(value=ast.expr() as body)]) if (
+                    target == name
+                ):
+                    found = ast.Lambda(statement.args, body)
+                case ast.FunctionDef(name=target) if target == name:
+                    found = None
+    if isinstance(found, ast.Lambda) and {parameter.arg for parameter in found.args.args} <= set(variables):
+        return (
+            f"lambda {', '.join(parameter.arg for parameter in found.args.args)}: {ast.unparse(found.body)}"
+        )
+    return None

@@ -1,0 +1,96 @@
+import pytest
+
+from grader.core.errors import SpecError
+from grader.exercise.variants.drawing import sample
+from grader.exercise.variants.selftest import selftest
+from grader.marking.marks import job_for, mark_paper, mark_values
+from grader.sandbox.host import Sandbox
+from grader.sandbox.protocol import Cell, Program
+from tests.sample_papers import paper_of
+
+SPEC = """
+    let: {rise: 7, run: 3}
+    steps:
+      f1:
+        ask: Give F1.
+        variables: {p: 'randint(0, 9) / 9', r: 'randint(1, 99) / 100'}
+        value: 2 * p * r / (p + r)
+        mistakes:
+          arithmetic_mean: {value: (p + r) / 2, say: No., credit: 1/4}
+      slope: {ask: The slope., value: rise / run}
+      line:
+        ask: The line.
+        variables: {x: 'randint(-50, 50)'}
+        value: slope * x - run
+      ratio:
+        ask: Divide.
+        variables: {a: 'randint(1, 99)', b: 'randint(1, 99)'}
+        value: a / b
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "verdict"),
+    [
+        ("f1", "2pr/(p+r)", "correct"),
+        ("f1", "2/(1/p + 1/r)", "correct"),
+        ("f1", r"\frac{2 r p}{r + p}", "correct"),
+        ("f1", "((p+r)^2 - p^2 - r^2)/(p+r)", "correct"),
+        ("f1", "0.5p + 0.5r", "mistake"),
+        ("f1", "sqrt(p*r)", "wrong"),
+        ("f1", "2pr/(p+r) + 1/100000", "wrong"),
+        ("f1", "1/0", "wrong"),
+        ("f1", "2pr/(p+r) * (1 + p/20) + 1000.5 - 1000.5", "wrong"),
+        ("f1", "9^9^9^9", "wrong"),
+        ("f1", 0.5, "wrong"),
+        ("f1", "2pq/(p+q)", "invalid"),
+        ("f1", "__import__('os')", "invalid"),
+        ("f1", [1, 2], "invalid"),
+        ("line", "7x/3 - 3", "correct"),
+        ("line", "2.33x - 3", "correct"),
+        ("line", "2.3x - 3", "wrong"),
+        ("line", "7/3 * sqrt(x)^2 - 3", "wrong"),
+        ("line", "7/3 * abs(x) - 3", "wrong"),
+        ("line", "slope * x - run", "invalid"),
+    ],
+)
+def test_verdict(exercise_of, name, answer, verdict):
+    exercise = exercise_of(SPEC)
+    for number in range(3):
+        assert mark_values(sample(exercise, number), {name: answer})[name].verdict == verdict
+
+
+def test_python_functions(exercise_of):
+    paper = paper_of([exercise_of(SPEC)])
+    expected = {
+        "ratio = lambda a, b: a / b": "correct",
+        "ratio = lambda b, a: a / b": "correct",
+        "ratio = lambda b, a: b / a": "wrong",
+        "ratio = lambda x, y: x / y": "correct",
+        "one = 1\nratio = lambda a, b: one * a / b": "correct",
+        "def ratio(a, b):\n    a = a / b\n    return a": "correct",
+        "def ratio(a, b):\n    a = a * b\n    return a": "wrong",
+        "ratio = lambda a, b: a / c": "invalid",
+        "ratio = 'a/b'": "correct",
+    }
+    with Sandbox(unconfined=True) as sandbox:
+        for source, verdict in expected.items():
+            program = Program("module", "s.py", (Cell(source, 1),))
+            outcome = sandbox.run(job_for(paper, program))
+            assert mark_paper(paper, outcome, program=program)["ratio"].verdict == verdict, source
+            assert outcome.errors == ()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("a / b", "a / c", "unknown name 'c'"),
+        ("a / b", "a / (b - b)", "too few points"),
+        ("a / b", "a if a > b else b", "no student could write"),
+        ("{a: 'r", "{rise: 1, a: 'r", "also defined"),
+        ("Divide.", "'{{ a }}'", "unknown name 'a'"),
+    ],
+)
+def test_faults_of_the_author(exercise_of, old, new, cause):
+    with pytest.raises(SpecError, match=rf"e.yaml:\d+: .*{cause}"):
+        selftest(exercise_of(SPEC.replace(old, new)))
