@@ -1,7 +1,8 @@
 """What the instructor is told about one student's result."""
 
 import re
-from typing import Any, Literal, TypeAlias
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 FlagKind: TypeAlias = Literal[
     "copied", "missing_package", "worked_at_home", "obstacle", "misplaced", "late", "late_in_lms",
@@ -28,30 +29,17 @@ _STORED: dict[FlagKind, str] = {
 ABOUT_TUTORS_MARKS = ("stale", "above_maximum", "other_maximum", "other_automatic", "unused", "new_work")
 
 
-class Flag(str):
+@dataclass(frozen=True, slots=True)
+class Flag:
     kind: FlagKind
-    detail: str
+    detail: str = ""
     """The steps, the number of days or the time."""
-    source: str
+    source: str = ""
     """Whose time was replaced."""
 
-    def __new__(cls, kind: FlagKind, detail: str = "", source: str = "") -> "Flag":
-        text = _STORED[kind].format(detail=detail, source=source, s="" if detail == "1" else "s")
-        flag = super().__new__(cls, text)
-        flag.kind, flag.detail, flag.source = kind, detail, source
-        return flag
-
-    def __getnewargs__(self) -> tuple[str, str, str]:  # type: ignore[override]
-        return self.kind, self.detail, self.source
-
-    @classmethod
-    def __get_pydantic_core_schema__(cls, *_: object) -> Any:
-        from pydantic_core import core_schema as schema
-
-        as_text = schema.to_string_ser_schema(when_used="always")
-        return schema.no_info_after_validator_function(
-            stored_flag, schema.str_schema(), serialization=as_text
-        )
+    def __str__(self) -> str:
+        plural = "" if self.detail == "1" else "s"
+        return _STORED[self.kind].format(detail=self.detail, source=self.source, s=plural)
 
 
 def stored_flag(text: str) -> Flag:

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from grader.core.errors import GraderError, Place
+from grader.core.flags import stored_flag
 from grader.core.results import SheetResults, StudentResult
 from grader.core.storage import read_bytes, write
 
@@ -36,7 +37,7 @@ def _student_data(student: StudentResult) -> dict[str, Any]:
     if "cause" in data:
         data["cause_note"] = data["cause"]
     data["cause"] = data.pop("cause_text", None)
-    data.setdefault("flags", [])
+    data["flags"] = list(map(str, student.flags))
     data["steps"] = data.pop("steps", {})
     for error in _errors(data):
         if error.get("obstacle", {}).get("kind") == "package":
@@ -46,6 +47,7 @@ def _student_data(student: StudentResult) -> dict[str, Any]:
 
 def _student(data: dict[str, Any]) -> StudentResult:
     data["cause_text"], data["cause"] = data.get("cause") or "", data.pop("cause_note", None)
+    data["flags"] = list(map(stored_flag, data["flags"]))
     # The first release knew only this obstacle.
     for step in data.get("steps", {}).values():
         if step["points"] is None and (package := (step.get("error") or {}).get("missing_package")):

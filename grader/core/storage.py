@@ -1,35 +1,10 @@
 """Reading text as editors save it, and writing files so that an interruption loses nothing."""
 
-import codecs
 import os
 from pathlib import Path
 
-from grader.core import text
 from grader.core.errors import GraderError, Place, UnfinishedError
-
-# UTF-32 first: its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-
-
-def decode(data: bytes) -> str:
-    """Text with `\\n` line ends, from UTF-8, UTF-16, UTF-32 or Windows-1252. Raises UnicodeDecodeError."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    head = data[:200]
-    if encoding is None and head.count(0) * 3 > len(head):
-        encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    try:
-        found = data.decode(encoding or "utf-8")
-    except UnicodeDecodeError:
-        if encoding:
-            raise
-        found = data.decode("cp1252")
-    return found.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+from grader.core.text import decode
 
 
 def read_bytes(path: Path, limit_mb: int = 50) -> bytes:
@@ -44,7 +19,7 @@ def read_bytes(path: Path, limit_mb: int = 50) -> bytes:
 
 def read_text(path: Path, limit_mb: int = 50) -> str:
     try:
-        return text.decode(read_bytes(path, limit_mb)).text
+        return decode(read_bytes(path, limit_mb)).text
     except UnicodeError as error:
         raise GraderError(str(error), Place(path)) from None
 

@@ -11,14 +11,12 @@ from grader.course.accepted import load_accepted
 from grader.course.marks import marks_digest
 from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
-from grader.course.sandbox_setup import MAX_DATA_MB, SandboxSetup, course_data
+from grader.course.sandbox_setup import MAX_DATA_MB, SandboxSetup
 from grader.course.typed import load_all_typed
 from grader.intake.assignments import assignments_path
 from grader.intake.model import HandIn, Submission, Unreadable
 from grader.steps.protocol import Step
 from grader.term.policy import UNREADABLE
-
-__all__ = ["course_data"]
 
 
 @dataclass(frozen=True)

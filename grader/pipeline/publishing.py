@@ -60,7 +60,7 @@ def publish(
     course, language = papers.course, language_for(papers.course.language, papers.course.root)
     results = _with_copies(papers, graded)
     changed = changes(before, results, language.say) if before else ()
-    write(draft / "index.html", class_page(course, results, changed))
+    write(draft / "index.html", class_page(course, results, changed, papers.paper))
     write(draft / "grades.csv", grades_csv(results, language))
     save_results(draft / "results.json", results)
     # So that a late hand-in can be compared with the class without grading the class again.

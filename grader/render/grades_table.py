@@ -65,5 +65,5 @@ def _totals(student: StudentResult, unmarked: int | None) -> list[Cell]:
         "yes" if student.excused else None,
         late.days if late else None,
         late.points_before if late else None,
-        " | ".join(student.flags),
+        " | ".join(map(str, student.flags)),
     ]

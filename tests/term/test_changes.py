@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from grader.core.flags import Flag
 from grader.core.results import Change, Lateness, SheetResults, StepMark
 from grader.render.language import language_for
 from grader.term.changes import changes
@@ -54,7 +55,7 @@ def test_points_that_only_moved_are_shown():
 
 
 def test_the_same_points_are_no_change():
-    assert compared([counted()], [replace(counted(), digest="new", flags=("x",))]) == ()
+    assert compared([counted()], [replace(counted(), digest="new", flags=(Flag("copied"),))]) == ()
 
 
 def test_joining_and_leaving():

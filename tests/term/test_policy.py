@@ -19,6 +19,10 @@ DEADLINE = datetime(2026, 5, 4, 12, tzinfo=BERLIN)
 LATE = LatePolicy(Fraction(10), grace_minutes=15, max_days=3)
 
 
+def said(result):
+    return tuple(map(str, result.flags))
+
+
 def marked(marks, result=None, **settings):
     return apply_policy(a_sheet(**settings), ONE, result or a_result(), marks, None, steps=STEPS)
 
@@ -52,7 +56,7 @@ def test_tutors_mark_and_override():
 def test_a_mark_made_on_other_grounds_is_kept_and_flagged(seen, flag):
     result = marked({"q": a_mark(1, **seen)})
     assert result.points == 2
-    assert [flag in text and text.endswith(": q") for text in result.flags] == [True]
+    assert [flag in text and text.endswith(": q") for text in said(result)] == [True]
     assert result.steps["q"].tutor.stale == (flag == "stale")
 
 
@@ -60,7 +64,7 @@ def test_a_mark_made_on_other_grounds_is_kept_and_flagged(seen, flag):
 def test_a_mark_above_the_maximum_awaits_a_tutor_again(step):
     result = marked({step: a_mark(4)})
     assert (result.points, result.steps[step].verdict, result.steps[step].points) == (1, "manual", None)
-    assert result.flags == (f"tutor's mark above the maximum, not used: {step}",)
+    assert said(result) == (f"tutor's mark above the maximum, not used: {step}",)
 
 
 def test_drop_and_give_come_before_a_tutor():
@@ -83,7 +87,7 @@ def test_tutors_can_grade_an_unreadable_hand_in():
     unreadable = a_result(status="unreadable", steps={}, cause=note("intake.pdf"))
     marks = {"p": a_mark(1), "q": a_mark(1)}
     begun = marked(marks, unreadable)
-    assert (begun.status, begun.points, begun.flags) == ("unreadable", None, ("tutor's mark not used: p, q",))
+    assert (begun.status, begun.points, said(begun)) == ("unreadable", None, ("tutor's mark not used: p, q",))
     marks["why"] = a_mark(2)
     done = marked(marks, unreadable)
     assert (done.status, done.points, done.cause, done.flags) == ("graded", 4, None, ())
@@ -140,7 +144,7 @@ def test_the_penalty_ends_at_everything_and_needs_a_policy():
     time = DEADLINE + timedelta(days=30)
     assert handed_in(time, late=LatePolicy(Fraction(10), 0, None)).points == 0
     result = handed_in(time, late=None)
-    assert (result.points, result.flags) == (3, ("late: 30 days",))
+    assert (result.points, said(result)) == (3, ("late: 30 days",))
 
 
 def test_days_are_counted_in_real_time_when_the_clocks_change():
@@ -167,16 +171,16 @@ def test_excused_is_personal_and_not_penalised(name, excused):
 def test_an_unknown_time_is_never_penalised():
     result = handed_in(None, marked_late=True)
     assert (result.points, result.late.days, result.submitted_at) == (3, None, None)
-    assert result.flags == ("late in the LMS, time unknown",)
+    assert said(result) == ("late in the LMS, time unknown",)
 
 
 def test_a_recorded_time_counts_and_says_what_it_replaces():
     recorded = DEADLINE + timedelta(hours=1)
     result = handed_in(None, marked_late=True, recorded=recorded)
-    assert (result.points, result.time_source, result.flags) == (2.7, "records", ("late: 1 day",))
+    assert (result.points, result.time_source, said(result)) == (2.7, "records", ("late: 1 day",))
     result = handed_in(recorded, recorded=DEADLINE)
     assert result.points == 3
-    assert result.flags == ("recorded time replaces moodle's 2026-05-04T13:00:00+02:00",)
+    assert said(result) == ("recorded time replaces moodle's 2026-05-04T13:00:00+02:00",)
 
 
 def test_the_instructor_hears_of_all_that_is_unsettled(tmp_path):
