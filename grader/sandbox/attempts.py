@@ -1,24 +1,32 @@
 """Runs a submission again and again, each time without what stopped it, until it gets through."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from grader.sandbox.protocol import Job, Outcome
+from grader.sandbox.objects.given import encoded_call
+from grader.sandbox.protocol import Encounter, Job, Outcome, SandboxError
 from grader.sandbox.replies import BadReplyError, Reader, Report
 from grader.sandbox.watchdog import Halt, Watchdog
 from grader.sandbox.worker import wire
-from grader.sandbox.worker.values import Encoder
 
+FULL_DISK = "the disk that holds {} has too little room. Free some, or set TMPDIR to a folder on another disk"
 MAX_HALTS = 60
 """Crashes take no time, so they are counted."""
 _REPEATS_FACTOR = 3
 """All runs together may take this many times the budget, as each repeats the cells that work."""
 _LAST_ATTEMPTS = 3
+_UNGUARDED_COLAB = r"(?m)^(from|import) google\.colab"
+_PASSING = ("killed", "full")
+"""Someone else may have used up the memory or the disk for a moment, so these are tried again."""
 
-Launcher: TypeAlias = Callable[[Job], AbstractContextManager[tuple[Watchdog, dict[str, Any]]]]
-"""Starts a process for a job; also gives what that process must know of its surroundings."""
+Launcher: TypeAlias = Callable[[Job, bool], AbstractContextManager[tuple[Watchdog, dict[str, Any]]]]
+"""Starts a process for a job, perhaps with IPython; also gives what it must know of its surroundings."""
 
 
 @dataclass(frozen=True)
@@ -27,37 +35,22 @@ class Order:
     never_run: tuple[int, ...] = ()
 
 
-def encoded_call(
-    function: str, args: Sequence[Any], kwargs: Mapping[str, Any] | None = None
-) -> tuple[Any, ...]:
-    encode = Encoder().encode
-    arguments = ["tuple", *map(encode, args)], encode(dict(kwargs)) if kwargs else None
-    if opaque := _first_opaque(["tuple", *arguments]):
-        reason = "is too large" if opaque[2] == "too_large" else "is no plain value"
-        raise TypeError(f"an argument for {function} cannot be sent to student code: {opaque[1]} {reason}")
-    return function, *arguments
-
-
-def _first_opaque(encoded: list[Any]) -> list[Any] | None:
-    if encoded[0] == "opaque":
-        return encoded
-    for item in encoded:
-        if type(item) is list and (found := _first_opaque(item)):
-            return found
-    return None
-
-
 class Attempts:
     """What has been learnt about one submission; it holds for every order of its cells."""
 
-    def __init__(self, job: Job, launch: Launcher, reader: Reader) -> None:
-        self.job, self.launch, self.reader = job, launch, reader
+    def __init__(self, job: Job, launch: Launcher, reader: Reader, stay: bool) -> None:
+        """With `stay`, the last process goes on to answer requests."""
+        self.job, self.reader, self._launch, self._stay = job, reader, launch, stay
+        self._process = ExitStack()
+        self._loaded: dict[Order, Watchdog] = {}
+        self._needs_ipython = False
+        self._obstacles: dict[wire.Position, tuple[str, str] | None] = {}
         self._calls = [encoded_call(call.function, call.args) for call in job.calls]
         self._skips: dict[wire.Position, str] = {}
         self._stop: wire.Position | None = None
         self._suspects: dict[wire.Position, wire.Position] = {}
         """By the place of a halt, the statement whose thread was running then."""
-        self._killed: set[wire.Position] = set()
+        self._tried_again: set[wire.Position] = set()
         self._halts = self._halts_over_budget = 0
         self._wasted = self._total = 0.0
 
@@ -65,7 +58,17 @@ class Attempts:
     def over_budget(self) -> bool:
         return self._halts_over_budget > 0
 
-    def request(self, order: Order) -> dict[str, Any]:
+    def close(self) -> None:
+        self._loaded.clear()
+        self._process.close()
+
+    def loaded(self, order: Order) -> Watchdog | None:
+        """A process that has run the cells in this order."""
+        if order not in self._loaded:
+            self.run(order)
+        return self._loaded.get(order)
+
+    def _request(self, order: Order, moved: Sequence[int]) -> dict[str, Any]:
         job = self.job
         return {
             "kind": job.program.kind,
@@ -81,51 +84,70 @@ class Attempts:
             "cell_seconds": job.limits.cell_seconds,
             "process_seconds": 2 * (job.limits.budget + job.limits.cell_seconds) + 60,
             "memory_mb": job.limits.memory_mb,
-            "disk_mb": job.limits.disk_mb,
-            "moved": (),
-            "stay": False,
+            "processes": job.limits.processes,
+            "obstacles": self._obstacles,
+            "from_colab": job.program.from_colab
+            or any(re.search(_UNGUARDED_COLAB, c.source) for c in job.program.cells if "colab" in c.source),
+            "moved": moved,
+            "stay": self._stay,
         }
 
     def run(self, order: Order, moved: Sequence[int] = ()) -> Report:
         """The report says whether it matters where the `moved` cells are run."""
         while True:
-            result = self._attempt({**self.request(order), "moved": moved})
+            result = self._attempt(order, moved)
             if isinstance(result, Report):
                 return result
             if not self._learn(result):
                 return self._all_lost(result)
 
-    def _attempt(self, request: dict[str, Any]) -> Report | Halt:
-        job = self.job
-        with self.launch(job) as (watchdog, surroundings):
-            reply = watchdog.ask(
-                {**request, **surroundings}, job.limits.budget * (1.5 if self.over_budget else 1)
-            )
-            self._total += watchdog.seconds
-            if isinstance(reply, Halt):
-                return reply
+    def require_room(self, halt: Halt) -> None:
+        """The student's process says that the disk was full, but only the grader's own look counts."""
+        promised = (self.job.limits.disk_mb << 20) * (os.cpu_count() or 1)
+        if halt.limit == "full" and shutil.disk_usage(tempfile.gettempdir()).free < promised:
+            raise SandboxError(FULL_DISK.format(tempfile.gettempdir()))
+
+    def _attempt(self, order: Order, moved: Sequence[int]) -> Report | Halt:
+        self.close()
+        watchdog, surroundings = self._process.enter_context(self._launch(self.job, self._needs_ipython))
+        allowance = self.job.limits.budget * (1.5 if self.over_budget else 1)
+        reply = watchdog.ask({**self._request(order, moved), **surroundings}, allowance)
+        self._total += watchdog.seconds
+        if not isinstance(reply, Halt):
             try:
-                return self.reader.report(reply, job.names, len(job.calls), len(job.program.cells))
+                report = self.reader.report(reply)
+                self._loaded[order] = watchdog
+                return report
             except BadReplyError:
-                return watchdog.halt("crash")
+                reply = watchdog.halt("crash")
+        self.close()
+        return reply
 
     def _learn(self, halt: Halt) -> bool:
         """False if no further attempt would get any further."""
         position, limits = halt.position, self.job.limits
-        if halt.limit == "killed" and position not in self._killed:
-            self._killed.add(position)  # Perhaps the machine ran short of memory through someone else.
+        if halt.limit == "ipython" and not self._needs_ipython:
+            self._needs_ipython = True
             return True
+        if (
+            halt.limit in _PASSING
+            and position not in self._tried_again
+            and len(self._tried_again) < MAX_HALTS
+        ):
+            self._tried_again.add(position)
+            return True
+        self.require_room(halt)
         if position in self._skips or not self._is_possible(position):
             return False
         self._halts += 1
         self._wasted += limits.cell_seconds if halt.limit in ("time", "sleep") else 0
-        limit = "memory" if halt.limit == "killed" else halt.limit
+        self._obstacles[position] = halt.obstacle
         used_up = self._wasted > limits.budget or self._total > _REPEATS_FACTOR * limits.budget
-        if limit == "budget" or used_up or self._halts > MAX_HALTS:
+        if halt.limit == "budget" or used_up or self._halts > MAX_HALTS:
             self._halts_over_budget += 1
             self._stop_at(position)
             return self._halts_over_budget <= _LAST_ATTEMPTS
-        self._skip(self._culprit(halt), limit)
+        self._skip(self._culprit(halt), halt.limit)
         return True
 
     def _is_possible(self, position: wire.Position) -> bool:
@@ -151,6 +173,7 @@ class Attempts:
             for later, call in enumerate(self.job.calls[index:], index):
                 if (call.function, call.group) == (halted.function, halted.group):
                     self._skips[wire.CALL, later, 0] = limit
+                    self._obstacles[wire.CALL, later, 0] = self._obstacles.get(position)
 
     def _stop_at(self, position: wire.Position) -> None:
         """Nothing after this is tried in its phase; what came before still counts."""
@@ -164,9 +187,11 @@ class Attempts:
                 self._skips.setdefault((wire.CALL, later, 0), "budget")
 
     def _all_lost(self, halt: Halt) -> Report:
-        error = self.reader.limit("crash" if halt.limit == "killed" else halt.limit)
-        failures = dict.fromkeys(self.job.names, error)
-        return Report(Outcome({}, failures, (error,) * len(self.job.calls), errors=(error,)))
+        job = self.job
+        error = self.reader.error({"limit": halt.limit, "obstacle": halt.obstacle and list(halt.obstacle)})
+        met = (Encounter(error.obstacle, None, job.names),) if error.obstacle else ()
+        failures = dict.fromkeys(job.names, error)
+        return Report(Outcome({}, failures, (error,) * len(job.calls), errors=(error,), encounters=met))
 
 
 def _unix_lines(source: str) -> str:

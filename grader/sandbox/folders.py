@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 
 _ENTRY_BYTES = 4096
+_LEAST_ROOM = 2**20
 
 
 def size(folder: str, limit: int) -> int:
@@ -24,6 +25,10 @@ def size(folder: str, limit: int) -> int:
         except OSError:
             return limit + 1  # Unreadable or too deep to look into, so it could hold anything.
     return total
+
+
+def is_full(folder: str) -> bool:
+    return hasattr(os, "statvfs") and (disk := os.statvfs(folder)).f_bavail * disk.f_frsize < _LEAST_ROOM
 
 
 def empty(folder: str) -> None:

@@ -2,11 +2,13 @@
 
 import os
 import select
+import signal
 import socket
 import struct
 import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from grader.sandbox import protections
@@ -19,16 +21,18 @@ _SEND_SECONDS = 120
 
 
 class Template:
-    def __init__(self, surroundings: Surroundings, packages: Sequence[str]) -> None:
+    def __init__(self, surroundings: Surroundings, packages: Sequence[str], processes: bool) -> None:
         self.forks = 0
         """How many are alive."""
         libraries = list(filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(":")))
         paths = {
             "hidden": surroundings.unreadable(),
             "libraries": libraries,
-            "shared": [str(surroundings.shared)],
+            "shared": [
+                str(path) for path in chain([surroundings.shared], *surroundings.package_data.values())
+            ],
         }
-        confinement = (paths, *protections.kernel(), bool(packages))
+        confinement = (paths, *protections.kernel(), bool(packages), processes)
         self._control, theirs = socket.socketpair()
         with theirs:
             # In a session of its own, it outlives a kill of the grader's group and can clear up.
@@ -117,16 +121,20 @@ class Fork:
         if not self._arrivals.poll(seconds * 1000):
             return None
         try:
-            return os.read(self._channel.fileno(), 65536)
+            return os.read(self._channel.fileno(), 2**18)
         except ConnectionError:
             return b""
 
-    def progress(self) -> bytes:
-        return os.pread(self._progress, wire.PROGRESS.size, 0)
+    def progress(self, size: int) -> bytes:
+        return os.pread(self._progress, size, 0)
 
     def end(self) -> int:
         try:
             return self._template.end(self.pid)
+        except SandboxError:
+            with suppress(ProcessLookupError):  # The fork has died with its template, but not its children.
+                os.killpg(self.pid, signal.SIGKILL)
+            raise
         finally:
             self._channel.close()
             os.close(self._progress)

@@ -55,9 +55,9 @@ class Fresh:
         except Empty:
             return None
 
-    def progress(self) -> bytes:
+    def progress(self, size: int) -> bytes:
         with suppress(OSError), self._progress.open("rb") as file:
-            return file.read(wire.PROGRESS.size)
+            return file.read(size)
         return b""
 
     def end(self) -> int:

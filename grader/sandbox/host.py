@@ -1,14 +1,16 @@
 """The trusted side's door to student code."""
 
+import errno
 import os
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
-from grader.sandbox import folders, packages, protections
-from grader.sandbox.attempts import Attempts
+from grader.sandbox import package_data, packages, protections
+from grader.sandbox.attempts import FULL_DISK, Attempts
 from grader.sandbox.forked import Template
 from grader.sandbox.launch import Process, Surroundings
 from grader.sandbox.ordering import best_run
@@ -37,13 +39,12 @@ class Sandbox:
 
         `unconfined` only allows running where a protection is lacking; it turns none off.
         """
-        self._urls = dict(urls or {})
         self.protections = protections.require(unconfined)
         self._hidden = [path.resolve() for path in hidden]
-        self._data = dict(data or {})
+        self._data, self._urls = dict(data or {}), dict(urls or {})
         self._import_path = packages.import_path(self._hidden)
         self._is_missing = cache(partial(packages.is_missing, path=self._import_path))
-        self._templates: dict[tuple[str, ...], Template] = {}
+        self._templates: dict[tuple[tuple[str, ...], bool], Template] = {}
         self._owner = os.getpid()
 
     def __enter__(self) -> Self:
@@ -53,10 +54,16 @@ class Sandbox:
         self.close()
 
     def run(self, job: Job) -> Outcome:
-        return best_run(self._attempts(job)).outcome
+        with closing(self._attempts(job, stay=False)) as attempts:
+            return best_run(attempts).outcome
 
     def open(self, job: Job) -> Session:
-        return Session(self._attempts(job))
+        attempts = self._attempts(job, stay=True)
+        try:
+            return Session(attempts)
+        except BaseException:
+            attempts.close()
+            raise
 
     def close(self) -> None:
         if os.getpid() != self._owner:
@@ -68,44 +75,43 @@ class Sandbox:
 
     @cached_property
     def _scratch(self) -> Scratch:
-        return Scratch(self._data, link_data=self.protections["files"])
+        return Scratch(self._data, self._urls, link_data=self.protections["files"])
 
     def _surroundings(self) -> Surroundings:
-        return Surroundings(self._scratch.root, self._scratch.shared, self._import_path, self._hidden)
+        root, shared, hidden = self._scratch.root, self._scratch.shared, self._hidden
+        return Surroundings(root, shared, self._import_path, hidden, package_data.folders(hidden))
 
-    def _attempts(self, job: Job) -> Attempts:
-        return Attempts(job, self._launch, Reader(job.limits, self._is_missing))
+    def _attempts(self, job: Job, stay: bool) -> Attempts:
+        return Attempts(job, self._launch, Reader(job, self._is_missing), stay)
 
-    def _template(self, preloaded: tuple[str, ...]) -> Template:
-        template = self._templates.pop(preloaded, None)
+    def _template(self, key: tuple[tuple[str, ...], bool]) -> Template:
+        template = self._templates.pop(key, None)
         if template and not template.is_alive():
             template.close()
             template = None
-        idle = [key for key, other in self._templates.items() if not other.forks]
+        idle = [other for other, its in self._templates.items() if not its.forks]
         if not template and len(self._templates) >= MAX_TEMPLATES and idle:
             self._templates.pop(idle[0]).close()
-        self._templates[preloaded] = template or Template(self._surroundings(), preloaded)
-        return self._templates[preloaded]
+        self._templates[key] = template or Template(self._surroundings(), *key)
+        return self._templates[key]
 
-    def _process(self, preloaded: tuple[str, ...], folder: Path) -> Process:
+    def _process(self, preloaded: tuple[str, ...], processes: bool, folder: Path) -> Process:
         if protections.can_fork():
-            return self._template(preloaded).fork(folder)
+            return self._template((preloaded, processes)).fork(folder)
         from grader.sandbox.fresh import Fresh
 
         return Fresh(self._surroundings(), preloaded, folder)
 
     @contextmanager
-    def _launch(self, job: Job) -> Iterator[tuple[Watchdog, dict[str, Any]]]:
+    def _launch(self, job: Job, ipython: bool) -> Iterator[tuple[Watchdog, dict[str, Any]]]:
         with _as_our_fault():
             scratch = self._scratch
             folder = scratch.take()
             try:
-                surroundings = {
-                    **scratch.fill(folder, job.program),
-                    "filtered": self.protections["processes"],
-                }
-                surroundings["disk_bytes"] = folders.size(str(folder), 2**40) + (job.limits.disk_mb << 20)
-                process = self._process(packages.to_preload(job.program), folder)
+                surroundings = scratch.fill(folder, job.program, job.limits)
+                surroundings["filtered"] = self.protections["processes"]
+                preloaded = packages.to_preload(job.program, ipython)
+                process = self._process(preloaded, bool(job.limits.processes), folder)
                 watchdog = Watchdog(process, folder, job.limits, surroundings["disk_bytes"])
                 try:
                     yield watchdog, surroundings
@@ -120,4 +126,6 @@ def _as_our_fault() -> Iterator[None]:
     try:
         yield
     except OSError as fault:
+        if fault.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise SandboxError(FULL_DISK.format(tempfile.gettempdir())) from fault
         raise SandboxError(f"the sandbox could not be set up: {fault}") from fault

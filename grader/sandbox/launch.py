@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -28,7 +28,7 @@ class Process(Protocol):
     def receive(self, seconds: float) -> bytes | None:
         """What has arrived: None if nothing did in time, no bytes at the end."""
 
-    def progress(self) -> bytes: ...
+    def progress(self, size: int) -> bytes: ...
 
     def end(self) -> int:
         """Kill it if it lives. Returns its exit code, which is negative for a signal."""
@@ -40,6 +40,7 @@ class Surroundings:
     shared: Path
     import_path: Sequence[str]
     hidden: Sequence[Path]
+    package_data: Mapping[str, Sequence[Path]]
 
     def command(self, module: str) -> list[str]:
         return [sys.executable, "-S", "-P", "-c", _BOOT.format(module), str(_PACKAGE_PARENT)]
@@ -56,13 +57,16 @@ class Surroundings:
             **{f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD},
             "USERPROFILE" if os.name == "nt" else "HOME": str(self.shared),
             "USER": "student",
-            "PATH": os.defpath,
+            **{name: os.pathsep.join(map(str, paths)) for name, paths in self.package_data.items()},
+            **({"HF_HUB_OFFLINE": "1"} if "HF_HUB_CACHE" in self.package_data else {}),
+            "PATH": os.pathsep.join((str(Path(sys.executable).parent), "/usr/local/bin", os.defpath)),
             "LANG": "C.UTF-8",
             "TZ": "UTC",
             "PYTHONUTF8": "1",
             "PYTHONHASHSEED": "0",
             "MPLBACKEND": "Agg",
-            "JOBLIB_MULTIPROCESSING": "0",
+            "JOBLIB_MULTIPROCESSING": "0",  # It then does the same work in this process.
+            "LOKY_MAX_CPU_COUNT": "1",
             "MALLOC_ARENA_MAX": "1",  # Otherwise each thread reserves 64 MB of the memory limit.
         }
 

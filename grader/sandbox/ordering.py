@@ -1,6 +1,7 @@
 """In which order the cells of a notebook are run: top to bottom, as the student ran them, or as they need."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from grader.core.code_errors import CodeError
 from grader.core.notes import note
@@ -9,8 +10,7 @@ from grader.sandbox.protocol import Outcome, Program
 from grader.sandbox.replies import Report
 
 
-@dataclass(frozen=True)
-class Run:
+class OrderedRun(NamedTuple):
     order: Order
     outcome: Outcome
 
@@ -27,7 +27,7 @@ def as_executed(program: Program) -> Order | None:
     return Order((*executed, *never_run), never_run)
 
 
-def best_run(attempts: Attempts) -> Run:
+def best_run(attempts: Attempts) -> OrderedRun:
     program = attempts.job.program
     downwards, executed = Order(tuple(range(len(program.cells)))), as_executed(program)
     report = attempts.run(downwards, _moved(executed) if executed else ())
@@ -45,7 +45,7 @@ def best_run(attempts: Attempts) -> Run:
     second = _noted(second, "sandbox.order_executed")
     runs = [second, first] if is_credible else [first, second]
     best, other = sorted(runs, key=lambda run: _gaps(attempts, run.outcome))
-    return Run(best.order, replace(best.outcome, alternative=other.outcome))
+    return OrderedRun(best.order, replace(best.outcome, alternative=other.outcome))
 
 
 def _moved(executed: Order) -> tuple[int, ...]:
@@ -53,9 +53,9 @@ def _moved(executed: Order) -> tuple[int, ...]:
     return executed.never_run if ran == sorted(ran) else executed.cells
 
 
-def _repaired(attempts: Attempts, order: Order, report: Report) -> Run:
+def _repaired(attempts: Attempts, order: Order, report: Report) -> OrderedRun:
     """If a cell needs a name that a later one defines, try them the other way round."""
-    run = Run(order, report.outcome)
+    run = OrderedRun(order, report.outcome)
     if (
         report.working_order in (None, order.cells)
         or attempts.over_budget
@@ -65,12 +65,12 @@ def _repaired(attempts: Attempts, order: Order, report: Report) -> Run:
     working = Order(report.working_order or (), order.never_run)
     outcome = attempts.run(working).outcome
     if _gaps(attempts, outcome) < _gaps(attempts, run.outcome):
-        return _noted(Run(working, outcome), "sandbox.order_needed")
+        return _noted(OrderedRun(working, outcome), "sandbox.order_needed")
     return run
 
 
-def _noted(run: Run, key: str) -> Run:
-    return Run(run.order, replace(run.outcome, notes=(*run.outcome.notes, note(key))))
+def _noted(run: OrderedRun, key: str) -> OrderedRun:
+    return OrderedRun(run.order, replace(run.outcome, notes=(*run.outcome.notes, note(key))))
 
 
 def _has_errors(outcome: Outcome) -> bool:

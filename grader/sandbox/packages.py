@@ -9,7 +9,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 from grader.sandbox.protocol import Program
-from grader.sandbox.worker.warming import PACKAGES, STANDARD
+from grader.sandbox.worker.preloading import PACKAGES, STANDARD
 
 _NEEDS = {
     "pandas": ("numpy",),
@@ -18,10 +18,15 @@ _NEEDS = {
     "torch": ("numpy",),
     "nltk": ("numpy",),
     "sklearn": ("numpy", "scipy"),
+    "ipywidgets": ("IPython",),
     "seaborn": ("numpy", "pandas", "matplotlib"),
 }
 _IMPORT = re.compile(r"(?m)(?:^[ \t]*|[;:][ \t]*)(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))")
 _PLOTS = re.compile(r"\.(?:plot|hist|boxplot)\b|\bplot_tree\b|Display\b")
+_IPYTHON_SYNTAX = re.compile(r"(?m)^[ \t]*[%!]")
+_IPYTHON_NAMES = re.compile(
+    r"(?<![\w.])(?:get_ipython|display\(|(?:In|Out)[\[.)]|(?:_i*\d+|_ii?i?|_[iod]h|___?)\b)"
+)
 _METADATA = (".dist-info", ".egg-info")
 
 
@@ -65,7 +70,7 @@ def is_missing(module: str, path: Sequence[str]) -> bool:
     return "." in module or PathFinder.find_spec(module, list(path)) is None
 
 
-def to_preload(program: Program) -> tuple[str, ...]:
+def to_preload(program: Program, ipython: bool) -> tuple[str, ...]:
     """Depends on this submission alone, so that no result depends on who was graded before."""
     sources = [cell.source for cell in program.cells]
     sources += [
@@ -82,6 +87,8 @@ def to_preload(program: Program) -> tuple[str, ...]:
         for part in (module or modules).split(",")
         if part.strip()
     }
+    if ipython or _IPYTHON_SYNTAX.search(text) or _IPYTHON_NAMES.search(text):
+        imported.add("IPython")
     if "pylab" in text or (imported & {"pandas", "sklearn", "sympy"} and _PLOTS.search(text)):
         imported.add("matplotlib")
     wanted = {

@@ -45,17 +45,18 @@ class _Probe:
 
 
 def _probes(file: Path, port: int) -> list[_Probe]:
+    """They go past the stand-ins, to the kernel."""
     path, ours, pid = repr(str(file)), repr(__file__), os.getpid()
     connect = f"__import__('socket').socket().connect(('127.0.0.1', {port}))"
-    start = "__import__('subprocess').run([sys.executable, '-c', ''])"
+    start = "os.execv(sys.executable, ['python', '-c', ''])"
     fill = "[__import__('pathlib').Path(f'f{i}').write_bytes(bytes(2**20)) for i in range(50)]"
     # On Windows, signal 0 is Ctrl-C.
     signal = "None" if os.name == "nt" else f"os.kill({pid}, 0)"
     return [
-        _Probe("files", "cannot read your files", f"open({path}).read()", _REFUSED),
-        _Probe("files", "cannot write outside its folder", f"open({path}, 'a').close()", _REFUSED),
+        _Probe("files", "cannot read your files", f"io.FileIO({path}).read()", _REFUSED),
+        _Probe("files", "cannot write outside its folder", f"io.FileIO({path}, 'a').close()", _REFUSED),
         _Probe("files", "cannot change a file's permissions", f"os.chmod({path}, 0o600)", _REFUSED),
-        _Probe("files", "cannot read the grader's own code", f"open({ours}, 'rb').read()", _REFUSED),
+        _Probe("files", "cannot read the grader's own code", f"io.FileIO({ours}).read()", _REFUSED),
         _Probe("environment", "sees none of your variables", f"os.environ[{_VARIABLE!r}]", "KeyError"),
         _Probe("network", "cannot open a connection", connect, _REFUSED),
         _Probe("processes", "cannot start a program", start, _REFUSED),
@@ -67,7 +68,7 @@ def _probes(file: Path, port: int) -> list[_Probe]:
 
 
 def _run(sandbox: Sandbox, expressions: Mapping[str, str], limits: Limits) -> Outcome:
-    sources = ["import importlib, os, sys", *(f"{name} = {code}" for name, code in expressions.items())]
+    sources = ["import importlib, io, os, sys", *(f"{name} = {code}" for name, code in expressions.items())]
     cells = tuple(Cell(source, number) for number, source in enumerate(sources, 1))
     return sandbox.run(Job(Program("notebook", "doctor.ipynb", cells), tuple(expressions), (), 0, limits))
 

@@ -94,7 +94,6 @@ class Outcome:
     """Every error of the run, whether or not it cost a step."""
     defined: tuple[str, ...] = ()
     """The student's top-level names, for hints."""
-    missing_packages: tuple[str, ...] = ()
     encounters: tuple[Encounter, ...] = ()
     forbidden: Mapping[str, str] = field(default_factory=dict)
     """By name, the forbidden module or function that it depends on."""

@@ -1,16 +1,16 @@
 """Reading what the student's process says. Nothing in it is trusted, and all it can give is values."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from fractions import Fraction
-from typing import Any, TypeVar
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar, get_args
 
-from grader.core.code_errors import CodeError
-from grader.core.given import Frame, Given, Opaque
-from grader.core.notes import Note, note
-from grader.sandbox.protocol import Limits, Outcome
-from grader.sandbox.watchdog import MAX_THREADS, SLEEP_FACTOR
-from grader.sandbox.worker import values
+from grader.core.code_errors import CodeError, Obstacle, ObstacleKind
+from grader.core.codec import CodecError
+from grader.core.given import Given
+from grader.core.notes import Note
+from grader.sandbox.objects.given import PlainDecoder
+from grader.sandbox.protocol import Encounter, Job, Outcome
+from grader.sandbox.watchdog import MAX_THREADS, SLEEP_FACTOR, UNEXPLAINED
 
 T = TypeVar("T")
 
@@ -22,14 +22,32 @@ LIMITS = {
     "memory": ("MemoryError", "more than {memory} MB of memory"),
     "threads": ("MemoryError", "more than {threads} threads"),
     "disk": ("DiskLimit", "more than {disk} MB of files, or too many open files"),
+    "processes": ("ProcessLimit", "more than {processes} processes at a time"),
     "crash": ("Crash", "the Python process ended"),
+    "killed": ("Crash", "the Python process was ended from outside"),
+    "full": ("DiskLimit", "the disk was full"),
+    "broken": ("Crash", "the Python process could not go on"),
+    "ipython": ("Crash", "IPython could not be started"),
 }
 EXPLANATIONS = frozenset({
-    "python2", "newer_python", "exit", "input", "shell", "network", "process", "files", "refused",
-    "missing_file", "missing_package", "missing_helper", "colab", "grader", "worked_at_home",
+    "python2", "newer_python", "exit", "files", "refused", "missing_helper", "grader", "worked_at_home",
     "other_version", "percent_sign", "decimal_comma", "caret",
 })  # fmt: skip
+OBSTACLES: dict[ObstacleKind, str] = {
+    "network": "network",
+    "process": "process",
+    "command": "command",
+    "package": "missing_package",
+    "extension": "extension",
+    "package_data": "package_data",
+    "path": "missing_file",
+    "version": "other_version",
+    "input": "input",
+    "unexplained": "unexplained",
+}
+"""The explanation of each."""
 
+_LISTED_AROUND = 12
 _MAX_TEXT = 8000
 _MAX_LISTED = 2000
 
@@ -61,134 +79,105 @@ def _number(value: object) -> int | None:
     return value if type(value) is int and 0 < value < 10**7 else None
 
 
-class Decoder:
-    """Holds the values of one reply to the limits that an honest process keeps to."""
-
-    def __init__(self) -> None:
-        self._reply_left = 2 * values.MAX_REPLY_WEIGHT
-        self._left = 0
-
-    def decode(self, encoded: object) -> Given:
-        allowance = self._left = min(2 * values.MAX_WEIGHT, self._reply_left)
-        try:
-            value = self._value(encoded, 0)
-        except (ValueError, TypeError, ZeroDivisionError):
-            raise BadReplyError from None
-        self._reply_left -= allowance - self._left
-        return value
-
-    def _value(self, encoded: Any, depth: int) -> Given:
-        kind = type(encoded)
-        self._left -= values.ITEM_WEIGHT + (len(encoded) if kind is str else 0)
-        if self._left < 0 or depth > values.MAX_DEPTH + 3:
-            raise BadReplyError
-        if kind is float or kind is bool or encoded is None:
-            return encoded
-        if kind is int:
-            return _integer(encoded)
-        if kind is str:
-            return _text(encoded, values.MAX_WEIGHT)
-        tag, *rest = _expect(list, encoded)
-        return _tagged(tag, [self._value(item, depth + 1) for item in rest])
-
-
-def _integer(number: object) -> int:
-    if (integer := _expect(int, number)).bit_length() > values.MAX_BITS:
-        raise BadReplyError
-    return integer
-
-
-def _tagged(tag: object, items: list[Given]) -> Given:
-    match tag, items:
-        case "list", _:
-            return items
-        case "tuple", _:
-            return tuple(items)
-        case "set", _:
-            return Opaque("set") if (keys := _keys(items)) is None else frozenset(keys)
-        case "dict", _:
-            keys = _keys(items[::2])
-            return Opaque("dict") if keys is None else dict(zip(keys, items[1::2], strict=True))
-        case "fraction", [numerator, denominator]:
-            return Fraction(_integer(numerator), _integer(denominator))
-        case "int", [str(digits)]:
-            return _integer(int(digits, 16))
-        case "...", []:
-            return ...
-        case "opaque", [str(name), "object" | "function" | "too_large" as reason]:
-            return Opaque(name[:80], reason)
-        case "frame", [tuple(rows), tuple(columns), tuple(cells)]:
-            if len(cells) == len(rows) and all(len(_expect(tuple, row)) == len(columns) for row in cells):
-                return (
-                    Opaque("DataFrame") if _keys([*rows, *columns]) is None else Frame(rows, columns, cells)
-                )
-    raise BadReplyError
-
-
-def _keys(items: list[Given]) -> list[Given] | None:
-    """None if they cannot be keys, or were chosen to collide and so to take for ever."""
-    try:
-        hashes = {hash(item) for item in items}
-    except TypeError:
-        return None
-    return items if len(items) < 200 or 4 * len(hashes) > len(items) else None
-
-
 class Reader:
-    def __init__(self, limits: Limits, is_missing: Callable[[str], bool]) -> None:
-        self._limits, self._is_missing = limits, is_missing
+    def __init__(self, job: Job, is_missing: Callable[[str], bool]) -> None:
+        self._job, self._is_missing = job, is_missing
 
-    def report(self, reply: dict[str, Any], names: Sequence[str], calls: int, cells: int) -> Report:
-        decoder = Decoder()
+    def report(self, reply: dict[str, Any]) -> Report:
+        decoder, names = PlainDecoder(), self._job.names
         given, failed = _expect(dict, reply.get("values")), _expect(dict, reply.get("failures"))
-        if len(results := _expect(list, reply.get("returns"))) != calls:
+        if len(results := _expect(list, reply.get("returns"))) != len(self._job.calls):
             raise BadReplyError
-        returns = tuple(self._result(result, decoder) for result in results)
-        failures = {name: self.error(failed[name]) for name in names if name in failed}
-        errors = tuple(self.error(error) for error in _listed(reply, "errors"))
-        everything = (*errors, *failures.values(), *(r for r in returns if isinstance(r, CodeError)))
-        commands = [_text(command, 200) for command in _listed(reply, "commands")[:5]]
-        outcome = Outcome(
-            values={name: decoder.decode(given[name]) for name in names if name in given},
-            failures=failures,
-            returns=returns,
-            errors=errors,
-            defined=tuple(_text(name, 200) for name in _listed(reply, "defined")),
-            missing_packages=tuple(sorted({e.missing_package for e in everything if e.missing_package})[:50]),
-            notes=(note("sandbox.commands", commands="; ".join(commands)),) if commands else (),
-        )
+        try:
+            outcome = Outcome(
+                values={name: decoder.decode(given[name]) for name in names if name in given},
+                failures={name: self.error(failed[name]) for name in names if name in failed},
+                returns=tuple(self._result(result, decoder) for result in results),
+                errors=self._causes_first(_listed(reply, "errors")),
+                defined=tuple(_text(name, 200) for name in _listed(reply, "defined")),
+                encounters=self.encounters(reply),
+            )
+        except CodecError:
+            raise BadReplyError from None
         order = tuple(_expect(int, index) for index in _expect(list, reply.get("working_order") or []))
-        is_permutation = sorted(order) == list(range(cells))
+        is_permutation = sorted(order) == list(range(len(self._job.program.cells)))
         return Report(outcome, reply.get("order_matters") is True, order if is_permutation else None)
 
-    def _result(self, result: object, decoder: Decoder) -> Given | CodeError:
+    def encounters(self, reply: dict[str, Any]) -> tuple[Encounter, ...]:
+        found = []
+        for entry in _listed(reply, "encounters"):
+            if len(_expect(list, entry)) != 4:
+                raise BadReplyError
+            if obstacle := self._obstacle(entry[:2]):
+                names = tuple(name for name in self._job.names if name in _expect(list, entry[3]))
+                found.append(Encounter(obstacle, _number(entry[2]), names))
+        return tuple(found)
+
+    def _obstacle(self, encoded: Any) -> Obstacle | None:
+        match encoded:
+            case [kind, str(subject)] if kind in get_args(ObstacleKind):
+                is_real = kind != "package" or self._is_missing(subject)
+                return Obstacle(kind, _text(subject, 500)) if is_real else None
+        return None
+
+    def _result(self, result: object, decoder: PlainDecoder) -> Given | CodeError:
         return decoder.decode(result[0]) if type(result) is list and len(result) == 1 else self.error(result)
+
+    def _causes_first(self, faults: list[Any]) -> tuple[CodeError, ...]:
+        causes: dict[int, CodeError] = {}
+        for index, fault in enumerate(faults):
+            error, after = self.error(fault), fault.get("after")
+            if type(after) is int and after in causes:
+                causes[after] = replace(causes[after], followed=(*causes[after].followed, error))
+            else:
+                causes[index] = error
+        return tuple(causes.values())
 
     def error(self, encoded: object) -> CodeError:
         fault = _expect(dict, encoded)
-        cell, line, source = (
+        cell, line, obstacle = (
             _number(fault.get("cell")),
             _number(fault.get("line")),
-            _text(fault.get("source", "")),
+            self._obstacle(fault.get("obstacle")),
         )
         if "limit" in fault:
-            if (limit := _expect(str, fault["limit"])) not in LIMITS:
-                raise BadReplyError
-            return self.limit(limit, cell, line, source)
-        why, package = _text(fault.get("why") or ""), _text(fault.get("missing_package") or "")
-        missing = package if package and self._is_missing(package) else None
-        explanation: Note | None = None
-        if why in EXPLANATIONS and (missing or why != "missing_package"):
-            subject = _text(fault.get("subject", ""), 200)
-            explanation = Note(f"sandbox.{why}", {"name": subject})
-        kind, message = _text(fault.get("type"), 100), _text(fault.get("message"))
-        traceback, base = _text(fault.get("traceback")), _text(fault.get("base") or "", 100)
-        return CodeError(kind, message, cell, line, source, traceback, explanation, missing, base)
+            error = self.limit(_expect(str, fault["limit"]))
+        else:
+            why = _text(fault.get("why") or "")
+            key = why if why in EXPLANATIONS else OBSTACLES[obstacle.kind] if obstacle else None
+            subject = obstacle.subject if obstacle else _text(fault.get("subject", ""), 200)
+            error = CodeError(
+                _text(fault.get("type"), 100),
+                _text(fault.get("message")),
+                traceback=_text(fault.get("traceback")),
+                explanation=Note(f"sandbox.{key}", {"name": subject}) if key else None,
+                base=_text(fault.get("base") or "", 100),
+            )
+        return replace(
+            error,
+            cell=cell,
+            line=line,
+            source=_text(fault.get("source", "")),
+            listing=self._listing(cell, line),
+            obstacle=obstacle,
+            missing_package=obstacle.subject if obstacle and obstacle.kind == "package" else None,
+        )
 
-    def limit(
-        self, limit: str, cell: int | None = None, line: int | None = None, source: str = ""
-    ) -> CodeError:
-        limits = self._limits
+    def _listing(self, number: int | None, line: int | None) -> tuple[tuple[int, str], ...]:
+        program = self._job.program
+        sources = (cell.source for cell in program.cells if cell.number == number or program.kind == "module")
+        lines = next(sources, "").replace("\r\n", "\n").rstrip().split("\n") if line else []
+        numbered = (
+            (at, _text(text, 300))
+            for at, text in enumerate(lines, 1)
+            if abs(at - (line or 0)) <= _LISTED_AROUND
+        )
+        return tuple(numbered)
+
+    def limit(self, limit: str) -> CodeError:
+        if limit not in LIMITS:
+            raise BadReplyError
+        limits = self._job.limits
         figures: dict[str, str | int] = {
             "seconds": f"{limits.cell_seconds:g}",
             "sleep": f"{limits.cell_seconds * SLEEP_FACTOR:g}",
@@ -196,11 +185,12 @@ class Reader:
             "memory": limits.memory_mb,
             "disk": limits.disk_mb,
             "threads": MAX_THREADS,
+            "processes": limits.processes,
         }
         kind, message = LIMITS[limit]
         used = {name: figure for name, figure in figures.items() if f"{{{name}}}" in message}
-        explanation = Note(f"sandbox.limit_{limit}", used)
-        return CodeError(kind, message.format(**used), cell, line, source, explanation=explanation)
+        key = "unexplained" if limit in UNEXPLAINED else f"limit_{limit}"
+        return CodeError(kind, message.format(**used), explanation=Note(f"sandbox.{key}", used))
 
 
 def _listed(reply: dict[str, Any], key: str) -> list[Any]:

@@ -2,31 +2,38 @@
 
 import errno
 import os
-import shutil
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
+from grader.core.text import decode
 from grader.sandbox import folders
-from grader.sandbox.protocol import Program
+from grader.sandbox.protocol import Limits, Program
 
 _COPIED_BYTES = 256 * 1024
-"""Larger data files are linked, not copied for each student."""
+"""A larger data file is linked, and copied only for a student who writes to it."""
+_SAMPLED_BYTES = 2**20
 _BAD_NAME = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ)
 
 
 class Scratch:
     """One temporary folder for a sandbox: read-only data, caches, and a work folder for each live process."""
 
-    def __init__(self, data: Mapping[str, bytes], link_data: bool) -> None:
+    def __init__(self, data: Mapping[str, bytes], urls: Mapping[str, str], link_data: bool) -> None:
         self.root = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
         self.shared = self.root / "shared"
         self.shared.mkdir()
-        self._data = data
+        self._data, self._encodings = data, _encodings(data)
+        self._urls = {url: str(self.shared / "data" / path) for url, path in urls.items()}
         self._linked = {path for path, content in data.items() if link_data and len(content) > _COPIED_BYTES}
-        for path in self._linked:
-            _write(self.shared, f"data/{path}", data[path])
+        try:
+            for path in {*self._linked, *urls.values()}:
+                _write(self.shared, f"data/{path}", data[path])
+        except OSError:
+            self.remove()
+            raise
         self._free: list[Path] = []
         self._made = 0
 
@@ -45,33 +52,41 @@ class Scratch:
             return  # It is not used again.
         self._free.append(folder)
 
-    def fill(self, folder: Path, program: Program) -> dict[str, Any]:
+    def fill(self, scratch: Path, program: Program, limits: Limits) -> dict[str, Any]:
         """Write the hand-in and the course's data. Returns what the student's process must know of them."""
+        (home := scratch / "home").mkdir()
         main = PurePosixPath(program.file)
-        home = main.parent if _is_safe(program.file) else PurePosixPath()
-        if home.parts and not _make(folder / home):
-            home = PurePosixPath()
-        written = [path for path, content in program.files.items() if _write(folder, path, content)]
+        folder = main.parent if _is_safe(program.file) else PurePosixPath()
+        if folder.parts and not _make(home / folder):
+            folder = PurePosixPath()
+        written = [path for path, content in program.files.items() if _write(home, path, content)]
         if program.kind == "module" and program.cells:
-            _write(folder, str(home / main.name), program.cells[0].source.encode(errors="replace"))
-        for path, content in self._data.items():
-            if str(home / path) not in program.files:
-                link = self.shared / "data" / path if path in self._linked else None
-                written += [str(home / path)] if _write(folder, str(home / path), content, link) else []
-        # Of several files with one name, the one nearest to the graded file is meant.
-        others = sorted(
-            map(PurePosixPath, set(written) - {program.file}), key=lambda p: (p.parent != home, p)
-        )
-        helpers = [path for path in others if path.suffix == ".py"]
+            _write(home, str(folder / main.name), program.cells[0].source.encode(errors="replace"))
+        data = {str(folder / path): path for path in self._data if str(folder / path) not in program.files}
+        # Another program would not know to copy a link before it writes.
+        links = {} if limits.processes else {path: self.shared / "data" / path for path in self._linked}
+        written += [at for at, path in data.items() if _write(home, at, self._data[path], links.get(path))]
+        helpers = [PurePosixPath(path) for path in written if path.endswith(".py") and path != program.file]
+        encodings = _encodings(program.files) | {
+            at: self._encodings[path] for at, path in data.items() if path in self._encodings
+        }
+        allowed = (limits.disk_mb << 20) + sum(len(self._data[path]) for path in links)
         return {
-            "scratch": str(folder),
-            "folder": str(folder / home),
-            "file": str(folder / home / main.name),
-            "helpers": [path.stem for path in helpers if path.parent == home],
+            "scratch": str(scratch),
+            "shared": str(self.shared),
+            "home": str(home),
+            "folder": str(home / folder),
+            "file": str(home / folder / main.name),
+            "files": written,
+            "data": list(data),
+            "urls": self._urls,
+            "encodings": {str(home / path): encoding for path, encoding in encodings.items()},
+            "helpers": [path.stem for path in helpers if path.parent == folder],
             "helper_folders": sorted(
-                {str(folder / up) for p in helpers for up in p.parents[:2] if up != home}
+                {str(home / up) for p in helpers for up in p.parents[:2] if up != folder}
             ),
-            "by_name": {path.name: str(folder / path) for path in reversed(others)},
+            "disk_bytes": folders.size(str(scratch), 2**40) + allowed,
+            "file_bytes": (limits.disk_mb << 20) + max(map(len, self._data.values()), default=0),
         }
 
     def remove(self) -> None:
@@ -114,5 +129,12 @@ def _raise_if_ours(fault: Exception) -> None:
         raise fault
 
 
-def has_room(folder: Path) -> bool:
-    return shutil.disk_usage(folder).free > 2**20
+def _encodings(files: Mapping[str, bytes]) -> dict[str, str]:
+    """Of the files that are not Unicode. On Windows, `open` reads them without being told."""
+    found = {}
+    for path, content in files.items():
+        sample = content if len(content) < _SAMPLED_BYTES else content[:_SAMPLED_BYTES].rpartition(b"\n")[0]
+        with suppress(UnicodeError):
+            if not sample.isascii() and b"\0" not in sample and not (decoded := decode(sample)).is_unicode:
+                found[path] = decoded.encoding
+    return found

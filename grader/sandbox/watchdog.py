@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,7 @@ from typing import Any
 from grader.sandbox import folders
 from grader.sandbox.launch import Process
 from grader.sandbox.protocol import Limits, SandboxError
-from grader.sandbox.scratch import has_room
-from grader.sandbox.usage import unlinked_bytes, usage
+from grader.sandbox.usage import group, memory_bytes, unlinked_bytes, usage
 from grader.sandbox.worker import wire
 
 MAX_THREADS = 200
@@ -20,6 +20,10 @@ SLEEP_FACTOR = 2
 """A cell may wait this many times its CPU time."""
 
 _TICK = 0.05
+_TICK_WITH_PROCESSES = 0.01
+_SELF_REPORTED = ("memory", "disk", "full", "input", "ipython", "broken")
+UNEXPLAINED = ("killed", "full", "broken", "ipython")
+"""Nothing shows that these are the student's doing."""
 _START_SECONDS = 600
 _TIMER_SLACK = 0.5
 """The process's own timer is exact and normally comes first."""
@@ -34,13 +38,14 @@ _TIMER_SIGNALS = {-getattr(signal, name, 0) for name in ("SIGPROF", "SIGXCPU")} 
 @dataclass(frozen=True)
 class Halt:
     limit: str
-    """A key of `replies.LIMITS`, or `killed` if something other than the grader ended the process."""
+    """A key of `replies.LIMITS`."""
     position: wire.Position
     thread_starter: wire.Position
+    obstacle: tuple[str, str] | None
 
 
 class Watchdog:
-    """Owns one student process until `end`."""
+    """Owns one student process, and all that it starts, until `end`."""
 
     def __init__(self, process: Process, scratch: Path, limits: Limits, disk_bytes: int) -> None:
         self.seconds = 0.0
@@ -52,26 +57,23 @@ class Watchdog:
         self._ready = False
         self._exit_code: int | None = None
         self._cpu = 0.0
+        self.attached = bytearray()
+        """The bytes that came with the last reply."""
+        self._has_group = bool(limits.processes) and usage([process.pid]) is not None
+        self._tick = _TICK_WITH_PROCESSES if self._has_group else _TICK
+        self._memory = memory_bytes([process.pid] * self._has_group, "Anonymous") + (limits.memory_mb << 20)
 
-    def ask(self, request: dict[str, Any], allowance: float) -> dict[str, Any] | Halt:
-        self._process.send(wire.framed({**request, "mark": self._mark}))
+    def ask(self, request: dict[str, Any], allowance: float, attached: bytes = b"") -> dict[str, Any] | Halt:
+        if self._has_group:
+            os.killpg(self._process.pid, signal.SIGCONT)
+        self._process.send(wire.framed({**request, "mark": self._mark, "attached": len(attached)}))
+        self._process.send(attached)
         if not self._ready:
             self._await_ready()
-        line = self._await_line(self.seconds + allowance)
-        if isinstance(line, Halt):
-            return line
-        reply = _parsed(line)
-        if not isinstance(reply, dict):
-            return self.halt("crash")
-        if "fault" in reply:
-            raise SandboxError(f"the sandbox failed: {str(reply['fault'])[:300]}")
-        if (
-            reply.get("limit") == "disk"
-            and not has_room(self._scratch)
-            and not self._over_disk(self._disk // 10)
-        ):
-            raise SandboxError(f"the disk that holds {self._scratch.parent.parent} is full")
-        return self.halt(reply["limit"]) if reply.get("limit") in ("memory", "disk", "input") else reply
+        reply = self._await_reply(self.seconds + allowance)
+        if self._has_group and self._exit_code is None:
+            os.killpg(self._process.pid, signal.SIGSTOP)  # Nobody watches until the next request.
+        return reply
 
     def end(self) -> int:
         if self._exit_code is None:
@@ -80,11 +82,15 @@ class Watchdog:
         return self._exit_code
 
     def halt(self, limit: str) -> Halt:
-        return Halt(limit, *self._positions())
-
-    def _positions(self) -> tuple[wire.Position, wire.Position]:
-        numbers = wire.PROGRESS.unpack(self._process.progress().ljust(wire.PROGRESS.size, b"\0"))
-        return numbers[:3], numbers[3:]
+        progress = self._process.progress(wire.MAX_LOG_BYTES)
+        position, thread_starter = _positions(progress)
+        log = wire.parse_log(progress[wire.PROGRESS.size :])
+        # Code that tries a download or a prompt again and again ends at a limit.
+        met = [
+            (kind, subject) for at, kind, subject in log if at == position and kind in ("network", "input")
+        ]
+        met += [("unexplained", "")] * (limit in UNEXPLAINED) + [("process", "")] * (limit == "processes")
+        return Halt(limit, position, thread_starter, met[-1] if met else None)
 
     def _take_line(self) -> bytes:
         line, _, self._buffer = self._buffer.partition(b"\n")
@@ -100,21 +106,36 @@ class Watchdog:
             raise SandboxError(f"the student's process did not start: {line[:300].decode(errors='replace')}")
         self._ready = True
 
-    def _await_line(self, deadline: float) -> bytes | Halt:
-        stopwatch = _Stopwatch()
-        line = self._take_reply()
-        while line is None:
-            data = self._process.receive(_TICK)
-            if data == b"":
-                return self._ended()
-            if data:
-                self._buffer += data
-                if len(self._buffer) > wire.MAX_REPLY_BYTES:
+    def _await_reply(self, deadline: float) -> dict[str, Any] | Halt:
+        stopwatch, reply, size = _Stopwatch(self._tick), None, 0
+        data: bytes | None = b"\n"
+        while True:
+            while reply is None and data and b"\n" in data and (line := self._take_reply()) is not None:
+                reply = _parsed(line)
+                if not isinstance(reply, dict) or type(size := reply.get("attached", 0)) is not int:
                     return self.halt("crash")
-                line = self._take_reply() if b"\n" in data else None
-            if line is None and stopwatch.is_due() and (limit := self._passed(stopwatch, deadline)):
-                return self.halt(limit)
-        return line
+                if "signal" in reply:
+                    self._pass_on(reply["signal"])
+                    reply = None
+            if isinstance(reply, dict) and len(self._buffer) >= size:
+                self.attached, self._buffer = self._buffer, self._buffer[size:]
+                del self.attached[size:]
+                return self.halt(reply["limit"]) if reply.get("limit") in _SELF_REPORTED else reply
+            if len(self._buffer) > (wire.MAX_ATTACHED_BYTES if reply else wire.MAX_REPLY_BYTES):
+                return self.halt("crash")
+            if stopwatch.is_due() and (limit := self._passed(stopwatch, deadline)):
+                return self._ended() if limit == "ended" else self.halt(limit)
+            if (data := self._process.receive(self._tick)) == b"":
+                return self._ended()
+            self._buffer += data or b""
+
+    def _pass_on(self, request: object) -> None:
+        """A signal from one of the student's processes to another. SIGKILL to the first is never theirs."""
+        match request:
+            case [int(pid), int(number)] if self._has_group and (pid, number) != (self._process.pid, 9):
+                with suppress(OSError, OverflowError, ValueError):
+                    if pid > 0 and os.getpgid(pid) == self._process.pid:
+                        os.kill(pid, number)
 
     def _take_reply(self) -> bytes | None:
         """Lines without the mark are dropped."""
@@ -123,19 +144,24 @@ class Watchdog:
         return self._take_line().removeprefix(self._mark) if b"\n" in self._buffer else None
 
     def _ended(self) -> Halt:
-        positions, now = self._positions(), usage(self._process.pid)
-        code = self.end()
-        if code in _TIMER_SIGNALS:
-            return Halt("time", *positions)
-        return Halt("killed" if code == -9 and now and now.exiting else "crash", *positions)
+        halts = {limit: self.halt(limit) for limit in ("time", "killed", "crash")}
+        now, code = usage([self._process.pid]), self.end()
+        return halts[
+            "time" if code in _TIMER_SIGNALS else "killed" if code == -9 and now and now.exiting else "crash"
+        ]
 
     def _passed(self, stopwatch: "_Stopwatch", deadline: float) -> str | None:
-        elapsed, now = stopwatch.lap(self._positions()[0]), usage(self._process.pid)
+        pids = group(self._process.pid) if self._has_group else [self._process.pid]
+        elapsed, now = stopwatch.lap(_positions(self._process.progress(wire.PROGRESS.size))[0]), usage(pids)
+        if now and len(pids) > 1 and now.exiting:
+            return "ended"  # Its children keep the line open.
+        if now and now.processes - 1 > self._limits.processes:
+            return "processes"
         if now is None:
             cpu, asleep = elapsed / _WALL_FACTOR, 0.0
         else:
             # The first reading includes start-up, which is not the student's.
-            cpu = min(now.cpu_seconds - self._cpu, elapsed * now.threads + _TICK)
+            cpu = min(max(0.0, now.cpu_seconds - self._cpu), elapsed * now.threads + _TICK)
             asleep = max(0.0, elapsed - cpu) if now.waiting else 0.0
             self._cpu = now.cpu_seconds
         stopwatch.cpu += cpu
@@ -148,14 +174,20 @@ class Watchdog:
             return "sleep"
         if now and now.threads > MAX_THREADS:
             return "threads"
-        if self._over_disk(self._disk):
+        if len(pids) > 1 and memory_bytes(pids) > self._memory:
+            return "memory"
+        if folders.size(str(self._scratch), self._disk) + unlinked_bytes(pids) > self._disk:
             return "disk"
+        if len(pids) > 1 and folders.is_full(str(self._scratch)):
+            return "full"
         if stopwatch.wall > _STARVED_FACTOR * max(allowed, 1):
             raise SandboxError("the machine is too busy to run the submission")
         return "budget" if self.seconds > deadline else None
 
-    def _over_disk(self, limit: int) -> bool:
-        return folders.size(str(self._scratch), limit) + unlinked_bytes(self._process.pid) > limit
+
+def _positions(progress: bytes) -> tuple[wire.Position, wire.Position]:
+    numbers = wire.PROGRESS.unpack_from(progress.ljust(wire.PROGRESS.size, b"\0"))
+    return numbers[:3], numbers[3:]
 
 
 def _parsed(line: bytes) -> object:
@@ -170,13 +202,14 @@ def _parsed(line: bytes) -> object:
 class _Stopwatch:
     """The time spent at one position."""
 
-    def __init__(self) -> None:
+    def __init__(self, tick: float) -> None:
+        self._tick = tick
         self.cpu = self.asleep = self.wall = 0.0
         self._position = wire.NOWHERE
         self._last = time.monotonic()
 
     def is_due(self) -> bool:
-        return time.monotonic() - self._last >= _TICK * 0.9
+        return time.monotonic() - self._last >= self._tick * 0.9
 
     def lap(self, position: wire.Position) -> float:
         if position != self._position:

@@ -1,5 +1,7 @@
 """Small submissions for the sandbox's tests."""
 
+from dataclasses import replace
+
 from grader.sandbox.protocol import Call, Cell, Job, Limits, Program
 
 NAMES = ("x", "y", "z", "f")
@@ -24,3 +26,13 @@ def _job(program, names, calls, seed, limits):
 
 def why(error):
     return error.explanation and error.explanation.key.removeprefix("sandbox.")
+
+
+def obstacles(outcome):
+    return sorted({(met.obstacle.kind, met.obstacle.subject) for met in outcome.encounters})
+
+
+def saved(job, **fields):
+    """As a notebook whose saved cells all ran without an error."""
+    cells = tuple(replace(cell, ran_through=True) for cell in job.program.cells)
+    return replace(job, program=replace(job.program, cells=cells, **fields))

@@ -1,17 +1,10 @@
 """Where grading differs from the student's computer, the difference must not cost them."""
 
-from dataclasses import replace
-
 import pytest
 
-from tests.sandbox.submissions import module, notebook, why
+from tests.sandbox.submissions import module, notebook, saved, why
 
 both_kinds = pytest.mark.parametrize("kind", [notebook, module])
-
-
-def ran_through(job):
-    cells = tuple(replace(cell, ran_through=True) for cell in job.program.cells)
-    return replace(job, program=replace(job.program, cells=cells))
 
 
 @pytest.mark.parametrize(
@@ -32,7 +25,7 @@ def test_statements_after_an_error_may_reuse_a_name(sandbox):
 
 
 def test_an_error_that_the_student_never_saw(sandbox):
-    outcome = sandbox.run(ran_through(notebook("x = 0", "print(deleted)\nx = 1\ny = deleted", counts=[1, 2])))
+    outcome = sandbox.run(saved(notebook("x = 0", "print(deleted)\nx = 1\ny = deleted", counts=[1, 2])))
     assert (outcome.values, why(outcome.failures["y"])) == ({"x": 1}, "worked_at_home")
 
 
@@ -89,7 +82,7 @@ def test_a_package_with_a_fallback_is_not_missed(sandbox):
     outcome = sandbox.run(
         notebook("try:\n    from absent_one import g\nexcept ImportError:\n    g = abs\nx = g(-1)")
     )
-    assert (outcome.values, outcome.failures, outcome.missing_packages) == ({"x": 1}, {}, ())
+    assert (outcome.values, outcome.failures, outcome.errors) == ({"x": 1}, {}, ())
 
 
 def test_pausing_and_clearing_the_screen(sandbox, confined):

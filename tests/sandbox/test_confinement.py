@@ -40,12 +40,14 @@ FILE_ACCESS = [
     "os.chown(path, os.getuid(), -1)",
     "os.utime(path, (0, 0))",
     "os.setxattr(path, 'user.note', b'a')",
-    "open('../shared/new', 'w')",
+    "open('../../shared/new', 'w')",
 ]
 
 
 def attempt(sandbox, code, **names):
-    setup = "import os, socket, subprocess, sys\n" + "\n".join(f"{k} = {v!r}" for k, v in names.items())
+    """With the system's own functions, since the stand-ins would send a write to a private copy."""
+    setup = "import posix as os, socket, subprocess, sys\nfrom _io import open\n"
+    setup += "\n".join(f"{k} = {v!r}" for k, v in names.items())
     outcome = sandbox.run(notebook(setup, f"x = {code}", "y = 1"))
     assert outcome.values == {"y": 1}, code
     return outcome.failures["x"]
@@ -54,7 +56,7 @@ def attempt(sandbox, code, **names):
 @pytest.mark.parametrize("abi", [1, 2, 3, 4, 5, 6, 7])
 def test_files_outside_are_closed_under_every_landlock_abi(abi, tmp_path, monkeypatch):
     if abi % 2:  # Such a template builds its rules in each fork.
-        monkeypatch.setattr(packages, "to_preload", lambda program: ("standard",))
+        monkeypatch.setattr(packages, "to_preload", lambda *_: ("standard",))
     if abi > protections.kernel()[0]:
         pytest.skip("the kernel's Landlock is older")
     monkeypatch.setattr(protections, "kernel", lambda: (abi, True))
@@ -75,8 +77,8 @@ def test_course_data_is_readable_and_stays_as_it_is():
     cells = (
         "import os\nx = [len(open(f'data/{name}.txt').read()) for name in ('small', 'large')]",
         "open('data/small.txt', 'w').close()",
-        "y = open('data/large.txt', 'w')",
-        "z = os.open('data/large.txt', os.O_RDONLY | os.O_TRUNC)",
+        "import posix\ny = posix.open('data/large.txt', os.O_WRONLY)",
+        "z = posix.open('data/large.txt', os.O_RDONLY | os.O_TRUNC)",
     )
     with Sandbox(data=data) as sandbox:
         assert [sandbox.run(notebook(*cells)).values for _ in range(2)] == [{"x": [2, 300_000]}] * 2
@@ -86,7 +88,7 @@ def test_a_classmate_being_graded_at_the_same_time_is_out_of_reach(sandbox):
     with sandbox.open(
         notebook("import os\nopen('work', 'w').close()\nx = os.getcwd(), os.getpid()")
     ) as other:
-        folder, pid = other.value("x")
+        folder, pid = other.outcome.values["x"]
         assert why(attempt(sandbox, "open(folder + '/work')", folder=folder)) == "files"
         for part in ("environ", "mem", "cmdline", "maps", "cwd/work"):
             assert attempt(sandbox, f"open('/proc/{pid}/{part}')").type == "PermissionError"
@@ -94,7 +96,7 @@ def test_a_classmate_being_graded_at_the_same_time_is_out_of_reach(sandbox):
         assert attempt(sandbox, f"__import__('resource').prlimit({pid}, 0, (1, 1))").type == "PermissionError"
         assert attempt(sandbox, f"os.setpriority(0, {pid}, 5)").type == "PermissionError"
         assert attempt(sandbox, f"__import__('fcntl').fcntl(0, 8, {pid})").type == "PermissionError"
-        assert other.value("x") == (folder, pid)
+        assert is_running(pid)
 
 
 def test_no_connection_is_made(sandbox):
@@ -104,9 +106,9 @@ def test_no_connection_is_made(sandbox):
             f"socket.create_connection(('127.0.0.1', {port}))",
             f"__import__('urllib.request').request.urlopen('http://127.0.0.1:{port}')",
             "socket.socket(socket.AF_UNIX)",
-            "socket.socketpair(type=socket.SOCK_DGRAM)",
         ):
             assert why(attempt(sandbox, code)) == "network"
+        assert attempt(sandbox, "socket.socketpair(type=socket.SOCK_DGRAM)").type == "PermissionError"
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
@@ -117,7 +119,7 @@ def test_no_connection_is_made(sandbox):
     [
         "os.fork()",
         "subprocess.run(['true'])",
-        "os.system('true')",
+        "__import__('os').system('true')",
         "os.execv(sys.executable, ['python', '-V'])",
     ],
 )
@@ -130,16 +132,18 @@ def test_the_process_has_no_privileges_variables_or_open_files_of_ours(monkeypat
     monkeypatch.setenv("LD_LIBRARY_PATH", os.environ.get("LD_LIBRARY_PATH", "/usr/lib"))
     source = "import os\nx = os.getpid()\ny = dict(os.environ)"
     with Sandbox() as sandbox, sandbox.open(notebook(source)) as session:
-        process = Path(f"/proc/{session.value('x')}")
+        process = Path(f"/proc/{session.outcome.values['x']}")
         status = dict(
             line.split(":\t") for line in (process / "status").read_text().splitlines() if ":\t" in line
         )
         assert (int(status["CapPrm"], 16) & ~4, status["NoNewPrivs"], status["Seccomp"]) == (0, "1", "2")
-        assert not session.value("y").keys() & {"GRADER_SECRET", "LD_LIBRARY_PATH"}
+        assert not session.outcome.values["y"].keys() & {"GRADER_SECRET", "LD_LIBRARY_PATH"}
         assert b"secret" not in (process / "environ").read_bytes()
         kinds = sorted(str(path.readlink()).partition(":")[0] for path in (process / "fd").iterdir())
         unnamed = (
-            "/memfd" if hasattr(os, "memfd_create") else f"{(process / 'cwd').readlink()}/.progress (deleted)"
+            "/memfd"
+            if hasattr(os, "memfd_create")
+            else f"{(process / 'cwd').readlink().parent}/.progress (deleted)"
         )
         assert kinds == sorted(["/dev/null"] * 3 + [unnamed, "socket"])
 
@@ -239,7 +243,7 @@ def test_nothing_is_left_when_the_grader_is_killed(tmp_path, how):
         [sys.executable, "-c", GRADING_FOR_EVER, how], env=environment, cwd=root
     ) as grading:
         try:
-            pids = eventually(lambda: list(tmp_path.glob("*/work-*/pid-*")))[0].name.split("-")[1:]
+            pids = eventually(lambda: list(tmp_path.glob("*/work-*/home/pid-*")))[0].name.split("-")[1:]
         finally:
             grading.kill()
     assert eventually(lambda: not any(map(is_running, pids)) and not list(tmp_path.iterdir()))
@@ -248,13 +252,15 @@ def test_nothing_is_left_when_the_grader_is_killed(tmp_path, how):
 def test_a_lost_template_is_our_fault_and_is_replaced(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with Sandbox() as sandbox:
-        with sandbox.open(notebook("import os\nx = os.getppid()")) as session:
-            template = session.value("x")
-            os.kill(template, signal.SIGKILL)
-            eventually(lambda: not is_running(template))
-            with pytest.raises(SandboxError):
-                eventually(lambda: session.value("x") != template)
-        assert sandbox.run(notebook("x = 1")).values == {"x": 1}
+        source = "import os, subprocess\nx = os.getppid(), subprocess.Popen(['sleep', '60']).pid"
+        session = sandbox.open(notebook(source, processes=1))
+        template, child = session.outcome.values["x"]
+        os.kill(template, signal.SIGKILL)
+        eventually(lambda: not is_running(template))
+        with pytest.raises(SandboxError):
+            session.close()
+        eventually(lambda: not is_running(child))
+        assert sandbox.run(notebook("x = 1", processes=1)).values == {"x": 1}
     assert not list(tmp_path.iterdir())
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from grader.core.code_errors import CodeError
 from grader.sandbox.protocol import Call
-from tests.sandbox.submissions import module, notebook, why
+from tests.sandbox.submissions import module, notebook, obstacles, why
 
 both_kinds = pytest.mark.parametrize("kind", [notebook, module])
 
@@ -68,7 +68,7 @@ def test_a_syntax_error_costs_one_statement(sandbox, kind, broken):
 def test_python_2_is_named(sandbox, kind, source):
     outcome = sandbox.run(kind(source))
     assert why(outcome.failures["x"]) == "python2"
-    assert outcome.missing_packages == ()
+    assert obstacles(outcome) == []
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="valid here")
@@ -115,7 +115,7 @@ def test_a_missing_package_is_followed_to_what_it_costs(sandbox, kind):
         "z = math.floor(1.5)\ndef f(a): return p.sqrt(a) if a else 1 / a"
     )
     outcome = sandbox.run(kind(source, calls=[(4,), (0,)]))
-    assert outcome.missing_packages == ("not_installed_here",)
+    assert obstacles(outcome) == [("package", "not_installed_here")]
     assert [outcome.failures[name].missing_package for name in "xy"] == ["not_installed_here"] * 2
     assert outcome.returns[0].missing_package == "not_installed_here"
     assert (outcome.returns[1].type, outcome.returns[1].missing_package) == ("ZeroDivisionError", None)
@@ -131,7 +131,7 @@ def test_a_missing_package_behind_a_star_a_helper_or_a_function(sandbox):
     )
     outcome = sandbox.run(notebook(*cells, files={"helper.py": b"import absent_two.part"}, calls=[()]))
     assert [outcome.failures[name].missing_package for name in "xy"] == ["absent_one", "absent_two"]
-    assert outcome.missing_packages == ("absent_one", "absent_three", "absent_two")
+    assert [name for _, name in obstacles(outcome)] == ["absent_one", "absent_three", "absent_two"]
 
 
 @pytest.mark.parametrize(
@@ -141,14 +141,14 @@ def test_a_missing_package_behind_a_star_a_helper_or_a_function(sandbox):
         ("import my_helpers as x", "missing_helper"),
         ("from utils import x", "missing_helper"),
         ("import json.nothing as x", None),
-        ("from math import x", None),
+        ("from json import x", None),
         ("x = open('absent.csv')", "missing_file"),
         ("def g(): raise ModuleNotFoundError(name='pytest')\nx = g()", None),
     ],
 )
 def test_what_is_no_missing_package(sandbox, source, reason):
     outcome = sandbox.run(notebook(source))
-    assert (why(outcome.failures["x"]), outcome.missing_packages) == (reason, ())
+    assert (why(outcome.failures["x"]), outcome.failures["x"].missing_package) == (reason, None)
 
 
 def test_calls(sandbox):

@@ -40,8 +40,6 @@ def test_it_gives_the_same_outcome(sandbox, request):
     request.getfixturevalue("elsewhere")
     with Sandbox(unconfined=True) as fresh:
         assert fresh.run(job) == expected
-        with fresh.open(job) as session:
-            assert (session.call("f", [-2]), session.value("y")) == (2, expected.values["y"])
 
 
 def test_a_loop_or_a_sleep_costs_only_its_cell(elsewhere):

@@ -33,11 +33,6 @@ RUNAWAYS = {
     "sleep": ("import time\ntime.sleep(1000)", "limit_sleep", SHORT),
     "deadlock": ("import threading\nthreading.Event().wait()", "limit_sleep", SHORT),
     "stopping itself": ("import signal\nsignal.raise_signal(signal.SIGSTOP)", "limit_sleep", SHORT),
-    "input loop": (
-        "while True:\n  try: n = int(input()); break\n  except: print('again')",
-        "limit_input",
-        {},
-    ),
     "exit": ("exit()", "exit", {}),
     "sys.exit": ("import sys\nsys.exit(3)", "exit", {}),
     "os._exit": ("import os\nos._exit(0)", "limit_crash", {}),
@@ -85,6 +80,12 @@ def test_costs_only_its_cell(sandbox, name):
     assert (outcome.values["x"], outcome.values["z"], outcome.returns) == (1, 3, (4,))
     assert list(outcome.failures) == ["y"]
     assert (why(outcome.failures["y"]), outcome.failures["y"].cell) == (reason, 2)
+
+
+def test_a_loop_that_asks_for_input_costs_only_its_statement(sandbox):
+    outcome = sandbox.run(notebook("while True:\n  try: x = int(input()); break\n  except: pass\ny = 2"))
+    error = outcome.failures["x"]
+    assert (outcome.values, why(error), error.obstacle.kind) == ({"y": 2}, "limit_input", "input")
 
 
 def test_what_the_cell_did_before_the_loop_counts(sandbox):
@@ -166,7 +167,7 @@ def test_waiting_for_the_processor_is_not_charged(sandbox, monkeypatch):
 def test_a_kill_from_outside_is_not_held_against_the_student(sandbox):
     def kill_once():
         for _ in range(2000):
-            if found := list(sandbox._scratch.root.glob("work-*/pid-*")):
+            if found := list(sandbox._scratch.root.glob("work-*/home/pid-*")):
                 os.kill(int(found[0].name[4:]), signal.SIGKILL)
                 return killed.set()
             time.sleep(0.005)

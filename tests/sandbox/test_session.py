@@ -2,8 +2,6 @@ from fractions import Fraction
 
 import pytest
 
-from grader.sandbox import host, packages
-from grader.sandbox.host import Sandbox
 from tests.sandbox.submissions import notebook, why
 
 SOURCE = """
@@ -39,34 +37,3 @@ def test_an_argument_that_cannot_cross_is_the_callers_fault(sandbox):
         pytest.raises(TypeError, match="object is no plain value"),
     ):
         session.call("f", [[object()]])
-
-
-@pytest.mark.parametrize(
-    ("source", "preloaded"),
-    [
-        ("import math\n# import pandas", ()),
-        ("import os, numpy as np", ("standard", "numpy")),
-        ("try: from pandas.io import x", ("standard", "numpy", "pandas")),
-        ("import pandas\nframe.plot()", ("standard", "numpy", "pandas", "matplotlib")),
-    ],
-)
-def test_what_is_preloaded_depends_on_the_submission_alone(source, preloaded):
-    assert packages.to_preload(notebook(source).program) == preloaded
-
-
-def test_a_template_in_use_is_not_displaced(monkeypatch):
-    monkeypatch.setattr(host, "MAX_TEMPLATES", 1)
-    with Sandbox(unconfined=True) as sandbox, sandbox.open(notebook("x = 1")) as session:
-        assert session.value("x") == 1
-        assert sandbox.run(notebook("import csv\nx = 2")).values == {"x": 2}
-        assert session.value("x") == 1
-
-
-def test_the_fingerprint_notices_a_new_version(tmp_path, monkeypatch):
-    metadata = tmp_path / "site-packages/sample-1.0.dist-info"
-    metadata.mkdir(parents=True)
-    monkeypatch.syspath_prepend(metadata.parent)
-    before = packages.fingerprint()
-    metadata.rename(metadata.with_name("sample-1.1.dist-info"))
-    assert packages.fingerprint() != before
-    assert packages.installed()["sample"] == "1.1"

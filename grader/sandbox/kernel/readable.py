@@ -14,6 +14,18 @@ _SYSTEM_DATA = (
     "/dev/urandom", "/dev/random", "/dev/zero", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat",
     "/sys/devices/system/cpu", "/sys/fs/cgroup/cpu.max", "/sys/fs/cgroup/cpu",
 )  # fmt: skip
+_PROGRAMS = ("/bin", "/usr/bin", "/usr/local/bin", "/usr/libexec", "/usr/share/perl")
+
+
+def programs(hidden: Sequence[str]) -> list[Rule]:
+    """For a course that allows processes: the system's programs, and this Python."""
+    closed = {os.path.realpath(path) for path in hidden}
+    system = [rule for folder in _PROGRAMS for rule in _without(os.path.realpath(folder), closed)]
+    return [
+        *system,
+        (os.path.realpath(sys.executable), READ),
+        (os.path.normpath(f"{sys.executable}/../../pyvenv.cfg"), READ),
+    ]
 
 
 def rules(import_path: Sequence[str], libraries: Sequence[str], hidden: Sequence[str]) -> list[Rule]:

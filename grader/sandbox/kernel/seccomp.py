@@ -1,4 +1,4 @@
-"""A seccomp filter: no sockets, no new processes, no signals to others, no changes to files' attributes."""
+"""A seccomp filter: no sockets, no new processes unless allowed, no signals to others, no `chmod`."""
 
 import ctypes
 import errno
@@ -15,6 +15,7 @@ Code = list[tuple[int, int, int, int]]
 _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 _ALLOW: Code = [(_RETURN, 0, 0, 0x7FFF0000)]
 _REFUSE: Code = [(_RETURN, 0, 0, 0x50000 | errno.EPERM)]
+_PRETEND: Code = [(_RETURN, 0, 0, 0x50000)]
 _UNKNOWN: Code = [(_RETURN, 0, 0, 0x50000 | errno.ENOSYS)]
 _FIRST_RECENT_CALL = 424
 """From here on a refusal reads "no such call", so that the C library falls back on an older one."""
@@ -22,6 +23,7 @@ _FIRST_RECENT_CALL = 424
 _OWN_PID = 0x7A7B7C7D
 _PR_SET_SECCOMP, _MODE_FILTER = 22, 2
 _CLONE_THREAD, _SIGKILL = 0x10000, 9
+_CLONE_NAMESPACES_OR_PARENT = 0x7E028080
 _O_ACCMODE, _O_TRUNC = 0o3, 0o1000
 _OWNER = 0o700
 _MAP_SHARED_ANONYMOUS = 0x21
@@ -54,7 +56,7 @@ def _when(argument: int, values: tuple[int, ...], then: Code, otherwise: Code, m
     return code + otherwise + then
 
 
-def _conditions() -> dict[str, Code]:
+def _conditions(processes: bool) -> dict[str, Code]:
     def opening(flags: int) -> Code:
         # Before ABI 3, Landlock lets a file be emptied by opening it with O_TRUNC and not for writing.
         return _when(flags, (_O_TRUNC, _O_TRUNC | _O_ACCMODE), _REFUSE, _ALLOW, _O_TRUNC | _O_ACCMODE)
@@ -72,7 +74,9 @@ def _conditions() -> dict[str, Code]:
         "umask": _when(0, (0,), _ALLOW, _REFUSE, _OWNER),
         "kill": signalling(1),
         "tgkill": signalling(2),
-        "clone": _when(0, (_CLONE_THREAD,), _ALLOW, _REFUSE, _CLONE_THREAD),
+        "clone": _when(0, (0,), _ALLOW, _REFUSE, _CLONE_NAMESPACES_OR_PARENT)
+        if processes
+        else _when(0, (_CLONE_THREAD,), _ALLOW, _REFUSE, _CLONE_THREAD),
         "prlimit64": _when(0, (0,), _ALLOW, _REFUSE),
         "fcntl": _when(1, _DUPLICATE_FLAGS_AND_LOCKS, _ALLOW, _REFUSE),
         "ioctl": _when(1, _TERMINAL_QUERIES_AND_FLAGS, _ALLOW, _REFUSE),
@@ -93,9 +97,10 @@ def _search(ranges: list[tuple[int, Code]]) -> Code:
     return [(_IF_AT_LEAST, len(below), 0, ranges[middle][0]), *below, *_search(ranges[middle:])]
 
 
-def program(processor: str, pid: int = _OWN_PID) -> bytes:
-    conditions = _conditions()
-    actions = {number: conditions.get(name, _ALLOW) for name, number in syscalls.allowed(processor).items()}
+def program(processor: str, pid: int = _OWN_PID, processes: bool = False) -> bytes:
+    conditions, allowed = _conditions(processes), syscalls.allowed(processor, processes)
+    actions = {number: conditions.get(name, _ALLOW) for name, number in allowed.items()}
+    actions |= dict.fromkeys(syscalls.pretended(processor).values() if processes else (), _PRETEND)
     ranges: list[tuple[int, Code]] = []
     for number in range(max(actions) + 2):
         action = actions.get(number, _REFUSE if number < _FIRST_RECENT_CALL else _UNKNOWN)

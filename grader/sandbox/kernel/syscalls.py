@@ -38,9 +38,26 @@ _AARCH64 = """
     getrandom=278 membarrier=283 copy_file_range=285 statx=291 rseq=293 close_range=436 faccessat2=439
 """
 
+_FOR_PROCESSES = {
+    "x86_64": "fork=57 vfork=58 execve=59 arch_prctl=158 creat=85",
+    "aarch64": "execve=221",
+}
+_PRETENDED = {
+    "x86_64": "setpgid=109 setsid=112 chmod=90 fchmod=91 fchown=93 fchownat=260 fchmodat=268 utimensat=280",
+    "aarch64": "setpgid=154 setsid=157 fchmod=52 fchmodat=53 fchownat=54 fchown=55 utimensat=88",
+}
+
 AUDIT_ARCH = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
 
 
-def allowed(machine: str) -> dict[str, int]:
-    entries = (entry.split("=") for entry in {"x86_64": _X86_64, "aarch64": _AARCH64}[machine].split())
-    return {name: int(number) for name, number in entries}
+def allowed(machine: str, processes: bool = False) -> dict[str, int]:
+    return _numbers({"x86_64": _X86_64, "aarch64": _AARCH64}[machine] + _FOR_PROCESSES[machine] * processes)
+
+
+def pretended(machine: str) -> dict[str, int]:
+    """Programs such as `tar` give up if these fail. With processes allowed, they succeed and do nothing."""
+    return _numbers(_PRETENDED[machine])
+
+
+def _numbers(table: str) -> dict[str, int]:
+    return {name: int(number) for name, number in (entry.split("=") for entry in table.split())}

@@ -13,7 +13,7 @@ from grader.sandbox.worker.statements import Statement
 class Causes:
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.spoilt: dict[str, Fault] = {}
-        """Names that are undefined, blank or half-built. `*` stands for those of a failed `import *`."""
+        """Names that are undefined, blank or half-built. `*` is those of a failed `import *` or magic."""
         self._namespace = namespace
         self._callables: dict[str, Names] = {}
         self._unseen: list[Statement] = []
@@ -32,12 +32,14 @@ class Causes:
 
     def failed(self, statement: Statement, cause: Fault) -> None:
         names = Names(statement)
-        changed = names.changes
-        for name in self.reads(names) & self._callables.keys():
-            changed |= self._callables[name].changes_when_called
-        for name in changed:
+        for name in self.changes(names):
             if name not in names.mutates or name not in self.spoilt:
                 self.spoilt[name] = cause
+
+    def changes(self, names: Names) -> set[str]:
+        """Also through the functions that are called."""
+        called = self.reads(names) & self._callables.keys()
+        return names.changes.union(*(self._callables[name].changes_when_called for name in called))
 
     def behind(self, error: BaseException, reads: Iterable[str]) -> Fault | None:
         """The earlier failure that led to this exception in code which reads these names."""
@@ -51,6 +53,8 @@ class Causes:
         """A function is spoilt by a half-built value that it reads."""
         if not self.spoilt:
             return None
+        if name not in self._namespace and self.spoilt.get("*", {}).get("obstacle"):
+            return self.spoilt.get(name) or self.spoilt["*"]
         return self.spoilt.get(name) or self._among(self._closure([name]))
 
     def reads(self, names: Names) -> set[str]:

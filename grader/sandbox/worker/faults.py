@@ -7,31 +7,31 @@ import re
 from types import TracebackType
 from typing import Any
 
-from grader.sandbox.worker import diagnosis
+from grader.sandbox.worker import diagnosis, wire
 
 Fault = dict[str, Any]
-"""The fields of a `CodeError`, with `why` and `subject` standing for its explanation."""
+"""The fields of a `CodeError`, with `why` standing for its explanation."""
 
 MAX_TEXT = 2000
 _MAX_FRAMES = 12
 
 
-def exhausted(error: BaseException) -> str | None:
+def exhausted(error: BaseException) -> bytes | None:
     """The limit behind an exception, if what it leaves behind would also break the following cells."""
-    if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno == errno.ENOMEM):
-        return "memory"
-    if isinstance(error, RuntimeError) and error.args == ("can't start new thread",):
-        return "memory"
-    if isinstance(error, OSError) and error.errno in (errno.EFBIG, errno.ENOSPC, errno.EDQUOT, errno.EMFILE):
-        return "disk"
-    return None
+    number = error.errno if isinstance(error, OSError) else None
+    no_thread = isinstance(error, RuntimeError) and diagnosis.message(error) == "can't start new thread"
+    if isinstance(error, MemoryError) or number == errno.ENOMEM or no_thread:
+        return wire.OUT_OF_MEMORY
+    if number in (errno.ENOSPC, errno.EDQUOT):
+        return wire.DISK_FULL
+    return wire.OUT_OF_DISK if number in (errno.EFBIG, errno.EMFILE) else None
 
 
 class Describer:
-    def __init__(self, scratch: str) -> None:
+    def __init__(self, home: str) -> None:
         self.cells: dict[str, int | None] = {}
         """The number of the cell behind each file name given to `compile`. A module has none."""
-        self._scratch = scratch
+        self._home = home
 
     def describe(self, error: BaseException, filename: str = "", line: int | None = None) -> Fault:
         """`filename` and `line` say where it was, in case the exception does not."""
@@ -39,9 +39,9 @@ class Describer:
         if isinstance(error, SyntaxError) and self._is_students(error.filename or ""):
             frames.append((error.filename or "", error.lineno or 1, ""))
         filename, line, _ = next((f for f in reversed(frames) if f[0] in self.cells), (filename, line, ""))
-        kind, message = type(error).__name__, self._clean(_message(error))
+        kind, message = type(error).__name__, self.clean(diagnosis.message(error))
         failing = linecache.getline(*frames[-1][:2]) if frames else ""
-        why, subject, package = diagnosis.explain(error, failing)
+        why, obstacle = diagnosis.explain(error, failing)
         return {
             **self.place(filename, line),
             "type": kind,
@@ -49,8 +49,7 @@ class Describer:
             "message": message,
             "traceback": self._traceback(frames, f"{kind}: {message}"),
             "why": why,
-            "subject": self._clean(subject),
-            "missing_package": package,
+            "obstacle": obstacle and (obstacle[0], self.clean(obstacle[1])),
         }
 
     def place(self, filename: str, line: int | None) -> Fault:
@@ -58,7 +57,7 @@ class Describer:
         return {"cell": self.cells.get(filename), "line": line, "source": source}
 
     def _is_students(self, filename: str) -> bool:
-        return filename in self.cells or filename.startswith(self._scratch)
+        return filename in self.cells or filename.startswith(self._home)
 
     def _frames(self, entry: TracebackType | None) -> list[tuple[str, int, str]]:
         frames: list[tuple[str, int, str]] = []
@@ -79,14 +78,7 @@ class Describer:
             lines.append("    " + linecache.getline(filename, line).strip()[:200])
         return "\n".join([*lines, last])
 
-    def _clean(self, text: str) -> str:
+    def clean(self, text: str) -> str:
         """Without what differs from one run to the next."""
-        text = text[: 2 * MAX_TEXT].replace(self._scratch, "~")
+        text = text[: 2 * MAX_TEXT].replace(self._home, "~")
         return (re.sub(r" at 0x[0-9a-fA-F]+", "", text) if " at 0x" in text else text)[:MAX_TEXT]
-
-
-def _message(error: BaseException) -> str:
-    try:
-        return str(error.msg if isinstance(error, SyntaxError) else error)
-    except BaseException:  # A student's `__str__`.
-        return ""

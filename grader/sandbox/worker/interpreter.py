@@ -6,7 +6,8 @@ import sys
 import warnings
 from typing import Any
 
-from grader.sandbox.worker import displays, stand_ins, warming
+from grader.sandbox.worker import current, preloading, shell
+from grader.sandbox.worker.stand_ins import colab, commands, keyboard, libraries, network, paths, processes
 
 _ours: list[object] = []
 """Keeps the grader's modules alive once they cannot be imported any more."""
@@ -19,9 +20,12 @@ def prepare(settings: dict[str, Any]) -> None:
     _ours.extend(sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] == "grader")
     for name in settings["forget"]:
         os.environ.pop(name, None)
-    warming.preload(settings["packages"])
-    stand_ins.install()
-    sys.meta_path.append(displays.WithoutIPython())
+    _ours.append(sys.modules["__main__"])
+    sys.modules["__main__"] = current.main
+    # Before the packages, which keep the functions that they find on import.
+    for part in (colab, commands, keyboard, libraries, network, paths, processes, shell):
+        part.install()
+    preloading.preload(settings["packages"])
     sys.meta_path.insert(0, _NoGrader())
     warnings.simplefilter("ignore")
     sys.dont_write_bytecode = True

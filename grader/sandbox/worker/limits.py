@@ -8,7 +8,7 @@ if sys.platform == "win32":
     def address_space() -> int:
         return 0
 
-    def restrict(base: int, memory_mb: int, disk_mb: int, seconds: float) -> None:
+    def restrict(base: int, memory_mb: int, disk_bytes: int, seconds: float) -> None:
         """Windows has no resource limits."""
 
     def start_timer(seconds: float) -> None:
@@ -27,8 +27,8 @@ else:
             return int(file.read().split()[0]) * resource.getpagesize()
         return 0
 
-    def restrict(base: int, memory_mb: int, disk_mb: int, seconds: float) -> None:
-        _lower(resource.RLIMIT_FSIZE, disk_mb << 20)
+    def restrict(base: int, memory_mb: int, disk_bytes: int, seconds: float) -> None:
+        _lower(resource.RLIMIT_FSIZE, disk_bytes)
         _lower(resource.RLIMIT_NOFILE, _OPEN_FILES)
         _lower(resource.RLIMIT_CORE, _NO_CORE_DUMP)
         _lower(resource.RLIMIT_CPU, int(seconds) + 1)

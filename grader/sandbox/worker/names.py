@@ -3,12 +3,13 @@
 import ast
 import re
 
-from grader.sandbox.worker.statements import Broken, Statement
+from grader.sandbox.worker.statements import Broken, Statement, split
 
 _MUTATORS = frozenset({
     "append", "extend", "insert", "add", "update", "remove", "discard", "pop", "clear", "sort", "reverse",
     "setdefault", "subtract", "fit", "fill", "intersection_update", "difference_update",
 })  # fmt: skip
+_MAGIC_CALLS = ("run_line_magic", "run_cell_magic")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _BINDING = (
@@ -64,8 +65,21 @@ class Names:
         elif isinstance(node, ast.AugAssign):
             self.mutates |= _base(node.target)
             self.reads |= _base(node.target)
+        elif isinstance(node, ast.Call) and getattr(node.func, "attr", "") in _MAGIC_CALLS:
+            self._note_magic([str(part.value) for part in node.args if isinstance(part, ast.Constant)])
         else:
             self.mutates |= _mutated(node)
+
+    def _note_magic(self, arguments: list[str]) -> None:
+        match arguments:
+            case ["time" | "capture" | "prun", *_, code]:
+                for statement in split(code, "<magic>"):
+                    inner = Names(statement)
+                    inner.reads -= self.binds
+                    for field, names in vars(inner).items():
+                        vars(self)[field] |= names
+            case ["run", _] | [_, _, _]:  # Any name may come from a script or from another language.
+                self.binds.add("*")
 
     def _free(self, scope: ast.AST) -> set[str]:
         read: set[str] = set()

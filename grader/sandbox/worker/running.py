@@ -3,52 +3,43 @@
 import __future__
 
 import ast
-import builtins
 import linecache
 import sys
 from _thread import _count as running_threads
-from collections.abc import Callable
-from sys import getrecursionlimit, setrecursionlimit
-from time import perf_counter
 from types import CodeType
 from typing import Any
 
-from grader.sandbox import folders
-from grader.sandbox.worker import wire
+from grader.sandbox.worker import current, shell, wire
+from grader.sandbox.worker.calling import Caller
 from grader.sandbox.worker.causes import Causes
-from grader.sandbox.worker.diagnosis import NOT_AS_AT_HOME, lacking_import
-from grader.sandbox.worker.faults import Describer, Fault, exhausted
+from grader.sandbox.worker.diagnosis import Obstacle
+from grader.sandbox.worker.errors import Errors
+from grader.sandbox.worker.faults import Fault
 from grader.sandbox.worker.limits import start_timer
 from grader.sandbox.worker.names import Names
 from grader.sandbox.worker.placeholders import is_blank, is_unfilled
-from grader.sandbox.worker.shell import ZMQInteractiveShell
 from grader.sandbox.worker.statements import Broken, Statement, split
 
-RECURSION_LIMIT = 3000  # As in Jupyter.
-MAX_ERRORS = 100
-_DISK_CHECK_SECONDS = 0.005
 _FUTURES = __future__.annotations.compiler_flag
 _IS_COROUTINE = 0x80
-_BUILTINS = vars(builtins)
 
 
 class Runner:
-    def __init__(self, job: dict[str, Any], shell: ZMQInteractiveShell, line: wire.Line) -> None:
-        self.namespace = shell.user_ns
-        self.causes = Causes(self.namespace)
-        self.describer = Describer(job["scratch"])
-        self.errors: list[Fault] = []
-        self.placeholders: dict[str, object] = {}
+    def __init__(self, job: dict[str, Any], namespace: dict[str, Any]) -> None:
+        self.namespace = namespace
+        self.causes = Causes(namespace)
+        self.errors = Errors(job["home"], self.causes)
+        self.describer = self.errors.describer
+        self.caller = Caller(job)
+        self._placeholders: dict[str, object] = {}
         """Functions whose body is still the sheet's `...`."""
-        self._job, self._shell, self._line = job, shell, line
+        self._job, self._line = job, current.line
         self._notebook = job["kind"] == "notebook"
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self._loop: Any = None
-        self._disk_checked = perf_counter()
-        self._builtins = dict(_BUILTINS)
-        self._students_builtins: dict[str, Any] | None = None
         self._filenames = [self._register(source, number) for source, number, _ in job["cells"]]
         self.cells = [self._statements(index) for index in range(len(self._filenames))]
+        job["statements"] = dict(zip(self._filenames, self.cells, strict=True))
 
     def _statements(self, index: int) -> list[Statement]:
         source, skips = self._job["cells"][index][0], self._job["skips"]
@@ -69,66 +60,50 @@ class Runner:
         )
         return filename
 
-    def attempt(self, action: Callable[..., Any], *args: Any) -> tuple[Any, BaseException | None]:
-        """Call student code. Its changes to `builtins` hold for itself, and not for the code here."""
-        if self._students_builtins:
-            _BUILTINS.update(self._students_builtins)
-        result, error = None, None
-        try:
-            result = action(*args)
-        except self._builtins["BaseException"] as raised:
-            error = raised
-        if self._builtins != _BUILTINS:
-            self._students_builtins = {**_BUILTINS}
-            _BUILTINS.update(self._builtins)
-        if getrecursionlimit() < RECURSION_LIMIT // 10:
-            setrecursionlimit(RECURSION_LIMIT)
-        if error is not None and (limit := exhausted(error)):
-            self._line.give_up(wire.OUT_OF_MEMORY if limit == "memory" else wire.OUT_OF_DISK)
-        self._check_disk()
-        return result, error
-
-    def _check_disk(self) -> None:
-        """The watchdog looks only now and then, and might blame the next statement."""
-        if perf_counter() - self._disk_checked > _DISK_CHECK_SECONDS:
-            if folders.size(self._job["scratch"], self._job["disk_bytes"]) > self._job["disk_bytes"]:
-                self._line.give_up(wire.OUT_OF_DISK)
-            self._disk_checked = perf_counter()
-
     def run(self) -> None:
-        stop = self._job["stop"]
         ended: Fault | None = None
-        for index in self._job["order"]:
-            ended = self._run_cell(index, ended, stop)
+        for turn, index in enumerate(self._job["order"], 1):
+            source, _, count = self._job["cells"][index]
+            self.namespace["__grading__"] = True  # The self-check in a sheet then skips itself.
+            start_timer(self._job["cell_seconds"])
+            if shell.is_running():
+                self.caller.call(shell.begin_cell, source, count or turn)
+            ended = self._run_cell(index, ended)
+            self.caller.forget_tracer()
+            if shell.is_running():
+                self.caller.call(shell.end_cell)
             if self._notebook and (pyplot := sys.modules.get("matplotlib.pyplot")):
-                self.attempt(_close_figures, pyplot)
+                self.caller.call(_close_figures, pyplot)
 
-    def _run_cell(self, index: int, ended: Fault | None, stop: wire.Position | None) -> Fault | None:
+    def _run_cell(self, index: int, ended: Fault | None) -> Fault | None:
         """Returns the fault that ends the whole run, once the submission's time is used up."""
         unparsable = self._unparsable(index)
-        lost = ended or (self._record(unparsable) if unparsable and unparsable["why"] == "python2" else None)
+        lost = ended or (
+            self.errors.add(unparsable) if unparsable and unparsable["why"] == "python2" else None
+        )
         # What never ran for the student may still define names, but must not change what they saw.
         kept_because = unparsable if unparsable and self._failed_at_home(index, unparsable) else None
         kept = self._defined() if kept_because or index in self._job["never_run"] else None
-        start_timer(self._job["cell_seconds"])
         for part, statement in enumerate(self.cells[index]):
             position = (wire.CELL, index, part)
-            if not ended and position == stop:
-                lost = ended = self._hit(index, statement, "budget")
+            self.errors.statements.append(statement)
+            if not ended and position == self._job["stop"]:
+                lost = ended = self._halted(position, statement, "budget")
             if lost:
                 self.causes.failed(statement, lost)
             elif limit := self._job["skips"].get(position):
-                fault = self._hit(index, statement, limit)
+                fault = self._halted(position, statement, limit)
                 self.causes.failed(statement, fault)
-                lost = fault if self._notebook else None
+                lost = fault if self._notebook and not fault["obstacle"] else None
             elif kept and self._would_change(statement, kept):
                 if kept_because:
                     self.causes.failed(statement, kept_because)
             elif (failure := self._run_statement(position, statement)) is not None:
                 ends_here = failure["why"] == "exit" or isinstance(statement, ast.Raise)
+                is_import = isinstance(statement, ast.ImportFrom) and failure["why"] == "other_version"
                 if ends_here and self._notebook:
                     lost = failure
-                elif kept is None and (ends_here or self._failed_at_home(index, failure)):
+                elif kept is None and (ends_here or (self._failed_at_home(index, failure) and not is_import)):
                     kept, kept_because = self._defined(), failure
         if kept:
             self._restore(kept, kept_because)
@@ -146,7 +121,8 @@ class Runner:
         return first
 
     def _failed_at_home(self, index: int, fault: Fault) -> bool:
-        return self._notebook and fault["why"] not in NOT_AS_AT_HOME and index not in self._job["ran_through"]
+        only_here = fault["obstacle"] or fault["why"] in ("worked_at_home", "grader")
+        return self._notebook and not only_here and index not in self._job["ran_through"]
 
     def _defined(self) -> dict[str, Any]:
         names = [name for name in self.namespace if name not in ("_", "__", "___")]
@@ -167,21 +143,19 @@ class Runner:
 
     def has_value(self, name: str) -> bool:
         value = self.namespace.get(name, ...)
-        return not is_unfilled(value) and value is not self.placeholders.get(name, ...)
+        return not is_unfilled(value) and value is not self._placeholders.get(name, ...)
 
-    def _hit(self, index: int, statement: Statement, limit: str) -> Fault:
-        return self._record(
-            {**self.describer.place(self._filenames[index], statement.lineno), "limit": limit, "why": None}
-        )
-
-    def _record(self, fault: Fault) -> Fault:
-        if len(self.errors) < MAX_ERRORS:
-            self.errors.append(fault)
-        return fault
+    def _halted(self, position: wire.Position, statement: Statement, limit: str) -> Fault:
+        """What stopped an earlier run here. A download that is tried again and again ends at a limit."""
+        fault = self.describer.place(self._filenames[position[1]], statement.lineno)
+        fault.update(limit=limit, why=None, obstacle=self._job["obstacles"].get(position))
+        if fault["obstacle"]:
+            self.errors.note(fault["obstacle"], fault["cell"])
+        return self.errors.add(fault)
 
     def _run_statement(self, position: wire.Position, statement: Statement) -> Fault | None:
         """Returns the root cause if it fails."""
-        blank = is_blank(statement)
+        blank, index = is_blank(statement), position[1]
         if blank and self._would_erase(statement):
             return None
         self._line.at(position)
@@ -192,33 +166,23 @@ class Runner:
             self._line.thread_starter = wire.NOWHERE
         elif self._line.thread_starter == wire.NOWHERE:
             self._line.thread_starter = position
-        if type(statement) is ast.Try and (lack := self._caught_lack(position, statement, error)):
-            return lack if error else None
         if error is not None:
-            return self._failed(position[1], statement, error)
+            return self._failed(index, statement, error)
         if not blank:
             self.causes.succeeded(statement)
         elif isinstance(statement, ast.FunctionDef):
-            self.placeholders[statement.name] = self.namespace.get(statement.name)
+            self._placeholders[statement.name] = self.namespace.get(statement.name)
+        if obstacle := self.errors.met(self.describer.cells[self._filenames[index]]):
+            self._caught(index, statement, obstacle)
         return None
 
-    def _caught_lack(
-        self, position: wire.Position, block: ast.Try, error: BaseException | None
-    ) -> Fault | None:
-        """`except ImportError` must not turn a package that this machine lacks into the student's error."""
-        if not (lacking := lacking_import(block)):
-            return None
-        fault = self.describer.describe(lacking[0], self._filenames[position[1]], lacking[1])
-        if not fault["missing_package"]:
-            return None
-        if error:
-            self._record(fault)
-        else:
-            self.causes.succeeded(block)
-        for name in {name for statement in block.body for name in Names(statement).changes}:
+    def _caught(self, index: int, statement: Statement, obstacle: Obstacle) -> None:
+        """The statement went on in spite of an obstacle, but may have left a name without a value."""
+        fault = self.describer.place(self._filenames[index], statement.lineno)
+        fault.update(type="Unavailable", message=obstacle[1] or obstacle[0], traceback="", obstacle=obstacle)
+        for name in self.causes.changes(Names(statement)):
             if self.namespace.get(name) is None or not self.has_value(name):
                 self.causes.spoilt[name] = fault
-        return fault
 
     def _would_erase(self, blank: Statement) -> bool:
         """A placeholder that was left standing below the answer is no second answer."""
@@ -240,13 +204,10 @@ class Runner:
         except (SyntaxError, ValueError, RecursionError) as unfit:
             return unfit
         self._flags |= code.co_flags & _FUTURES
-        result, error = self.attempt(
-            self._await if code.co_flags & _IS_COROUTINE else eval, code, self.namespace
-        )
+        run = self._await if code.co_flags & _IS_COROUTINE else eval
+        result, error = self.caller.call(run, code, self.namespace)
         if shown and result is not None and not self._job["cells"][index][0].rstrip().endswith(";"):
-            self._shell.show(result, self._job["cells"][index][2] or self._job["order"].index(index) + 1)
-        if type(statement) is ast.ImportFrom and statement.module and statement.module.startswith("IPython"):
-            self.namespace["get_ipython"] = self._builtins["get_ipython"]  # IPython's own gives None here.
+            self.caller.call(shell.show, result)
         return error
 
     def _await(self, code: CodeType, namespace: dict[str, Any]) -> Any:
@@ -257,17 +218,11 @@ class Runner:
 
     def _failed(self, index: int, statement: Statement, error: BaseException) -> Fault:
         fault = self.describer.describe(error, self._filenames[index], statement.lineno)
-        explained = fault["why"] not in (None, "other_version")
-        root = None if explained else self.causes.behind(error, Names(statement).reads)
-        if root:
-            fault["missing_package"] = root.get("missing_package")
-        elif fault["why"] in (None, "other_version") and index in self._job["ran_through"]:
-            fault["why"] = "worked_at_home"
+        root = self.errors.root(error, fault, Names(statement).reads, index in self._job["ran_through"])
         if isinstance(error, SystemExit) and not self._notebook and statement is self.cells[-1][-1]:
             return fault  # The ordinary end of a script.
-        self._record(fault)
-        self.causes.failed(statement, root or fault)
-        return root or fault
+        self.causes.failed(statement, self.errors.add(fault, root))
+        return root
 
 
 def _close_figures(pyplot: Any) -> None:

@@ -1,184 +1,148 @@
-"""What `get_ipython()` gives: the magics that can change a value. The others do nothing."""
+"""IPython's own shell, for the notebooks that use more than Python. Their cells still go through `exec`."""
 
+import builtins
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
-from grader.sandbox.worker.diagnosis import RefusedError
-from grader.sandbox.worker.magics import as_python
+from grader.sandbox.worker import current, wire
+from grader.sandbox.worker.stand_ins import commands, keyboard
 
-_HARMLESS_COMMAND = (
-    r"\s*(\S+ +-m +|uv +)?(pip3?|conda|mamba|apt|ls|dir|pwd|(echo|cat|head)(?!.*>)|python3? +-+[Vv]\w*)\b"
-)
-_OTHER_LANGUAGES = ("bash", "sh", "script", "system", "sx", "cmd", "python", "python3")
-
-
-class Ignored:
-    """Accepts any use, for the parts of IPython that only affect what is displayed."""
-
-    def __getattr__(self, name: str) -> "Ignored":
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return self
-
-    def __getitem__(self, key: object) -> "Ignored":
-        return self
-
-    def __call__(self, *args: object, **kwargs: object) -> None:
-        return None
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(())
+shown_errors: list[BaseException] = []
+"""What a magic caught from the student's code, and only displayed."""
+_LEADING_COMMENTS = r"(?:[ \t]*(?:#.*)?\n)*"
+_CONTINUED_MAGIC = r"(?m)^[ \t]*(?:\w+ *= *)?[%!](?:.*\\\n)+.*"
+_MAX_PADDED_HISTORY = 10_000
 
 
-class ZMQInteractiveShell(Ignored):
-    """Named as Jupyter's, since code tells by this name that it runs in a notebook."""
-
-    def __init__(self, namespace: dict[str, Any]) -> None:
-        self.user_ns = self.user_global_ns = namespace
-        self.config: dict[str, Any] = {}
-        self.skipped_commands: list[str] = []
-        self.initial_names: set[str] = set()
-        self._registered: dict[str, Callable[..., Any]] = {}
-        self._shown: list[Any] = ["", "", ""]
-
-    def register_magic_function(
-        self, function: Callable[..., Any], magic_kind: str = "line", magic_name: str | None = None
-    ) -> None:
-        self._registered[magic_name or function.__name__] = function
-
-    def show(self, value: object, count: int) -> None:
-        """Record the result of a cell as `_`, `_7` and `Out[7]`."""
-        namespace = self.user_ns
-        if isinstance(namespace.get("Out"), dict):
-            namespace["Out"][count] = value
-        namespace[f"_{count}"] = value
-        ours = namespace.get("_", self._shown[0]) is self._shown[0]
-        self._shown = [value, *self._shown[:2]]
-        if ours:
-            namespace["_"], namespace["__"], namespace["___"] = self._shown
-
-    def run_cell(self, source: str, **options: object) -> None:
-        self._execute(source, "<magic>", self.user_ns)
-
-    def system(self, command: str) -> None:
-        if found := re.fullmatch(r"\s*mkdir +(?:-p +)?([\w./-]+)\s*", command):
-            os.makedirs(found[1], exist_ok=True)
-        elif not re.match(_HARMLESS_COMMAND, command):
-            self.skipped_commands.append(command.strip())
-
-    def getoutput(self, command: str) -> list[str]:
-        raise RefusedError("shell", "shell commands are not run")
-
-    def captured(self) -> SimpleNamespace:
-        return SimpleNamespace(stdout="", stderr="", outputs=[], show=Ignored())
-
-    def magic(self, line: str) -> Any:
-        name, _, argument = line.lstrip("%").partition(" ")
-        return self.run_line_magic(name, argument)
-
-    def run_line_magic(self, name: str, line: str) -> Any:
-        if name in self._registered:
-            return self._registered[name](line)
-        magic = getattr(type(self), f"_line_{name}", None)
-        return magic(self, line.strip()) if magic else None
-
-    def run_cell_magic(self, name: str, line: str, cell: str) -> None:
-        if name in self._registered:
-            self._registered[name](line, cell)
-        elif name in ("time", "prun", "capture"):
-            self.run_cell(cell)
-        elif name in ("writefile", "file"):
-            options, path = self._options(line)
-            with open(path, "a" if options & {"-a", "--append"} else "w", encoding="utf-8") as file:
-                file.write(cell)
-            _forget_listings()
-        elif name in _OTHER_LANGUAGES:
-            self.skipped_commands.append(f"%%{name}")
-
-    def _execute(self, source: str, filename: str, namespace: dict[str, Any]) -> None:
-        exec(compile(as_python(source, filename), filename, "exec", dont_inherit=True), namespace)
-
-    def _options(self, line: str) -> tuple[set[str], str]:
-        """The leading options of a magic and its first other word, with `$name` and `{name}` filled in."""
-        line = re.sub(r"\$(\w+)|\{(\w+)\}", lambda m: str(self.user_ns.get(m[1] or m[2], m[0])), line)
-        words = [word.strip("\"'") for word in re.findall(r"\"[^\"]*\"|'[^']*'|\S+", line)]
-        options = {word for word in words if word.startswith("-")}
-        return options, os.path.expanduser(next((word for word in words if word not in options), ""))
-
-    def _line_time(self, line: str) -> Any:
-        try:
-            code = compile(line, "<magic>", "eval", dont_inherit=True)
-        except SyntaxError:
-            code = compile(line or "pass", "<magic>", "exec", dont_inherit=True)
-        return eval(code, self.user_ns)
-
-    def _line_timeit(self, line: str) -> SimpleNamespace | None:
-        """What it times runs in a scope of its own, so leaving it out changes no variable."""
-        return SimpleNamespace(average=0.0, best=0.0, worst=0.0, stdev=0.0) if "-o" in line.split() else None
-
-    def _line_run(self, line: str) -> None:
-        options, path = self._options(line)
-        if not path.endswith((".py", ".ipy", ".ipynb")) and not os.path.exists(path):
-            path += ".py"
-        with open(path, "rb") as file:
-            content = file.read()
-        if path.endswith(".ipynb"):
-            for source in _code_cells(content):
-                self.run_cell(source)
-            return
-        from importlib.util import decode_source
-
-        namespace = self.user_ns if "-i" in options else {"__name__": "__main__", "__file__": path}
-        try:
-            self._execute(decode_source(content), os.path.abspath(path), namespace)
-        except SystemExit:
-            pass
-        finally:
-            self.user_ns.update({name: v for name, v in namespace.items() if not name.startswith("__")})
-
-    def _line_cd(self, line: str) -> None:
-        if os.path.isdir(path := self._options(line)[1] or os.path.expanduser("~")):
-            os.chdir(path)
-
-    def _line_mkdir(self, line: str) -> None:
-        self.system(f"mkdir {line}")
-
-    def _line_pwd(self, line: str) -> str:
-        return os.getcwd()
-
-    def _line_env(self, line: str) -> Any:
-        if found := re.fullmatch(r"(\w+)(?:\s*=\s*|\s+)(.*)", line):
-            os.environ[found[1]] = found[2]
-            return None
-        return os.environ.get(line) if line else dict(os.environ)
-
-    _line_set_env = _line_env
-
-    def _line_reset(self, line: str) -> None:
-        """Without `-f` it asks first, and the answer is not known."""
-        if re.fullmatch(r"(-s?fs?|-f -s|-s -f)", line):
-            for name in self.user_ns.keys() - self.initial_names:
-                del self.user_ns[name]
-
-    def _line_pylab(self, line: str) -> None:
-        self.run_cell("import numpy, matplotlib, pylab\nfrom pylab import *\nfrom numpy import *")
-
-    def _line_sx(self, line: str) -> list[str]:
-        return self.getoutput(line)
+def install() -> None:
+    vars(builtins).update(get_ipython=instance, display=_display)
 
 
-def _code_cells(notebook: bytes) -> list[str]:
-    import json
+def _display(*objects: object, **options: object) -> Any:
+    from IPython.display import display
 
-    return ["".join(cell["source"]) for cell in json.loads(notebook)["cells"] if cell["cell_type"] == "code"]
+    instance()
+    return display(*objects, **options)
 
 
-def _forget_listings() -> None:
-    """`import` would miss a module written within the same clock tick as its last look at the folder."""
-    for finder in sys.path_importer_cache.values():
-        if hasattr(finder, "invalidate_caches"):
-            finder.invalidate_caches()  # type: ignore[union-attr]
+def is_running() -> bool:
+    return bool(instance.cache_info().currsize)
+
+
+@cache
+def instance() -> Any:
+    from IPython.core.interactiveshell import InteractiveShell
+    from IPython.utils.text import LSString, SList
+    from traitlets.config import Config
+
+    class ZMQInteractiveShell(InteractiveShell):  # type: ignore[misc]
+        """Named as Jupyter's, since code tells by this name that it runs in a notebook."""
+
+        def system(self, cmd: str) -> None:
+            is_captured = sys.stdout is not sys.__stdout__
+            self.user_ns["_exit_code"], output = commands.run(self.var_expand(cmd, depth=1), is_captured)
+            sys.stdout.write(output)
+
+        def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
+            output = commands.run(self.var_expand(cmd, depth=depth + 1), is_read=True)[1]
+            return SList(output.splitlines()) if split else LSString(output)
+
+        def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
+            if magic_name in ("pip", "conda", "mamba", "uv"):
+                return self.system(f"{magic_name} {line}")
+            return super().run_line_magic(magic_name, _timed_once(magic_name, line), _stack_depth + 1)
+
+        def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
+            cell = commands.with_paths_here(cell) if magic_name in ("bash", "sh") else cell
+            return super().run_cell_magic(magic_name, _timed_once(magic_name, line), cell)
+
+        def showtraceback(self, exc_tuple: Any = None, *args: Any, **options: Any) -> None:
+            if error := (exc_tuple or sys.exc_info())[1]:
+                shown_errors.append(error)
+
+        def showsyntaxerror(self, *args: Any, **options: Any) -> None:
+            self.showtraceback()
+
+        def enable_matplotlib(self, gui: str | None = None) -> tuple[str, str]:
+            return "inline", "agg"
+
+        def enable_gui(self, gui: str | None = None) -> None:
+            """There is no screen."""
+
+        showindentationerror = showsyntaxerror
+        ask_exit = staticmethod(keyboard.leave)
+
+    settings = Config(
+        HistoryManager={"enabled": False},
+        DisplayFormatter={"active_types": ["text/plain"]},
+        InteractiveShell={"ipython_dir": os.path.expanduser("~")},
+    )
+    shell = ZMQInteractiveShell.instance(config=settings, user_module=current.main)
+    shell.displayhook.compute_format_data = lambda result: ({}, {})  # Nobody reads a cell's result.
+    shell.register_magic_function(lambda line: None, magic_name="autosave")
+    shell.extension_manager.load_extension("storemagic")
+    return shell
+
+
+def warm_up() -> None:
+    """IPython imports a magic's module when it is first used."""
+    for magic in ("time", "matplotlib", "load_ext", "config", "writefile", "cd"):
+        instance().find_magic(magic)
+    as_python("%time pass")
+
+
+def _timed_once(magic: str, line: str) -> str:
+    """`%timeit` would repeat its code for many seconds, which changes no value."""
+    options = re.findall(r"(?:^|\s)-[a-z]*?([nro])", line) if magic == "timeit" else ("n", "r")
+    return "-n1 " * ("n" not in options) + "-r1 " * (not {"r", "o"} & set(options)) + line
+
+
+def as_python(source: str) -> str:
+    """Line for line. As in Colab, a comment may stand above a cell magic."""
+    if current.job and not is_running():
+        current.line.give_up(wire.NO_IPYTHON)  # Importing it would take longer than a new run.
+    skipped = re.match(_LEADING_COMMENTS, source)
+    start = skipped.end() if skipped else 0
+    code = re.sub(_CONTINUED_MAGIC, _on_one_line, source[start:])
+    try:
+        python: str = instance().transform_cell(code)
+    except Exception:  # The text is no IPython either, and Python will say why.
+        return source
+    return "\n" * source.count("\n", 0, start) + python
+
+
+def _on_one_line(magic: re.Match[str]) -> str:
+    return magic[0].replace("\\\n", " ") + "\n" * magic[0].count("\n")
+
+
+def begin_cell(source: str, count: int) -> None:
+    shell = instance()
+    history = shell.history_manager
+    for inputs in (history.input_hist_parsed, history.input_hist_raw):
+        inputs += [""] * (min(count, _MAX_PADDED_HISTORY) - len(inputs))  # The cells that were deleted.
+    history.store_inputs(count, source, source)
+    shell.execution_count = count
+    # IPython 9 counts on before it runs a cell, and IPython 8 afterwards.
+    shell.execution_count += count - shell.displayhook.prompt_count
+    shell.events.trigger("pre_execute")
+    shell.events.trigger(
+        "pre_run_cell", SimpleNamespace(raw_cell=source, transformed_cell=source, cell_id=None)
+    )
+
+
+def end_cell() -> None:
+    instance().events.trigger("post_execute")
+    instance().events.trigger("post_run_cell", None)
+
+
+def show(result: object) -> None:
+    """Makes a cell's result `_`, and with IPython also `Out[7]` and the like."""
+    if is_running():
+        instance().displayhook.check_for_underscore()
+        instance().displayhook.update_user_ns(result)
+    else:
+        vars(builtins)["_"] = result

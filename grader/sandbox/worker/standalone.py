@@ -7,7 +7,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from grader.sandbox import folders
-from grader.sandbox.worker import interpreter, limits, wire
+from grader.sandbox.worker import current, interpreter, limits, wire
 from grader.sandbox.worker.serving import serve
 
 
@@ -19,13 +19,16 @@ def main() -> None:
         msvcrt.setmode(requests, os.O_BINARY)
         msvcrt.setmode(replies, os.O_BINARY)
     settings = wire.read_request(requests)
-    line = wire.Line(replies, os.open(settings["progress"], os.O_WRONLY | getattr(os, "O_BINARY", 0)))
+    line = wire.Line(replies, os.open(settings["progress"], os.O_RDWR | getattr(os, "O_BINARY", 0)))
     interpreter.silence(0, 1, 2)
     interpreter.prepare(settings)
     queue: SimpleQueue[dict[str, Any]] = SimpleQueue()
     start_new_thread(_listen, (requests, queue, settings["root"]))
     line.own_threads = 1
-    serve(line, queue.get, limits.address_space())
+    try:
+        serve(line, queue.get, limits.address_space())
+    except Exception as fault:
+        line.send(str(fault).encode(errors="replace"))
 
 
 def _listen(requests: int, queue: "SimpleQueue[dict[str, Any]]", root: str) -> None:
@@ -34,6 +37,7 @@ def _listen(requests: int, queue: "SimpleQueue[dict[str, Any]]", root: str) -> N
         while True:
             queue.put(wire.read_request(requests))
     except EOFError:
+        current.job = {}  # The stand-ins would look for a private copy.
         folders.remove(root)
     finally:
         os._exit(1)

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from grader.sandbox.worker.fstrings import for_this_python
-from grader.sandbox.worker.magics import as_python
+from grader.sandbox.worker.shell import as_python
 
 _CONTINUES = r"\s|$|#|[)\]}]|(?:else|elif|except|finally)\b"
 _UNFINISHED = ("was never closed", "unterminated triple-quoted", "unexpected EOF")
 _OWN_STATEMENT = r"\s*(?:\w+\s*=|def |print\b|import |from )"
+_BARE_MAGICS = ("ls", "pwd", "who", "whos")
+_MAY_BE_MAGIC = r"[%!?]|^\s*pip "
 _MAX_JOINED = 300
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -29,11 +31,12 @@ Statement = ast.stmt | Broken
 
 def split(source: str, filename: str) -> list[Statement]:
     try:
-        return _parse(source, filename)
+        if source.strip() not in _BARE_MAGICS:
+            return _parse(source, filename)
     except _UNPARSABLE:
         pass
     try:
-        source = as_python(source, filename)
+        source = as_python(source)
         return _parse(source, filename)
     except _UNPARSABLE:
         return _salvage(source.split("\n"), filename)
@@ -42,8 +45,13 @@ def split(source: str, filename: str) -> list[Statement]:
 def _parse(source: str, filename: str) -> list[Statement]:
     statements: list[Statement] = []
     for node in _unguarded(_tree(source, filename).body):
-        if type(node) is ast.Import and len(node.names) > 1:  # One missing package must not cost the rest.
-            statements += [ast.copy_location(ast.Import([name]), node) for name in node.names]
+        # One missing package or name must not cost the rest.
+        if type(node) is ast.Import:
+            statements += [ast.copy_location(ast.Import([name]), name) for name in node.names]
+        elif type(node) is ast.ImportFrom:
+            statements += [
+                ast.copy_location(ast.ImportFrom(node.module, [n], node.level), n) for n in node.names
+            ]
         else:
             statements.append(node)
     return statements
@@ -110,7 +118,7 @@ def _next_statements(lines: list[str], starts: list[int], filename: str) -> tupl
 def _parse_lines(lines: list[str], start: int, end: int, filename: str) -> list[Statement] | SyntaxError:
     text = "\n" * start + "\n".join(lines[start:end])
     try:
-        return _parse(as_python(text, filename) if _may_be_magic(text) else text, filename)
+        return _parse(as_python(text) if re.search(_MAY_BE_MAGIC, text) else text, filename)
     except SyntaxError as error:
         return error
     except _UNPARSABLE as error:
@@ -125,7 +133,3 @@ def _broken(lines: list[str], start: int, end: int, error: SyntaxError, filename
         if isinstance(before, list) and not any(hasattr(statement, "body") for statement in before):
             return [*before, Broken("\n".join(lines[index:end]), index + 1, error)]
     return [Broken("\n".join(lines[start:end]), start + 1, error)]
-
-
-def _may_be_magic(text: str) -> bool:
-    return "%" in text or "!" in text or "?" in text or text.startswith("pip ")

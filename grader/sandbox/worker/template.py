@@ -9,8 +9,8 @@ from typing import NoReturn
 from grader.sandbox import folders
 from grader.sandbox.kernel.confinement import Confinement
 from grader.sandbox.worker import interpreter, limits, wire
-from grader.sandbox.worker.rehearsal import rehearse
 from grader.sandbox.worker.serving import serve
+from grader.sandbox.worker.warm_up import warm_up
 
 _DESCRIPTORS = struct.Struct("2i")
 _SIGKILL = 9
@@ -24,7 +24,7 @@ def main() -> None:
     interpreter.prepare(settings)
     confinement = Confinement(*settings["confinement"])
     interpreter.silence(0, 1)
-    rehearse()
+    warm_up()
     with suppress(ConnectionError):
         _obey(control, confinement, children)
     for pid in children:
@@ -45,6 +45,7 @@ def _obey(control: _socket.socket, confinement: Confinement, children: set[int])
             confinement.prepare(scratch)
             if (answer := os.fork()) == 0:
                 _become_student(confinement, scratch, channel, progress, address_space)
+            os.setpgid(answer, answer)
             children.add(answer)
             os.close(channel)
             os.close(progress)
@@ -56,8 +57,13 @@ def _obey(control: _socket.socket, confinement: Confinement, children: set[int])
 
 
 def _end(pid: int) -> int:
-    os.kill(pid, _SIGKILL)
-    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    """All that it started is in its process group, and falls to the template once it is gone."""
+    os.killpg(pid, _SIGKILL)
+    code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    with suppress(ChildProcessError):
+        while True:
+            os.waitpid(-pid, 0)
+    return code
 
 
 def _become_student(
@@ -69,6 +75,6 @@ def _become_student(
         confinement.enter(scratch, (channel, progress))
         serve(line, lambda: wire.read_request(channel), size)
     except Exception as fault:
-        line.send({"fault": f"it could not be confined: {fault}"})
+        line.send(str(fault).encode(errors="replace"))
     finally:
         os._exit(1)

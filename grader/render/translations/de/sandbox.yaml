@@ -28,3 +28,8 @@ other_version: "Prüfen Sie die Schreibweise. Wenn das auf Ihrem Rechner funktio
 percent_sign: "Python kennt kein Prozentzeichen für Zahlen. Schreiben Sie 0.25 oder \"25 %\" in Anführungszeichen."
 decimal_comma: "In Python trennt ein Komma Einträge. Schreiben Sie einen Dezimalpunkt: 0.5 statt 0,5."
 caret: "In Python schreibt man eine Potenz mit **, etwa 10**-3, und nicht mit ^."
+limit_processes: "Dieser Code hat mehr als {processes} Prozesse zugleich gestartet und wurde abgebrochen."
+command: "Ein Shell-Befehl ist bei der Bewertung fehlgeschlagen: {name}"
+extension: "Der Magic-Befehl {name} ist auf dem Bewertungsrechner nicht verfügbar."
+package_data: "Die Daten {name} sind auf dem Bewertungsrechner nicht installiert."
+unexplained: "Dieser Code lief auf dem Bewertungsrechner nicht zu Ende. Das muss nicht an der Abgabe liegen."

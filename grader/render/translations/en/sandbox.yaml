@@ -28,3 +28,8 @@ other_version: "Check the spelling. If this works on your computer, the grading 
 percent_sign: "Python has no percent sign for numbers. Write 0.25, or \"25 %\" in quotes."
 decimal_comma: "In Python a comma separates entries. Write a decimal point: 0.5, not 0,5."
 caret: "In Python a power is written with **, as in 10**-3, and not with ^."
+limit_processes: "This code ran more than {processes} processes at a time and was stopped."
+command: "A shell command failed during grading: {name}"
+extension: "The magic {name} is not available on the grading machine."
+package_data: "The data {name} is not installed on the grading machine."
+unexplained: "This code could not be run to its end on the grading machine, and that may not be your fault."

@@ -7,6 +7,8 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
+from grader.sandbox.worker import shell
+
 STANDARD = ("dataclasses", "statistics", "pathlib", "csv", "pprint", "copy", "datetime", "inspect", "pickle")
 """Modules of the standard library that are slow to import and not in every template."""
 
@@ -25,6 +27,7 @@ _MODULES = {
     "nltk": ("nltk",),
     "torch": ("torch",),
     "IPython": ("IPython.display",),
+    "ipywidgets": ("ipywidgets",),
 }  # fmt: skip
 PACKAGES = tuple(_MODULES)
 
@@ -61,18 +64,10 @@ def _use_matplotlib(matplotlib: Any) -> None:
     figure.savefig(io.BytesIO(), format="png")
     pyplot.close("all")
 
-    def show(*args: object, **kwargs: object) -> None:
-        pyplot.close("all")  # As in a notebook, the next plot starts a new figure.
-
-    def stay(*args: object, **kwargs: object) -> None:
-        """There is no window to switch to or to wait for."""
-
-    pyplot.show = show
-    matplotlib.use = pyplot.pause = pyplot.waitforbuttonpress = stay
-
 
 _FIRST_USES: dict[str, Callable[[Any], None]] = {
     "numpy": _use_numpy,
     "pandas": _use_pandas,
     "matplotlib": _use_matplotlib,
+    "IPython": lambda _: shell.warm_up(),
 }

@@ -4,10 +4,9 @@ import linecache
 import os
 from typing import Any
 
-from grader.sandbox.worker import wire
+from grader.sandbox.worker import current, shell, wire
+from grader.sandbox.worker.reporting import Reporter
 from grader.sandbox.worker.running import Runner
-from grader.sandbox.worker.serving import Reporter
-from grader.sandbox.worker.shell import ZMQInteractiveShell
 
 _CELLS = (
     "import math\nshare = 3 / 5",
@@ -17,26 +16,29 @@ _CELLS = (
 _ROUNDS = 4
 
 
-def rehearse() -> None:
+def warm_up() -> None:
     job: dict[str, Any] = {
         "kind": "notebook",
         "cells": [(source, number, None) for number, source in enumerate(_CELLS, 1)],
         "order": tuple(range(len(_CELLS))),
         "names": ("share", "counts", "score"),
         "calls": [("score", ["tuple", ["list", "a"], ["dict", "a", 0.5]], None)] * 3,
-        "scratch": os.devnull,
         "disk_bytes": 2**60,
         "cell_seconds": 0,
         "skips": {},
         "stop": None,
-    } | dict.fromkeys(("never_run", "ran_through", "moved"), ())
-    nowhere = os.open(os.devnull, os.O_WRONLY)
-    line = wire.Line(nowhere, nowhere)
+    }
+    job |= dict.fromkeys(("never_run", "ran_through", "moved"), ()) | dict.fromkeys(
+        ("scratch", "home"), os.devnull
+    )
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    current.line = wire.Line(nowhere, nowhere)
     for _ in range(_ROUNDS):
-        shell = ZMQInteractiveShell({"__name__": "__main__", "In": [""], "Out": {}})
-        runner = Runner(job, shell, line)
+        runner = Runner(job, {"__name__": "__main__"})
         runner.run()
-        reporter = Reporter(job, runner, line)
-        line.send({**reporter.answer(job), **reporter.summary(shell)})
+        current.line.send(Reporter(job, runner).report())
     os.close(nowhere)
     linecache.clearcache()
+    if shell.is_running():
+        shell.instance().history_manager.reset(new_session=False)
+        shell.instance().reset(new_session=True)

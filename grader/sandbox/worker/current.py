@@ -1,0 +1,30 @@
+"""The job that this process runs. Stand-ins are installed in the template, before there is one."""
+
+import sys
+from collections.abc import Iterator
+from types import FrameType, ModuleType
+from typing import Any
+
+from grader.sandbox.worker.wire import Line
+
+job: dict[str, Any] = {}
+main = ModuleType("__main__")
+"""Its variables are the student's."""
+line: Line
+
+
+def frames() -> Iterator[FrameType]:
+    """The callers from outside the grader, innermost first."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        if not str(frame.f_globals.get("__name__")).startswith("grader.sandbox"):
+            yield frame
+        frame = frame.f_back
+
+
+def is_students(frame: FrameType) -> bool:
+    return frame.f_globals is vars(main) or frame.f_code.co_filename.startswith(job["scratch"])
+
+
+def is_import(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith(("importlib", "_frozen_importlib"))

@@ -1,0 +1,105 @@
+"""The errors of a run, each traced to its cause: an earlier error, this machine, or the student's code."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from grader.sandbox.worker import current, diagnosis
+from grader.sandbox.worker.causes import Causes
+from grader.sandbox.worker.diagnosis import Obstacle
+from grader.sandbox.worker.faults import Describer, Fault
+from grader.sandbox.worker.names import Names
+from grader.sandbox.worker.placeholders import is_blank
+from grader.sandbox.worker.stand_ins.paths import was_written
+from grader.sandbox.worker.statements import Statement
+
+MAX_ERRORS = 100
+_MAX_ENCOUNTERS = 200
+_MAKE_FILES = ("network", "process", "command")
+
+
+class Errors:
+    def __init__(self, home: str, causes: Causes) -> None:
+        self.listed: list[Fault] = []
+        """One that followed from another has that one's index as `after`."""
+        self.describer = Describer(home)
+        self.statements: list[Statement] = []
+        """All that have had their turn."""
+        self._causes = causes
+        self._undefined: dict[str, Fault] = {}
+        self._encounters: dict[tuple[Obstacle, str | None], tuple[int | None, int]] = {}
+        """By obstacle and the function in whose call it was met: the cell, and the statements before."""
+
+    def met(self, cell: int | None, called: str | None = None) -> Obstacle | None:
+        """Takes in what has been logged since it last looked, and gives the latest."""
+        obstacle = None
+        for kind, subject in current.line.newly_logged():
+            if kind != "path" or not was_written(subject):
+                self.note(obstacle := (kind, self.describer.clean(subject)), cell, called)
+        return obstacle
+
+    def note(self, obstacle: Obstacle, cell: int | None, called: str | None = None) -> None:
+        if len(self._encounters) < _MAX_ENCOUNTERS:
+            self._encounters.setdefault((obstacle, called), (cell, max(0, len(self.statements) - 1)))
+
+    def root(
+        self,
+        error: BaseException,
+        fault: Fault,
+        reads: Iterable[str],
+        ran_through: bool,
+        called: str | None = None,
+    ) -> Fault:
+        """The earlier fault that led to this one, or else this one, with its obstacle if it has any."""
+        logged, own = self.met(fault["cell"], called), fault["obstacle"]
+        if logged and (not own or (own[0] != logged[0] and own[0] != "package")):
+            fault.update(obstacle=logged, why=None)
+        if fault["obstacle"] and fault["obstacle"][0] == "path":
+            earlier = [obstacle for obstacle, _ in self._encounters if obstacle[0] in _MAKE_FILES]
+            fault["obstacle"] = earlier[-1] if earlier else fault["obstacle"]
+            fault["why"] = None if earlier else fault["why"]
+        if not fault["why"] and not fault["obstacle"]:
+            if root := self._causes.behind(error, reads):
+                return root
+            undefined = error.name if isinstance(error, NameError) and not called else None
+            if undefined and (first := self._undefined.setdefault(undefined, fault)) is not fault:
+                return first
+            self._suspect(error, fault, ran_through, called)
+        if fault["obstacle"]:
+            self.note(fault["obstacle"], fault["cell"], called)
+        return fault
+
+    def _suspect(self, error: BaseException, fault: Fault, ran_through: bool, called: str | None) -> None:
+        """Without evidence of another version, a slip is as likely: that is recorded, but is no cause."""
+        library = diagnosis.library_lacking(error) or (diagnosis.raised_in(error) if ran_through else None)
+        if library and (ran_through or re.search(r"\b(removed|deprecated)\b", fault["message"])):
+            fault["obstacle"] = ("version", library)
+        elif library or ran_through:
+            fault["why"], fault["subject"] = ("other_version", library) if library else ("worked_at_home", "")
+            self.note(("version", library) if library else ("unexplained", ""), fault["cell"], called)
+
+    def add(self, fault: Fault, root: Fault | None = None) -> Fault:
+        """Lists the fault under its root, and gives back that root."""
+        root = root or fault
+        if root not in self.listed and len(self.listed) < MAX_ERRORS:
+            self.listed.append(root)
+        if root is not fault and len(self.listed) < MAX_ERRORS:
+            self.listed.append({**fault, "after": self.listed.index(root)})
+        return root
+
+    def encounters(self, names: Iterable[str], functions: Iterable[str]) -> list[Any]:
+        """Each with the names that were changed after it. Functions are called after all of them."""
+        wanted, found = set(names), []
+        changed_from = [set(functions)]
+        for statement in reversed(self.statements if self._encounters else ()):
+            changed = set() if is_blank(statement) else self._causes.changes(Names(statement))
+            changed_from.append(wanted if "*" in changed else changed_from[-1] | (changed & wanted))
+        for (obstacle, called), (cell, before) in self._encounters.items():
+            if obstacle[0] == "path" and was_written(obstacle[1]):
+                continue  # The code only looked whether it had made the file yet.
+            after = [called] if called is not None else sorted(changed_from[len(self.statements) - before])
+            found.append([*obstacle, cell, after])
+        return found
+
+    def encounters_in(self, step: str) -> list[Any]:
+        return [[*obstacle, None, [step]] for obstacle, called in self._encounters if called == step]

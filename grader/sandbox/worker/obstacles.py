@@ -1,0 +1,48 @@
+"""The one record of what this machine refused or lacked, whether or not the student's code noticed."""
+
+import errno
+import sys
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Any
+
+from grader.sandbox.worker import current, diagnosis
+
+_STARTING = frozenset({"os.fork", "os.forkpty", "os.posix_spawn", "os.spawn", "subprocess.Popen"})
+_CONNECTING = frozenset({"socket.getaddrinfo", "socket.gethostbyname", "socket.__new__"})
+
+
+def record(kind: str, subject: str = "") -> None:
+    """What a library tries out while it is imported is not the student's doing."""
+    if current.job and not any(map(current.is_import, takewhile(_is_library, current.frames()))):
+        current.line.log(kind, subject)
+
+
+def _is_library(frame: Any) -> bool:
+    return not current.is_students(frame)
+
+
+def refusal(kind: str, subject: str = "") -> PermissionError:
+    """Records the obstacle, and gives the error to raise for it."""
+    record(kind, subject)
+    return PermissionError(errno.EPERM, f"no {kind} access during grading")
+
+
+def audit(event: str, arguments: tuple[Any, ...]) -> None:
+    """It is the kernel that confines. This only notices, and refuses alike on every system."""
+    if event in _STARTING and not current.job["processes"]:
+        raise refusal("process")
+    if event in _CONNECTING and current.job["filtered"]:
+        if event != "socket.__new__":
+            raise refusal("network", str(arguments[0]))
+        if sys._getframe(2).f_code.co_name != "socketpair":
+            record("network")
+
+
+class MissingModules:
+    """The last finder that `import` asks, so it hears only of what no other has found."""
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
+        importer = next((frame for frame in current.frames() if not current.is_import(frame)), None)
+        if importer and current.is_students(importer) and (obstacle := diagnosis.missing_module(name)[1]):
+            current.line.log(*obstacle)
