@@ -8,6 +8,7 @@ import pytest
 
 from grader.core.code_errors import CodeError
 from grader.core.flags import Flag
+from grader.core.grid import Grid
 from grader.core.notes import note
 from grader.core.results import Group, Lateness, TutorMark
 from grader.render.language import english, language_for
@@ -129,6 +130,37 @@ def test_what_followed_is_folded_under_its_cause(step):
     page = student_report(paper(), one_step(step, errors=(replace(CRASH, followed=later),)))
     (folded,) = re.findall(r"<details><summary>2 later errors followed.*?</details>", page)
     assert page.count("NameError") == folded.count("NameError") == 2
+
+
+def test_steps_are_numbered_as_on_the_sheet():
+    assert "1.2 precision" in both(one_step(mark()))[0]
+
+
+def test_a_table_is_shown_as_one_with_its_wrong_cells_marked():
+    grid = Grid(("spam", "<ham>"), ("yes", "no"), (("1", "2"), ("3", "77")), wrong=((1, 1),))
+    page = student_report(paper(), one_step(mark("partial", 0.75, given="[[1, 2], [3, 77]]", grid=grid)))
+    assert '<th scope="row">&lt;ham&gt;</th><td>3</td><td class="wrong">77 ' in page and "[[1" not in page
+    assert page.count('class="wrong"') == 1
+
+
+def test_figures_and_a_formula_as_it_was_read_are_shown():
+    steps = {
+        "why": mark("manual", figures=("AAAA", '"><b>')),
+        "f1": mark(given="a/b", read_as=r"\frac{a}{b}"),
+    }
+    page = student_report(paper(), graded("001", steps))
+    assert 'src="data:image/png;base64,AAAA" alt="Figure 1' in page and '"><b>' not in page
+    assert re.search(r"Read as</dt>.*<mfrac>", page)
+
+
+def test_a_failed_test_shows_its_message_and_a_public_one_what_it_expected():
+    groups = (
+        Group("passes", True, message="UNSAID"),
+        Group("hidden", False, "f(1)", "2", "SECRET", message="Mind <zero>."),
+        Group("open", False, "f(3)", "4", "KNOWN", public=True),
+    )
+    for text in both(one_step(mark("partial", groups=groups), "f_score")):
+        assert "Mind <zero>." in text and "KNOWN" in text and "SECRET" not in text and "UNSAID" not in text
 
 
 def test_the_total_is_provisional_until_a_tutor_has_marked():

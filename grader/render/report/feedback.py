@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from grader.core.code_errors import CodeError
 from grader.core.results import Group, StepMark, StudentResult
 from grader.course.model import Paper
-from grader.exercise.spec.model import RubricStep, Step, ValueStep
-from grader.exercise.spec.text import Text
 from grader.render import formats
 from grader.render.language import Language, language_for
 from grader.render.text.prose import Prose
+from grader.render.worked import right_answer
+from grader.render.writers import plain
+from grader.steps.protocol import Step
 
 
 @dataclass(frozen=True, slots=True)
-class Judgement:
+class Standing:
     """A step's outcome at a glance. The sign and the label say all that the colour says."""
 
     tone: str
@@ -24,7 +25,7 @@ class Judgement:
 
 
 _BY_VERDICT = {
-    verdict: Judgement(tone, sign, f"report.verdict_{verdict}")
+    verdict: Standing(tone, sign, f"report.verdict_{verdict}")
     for verdict, tone, sign in (
         ("correct", "good", "✓"),
         ("follow_through", "good", "↪"),
@@ -38,12 +39,12 @@ _BY_VERDICT = {
         ("manual", "open", "…"),
     )
 }
-_UNCHECKED = Judgement("open", "…", "report.verdict_unchecked")
-_DROPPED = Judgement("blank", "∅", "report.verdict_dropped")
-_GIVEN = Judgement("good", "+", "report.verdict_given")
+_UNCHECKED = Standing("open", "…", "report.verdict_unchecked")
+_DROPPED = Standing("blank", "∅", "report.verdict_dropped")
+_GIVEN = Standing("good", "+", "report.verdict_given")
 
 
-def judge(mark: StepMark) -> Judgement:
+def judge(mark: StepMark) -> Standing:
     if mark.policy:
         return _DROPPED if mark.policy == "dropped" else _GIVEN
     if mark.points is None:
@@ -68,12 +69,6 @@ def awaits_tutor(mark: StepMark) -> bool:
 def shows_answers(paper: Paper, result: StudentResult) -> bool:
     """Whoever has no grade yet may still hand in, so their page gives nothing away."""
     return paper.sheet.show != "verdicts" and result.status == "graded"
-
-
-def mistake_text(step: Step, mark: StepMark) -> Text | None:
-    if mark.mistake and isinstance(step, ValueStep):
-        return next((mistake.say for mistake in step.mistakes if mistake.name == mark.mistake), None)
-    return None
 
 
 def reasons(mark: StepMark, language: Language, explained: bool) -> list[str]:
@@ -132,39 +127,44 @@ def with_feedback(paper: Paper, result: StudentResult) -> StudentResult:
         prose = Prose(variant, language)
         for step in variant.exercise.steps:
             if mark := steps.get(name := variant.name(step)):
-                lines = list(_lines(step, mark, prose, language, answers))
-                if answers and isinstance(step, ValueStep) and mark.verdict != "correct":
-                    answer = prose.value_plain(variant.values[step.name], variant.digits_for(step))
-                    lines.append(
-                        language.say("report.right_answer") + (":\n" if "\n" in answer else ": ") + answer
-                    )
+                lines = _lines(step, mark, prose, answers)
                 steps[name] = replace(mark, feedback="\n".join(filter(None, lines)))
     return replace(result, steps=steps)
 
 
-def _lines(step: Step, mark: StepMark, prose: Prose, language: Language, answers: bool) -> Iterator[str]:
+def answer_label(step: Step, language: Language) -> str:
+    return language.say("report.model_answer" if step.by_tutor else "report.right_answer")
+
+
+def _lines(step: Step, mark: StepMark, prose: Prose, answers: bool) -> Iterator[str]:
+    language, says = prose.language, step.says(mark.mistake)
     yield language.say(judge(mark).key) + "."
     if mark.tutor and mark.tutor.comment:
         yield f"{language.say('report.tutor_comment')}: {mark.tutor.comment}"
     yield from decisions(mark, language)
-    if say := mistake_text(step, mark):
-        yield prose.plain(say)
-    yield from reasons(mark, language, explained=say is not None)
+    yield from map(prose.plain, says)
+    yield from reasons(mark, language, explained=bool(says))
     yield from (_group_line(group, prose, answers) for group in mark.groups)
     if mark.error:
         yield f"{error_place(mark.error, language)}: {error_summary(mark.error)}"
         yield error_explanation(mark, mark.error, language)
-    if answers and isinstance(step, RubricStep) and step.answer:
-        yield f"{language.say('report.model_answer')}: {prose.plain(step.answer)}"
+    if answers and mark.verdict != "correct" and (answer := plain.write(right_answer(prose, step))):
+        yield answer_label(step, language) + (":\n" if "\n" in answer else ": ") + answer
 
 
 def group_details(group: Group, answers: bool) -> list[tuple[str, str]]:
     """The translation key and the text of each thing that may be said about a failed group."""
-    details = (("call", group.call), ("got", group.got), ("expected", group.expected if answers else ""))
+    expected = group.expected if answers or group.public else ""
+    details = (("call", group.call), ("got", group.got), ("expected", expected))
     return [] if group.passed else [(f"report.{key}", text) for key, text in details if text]
+
+
+def group_message(group: Group) -> str:
+    return "" if group.passed else group.message
 
 
 def _group_line(group: Group, prose: Prose, answers: bool) -> str:
     language, name = prose.language, prose.notation.word(group.name)
     head = f"{name}: {language.say('report.passed' if group.passed else 'report.not_passed')}"
-    return "; ".join([head, *(f"{language.say(key)}: {text}" for key, text in group_details(group, answers))])
+    details = (f"{language.say(key)}: {text}" for key, text in group_details(group, answers))
+    return "; ".join(filter(None, [head, group_message(group), *details]))

@@ -1,26 +1,27 @@
 """The page that a student gets back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
 from grader.core.code_errors import CodeError
-from grader.core.results import StepMark, StudentResult
-from grader.core.values import Table
+from grader.core.grid import Grid
+from grader.core.results import Group, StepMark, StudentResult
 from grader.course.model import Paper
-from grader.exercise.spec.model import RubricStep, Step, ValueStep
 from grader.exercise.spec.text import Text
 from grader.exercise.variants.model import Variant
 from grader.render import formats
 from grader.render.language import Language, language_for
+from grader.render.math.mathml import mathml
 from grader.render.pages import render_page
 from grader.render.report import feedback
 from grader.render.text.prose import Prose
-from grader.render.worked import worked_html
+from grader.render.worked import lettered, right_answer, worked_html
+from grader.render.writers import html
+from grader.steps.protocol import Step
 
 _OTHER_ERRORS = 10
 _SAID_BY_THE_PAGE = ("marking.absent", "marking.failed")
-_SYSTEMS = {"moodle": "Moodle", "canvas": "Canvas", "ilias": "ILIAS", "gradescope": "Gradescope"}
 
 
 @dataclass(slots=True)
@@ -39,6 +40,7 @@ class _Error:
 
 @dataclass(slots=True)
 class _Step:
+    number: str
     name: str
     tone: str
     sign: str
@@ -46,19 +48,25 @@ class _Step:
     points: str
     ask: Markup
     given: str
+    grid: Grid | None
+    read_as: Markup
+    figures: tuple[str, ...]
     free_text: bool
     comment: str
     decisions: list[str]
     mistake: Markup
     reasons: list[str]
-    groups: list[tuple[str, bool, list[tuple[str, str]]]]
+    groups: list[tuple[str, bool, str, list[tuple[str, str]]]]
+    """Name, whether it passed, the author's message, and details."""
     error: _Error | None
+    answer_label: str
     answer: Markup | None
     worked: Markup | None
 
 
 @dataclass(slots=True)
 class _Exercise:
+    number: int
     title: Markup
     points: str
     text: Markup
@@ -92,7 +100,7 @@ class _Report:
 
     def html(self) -> str:
         paper, result, language = self.paper, self.result, self.language
-        exercises = [self._exercise(variant) for variant in paper.variants] if result.steps else []
+        exercises = [self._exercise(*pair) for pair in enumerate(paper.variants, 1)] if result.steps else []
         others = [error for error in result.errors if _identity(error) not in self.shown_errors]
         total = None if result.excused or result.status != "graded" else result.points
         cause = None if result.excused else result.cause
@@ -117,57 +125,56 @@ class _Report:
             more_errors=len(others[_OTHER_ERRORS:]),
         )
 
-    def _exercise(self, variant: Variant) -> _Exercise:
+    def _exercise(self, number: int, variant: Variant) -> _Exercise:
         exercise, prose = variant.exercise, Prose(variant, self.language)
         marked = [
-            (step, mark) for step in exercise.steps if (mark := self.result.steps.get(variant.name(step)))
+            (f"{number}.{index}", step, mark)
+            for index, step in enumerate(exercise.steps, 1)
+            if (mark := self.result.steps.get(variant.name(step)))
         ]
-        counted = [mark for _, mark in marked if mark.policy != "dropped"]
+        counted = [mark for _, _, mark in marked if mark.policy != "dropped"]
         earned = sum(mark.points or 0 for mark in counted)
         known = self.result.status == "graded" and any(mark.points is not None for mark in counted)
         return _Exercise(
+            number=number,
             title=prose.inline(exercise.title),
             points=self._out_of(earned if known else None, sum(mark.max_points for mark in counted)),
             text=_html(prose, exercise.text),
             conventions=_html(prose, exercise.conventions),
-            steps=[self._step(variant, prose, step, mark) for step, mark in marked],
+            steps=[self._step(prose, *each) for each in marked],
         )
 
-    def _step(self, variant: Variant, prose: Prose, step: Step, mark: StepMark) -> _Step:
-        language, name = self.language, variant.name(step)
-        judgement, say = feedback.judge(mark), feedback.mistake_text(step, mark)
+    def _step(self, prose: Prose, number: str, step: Step, mark: StepMark) -> _Step:
+        language, variant = self.language, prose.variant
+        name, standing, says = variant.name(step), feedback.judge(mark), step.says(mark.mistake)
         solved = self.answers and self.paper.sheet.show == "solutions"
         return _Step(
+            number=number,
             name=name,
-            tone=judgement.tone,
-            sign=judgement.sign,
-            label=language.say(judgement.key),
+            tone=standing.tone,
+            sign=standing.sign,
+            label=language.say(standing.key),
             points="" if mark.policy == "dropped" else self._out_of(mark.points, mark.max_points),
-            ask=_html(prose, step.ask),
+            ask=_html(prose, step.ask) + _choices(prose, step),
             given=mark.given,
-            free_text=isinstance(step, RubricStep),
+            grid=mark.grid and _in_words(mark.grid, prose),
+            read_as=Markup(mathml(mark.read_as) if mark.read_as else ""),
+            figures=mark.figures,
+            free_text=step.by_tutor,
             comment=mark.tutor.comment if mark.tutor else "",
             decisions=feedback.decisions(mark, language),
-            mistake=_html(prose, say),
-            reasons=feedback.reasons(mark, language, explained=say is not None),
-            groups=[
-                (prose.notation.word(g.name), g.passed, feedback.group_details(g, self.answers))
-                for g in mark.groups
-            ],
+            mistake=Markup().join(_html(prose, say) for say in says),
+            reasons=feedback.reasons(mark, language, explained=bool(says)),
+            groups=[self._group(prose, group) for group in mark.groups],
             error=self._error(mark.error, mark, name) if mark.error else None,
-            answer=self._answer(variant, prose, step, solved) if self.answers else None,
+            answer_label=feedback.answer_label(step, language),
+            answer=_answer(prose, step, solved) if self.answers else None,
             worked=worked_html(variant, step, language) if solved else None,
         )
 
-    def _answer(self, variant: Variant, prose: Prose, step: Step, solved: bool) -> Markup | None:
-        """Left out where it is long and the worked solution ends with it: a table, or a model answer."""
-        if isinstance(step, ValueStep):
-            value = variant.values[step.name]
-            repeated = solved and isinstance(value, Table)
-            return None if repeated else prose.value_html(value, variant.digits_for(step))
-        if isinstance(step, RubricStep) and step.answer and not solved:
-            return prose.html(step.answer)
-        return None
+    def _group(self, prose: Prose, group: Group) -> tuple[str, bool, str, list[tuple[str, str]]]:
+        name, message = prose.notation.word(group.name), feedback.group_message(group)
+        return name, group.passed, message, feedback.group_details(group, self.answers)
 
     def _error(self, error: CodeError, mark: StepMark | None, step: str | None) -> _Error:
         first_at = self.shown_errors.get(_identity(error))
@@ -210,7 +217,7 @@ class _Report:
         if time and result.time_source in ("git", "records"):
             time = language.say(f"report.time_from_{result.time_source}", time=time)
         elif time and result.time_source:
-            system = _SYSTEMS.get(result.time_source, result.time_source)
+            system = language.say(f"lms.name_{result.time_source}")
             time = language.say("report.time_from", time=time, system=system)
         elif result.late and not time:
             time = language.say("report.time_unknown")
@@ -221,6 +228,23 @@ class _Report:
             ("deadline", result.late and formats.moment(language, result.late.deadline, zone), False),
         )
         return [(language.say(f"report.{key}"), text, code) for key, text, code in facts if text]
+
+
+def _choices(prose: Prose, step: Step) -> Markup:
+    """A coding step is not asked, since its question runs the reference on the examples."""
+    return Markup("" if step.runs_code else html.write(lettered(prose, step.question(prose.variant).choices)))
+
+
+def _answer(prose: Prose, step: Step, solved: bool) -> Markup | None:
+    """Left out where it is long and the worked solution ends with it: a table, or a model answer."""
+    blocks = right_answer(prose, step)
+    repeated = solved and (step.by_tutor or any(block.kind == "table" for block in blocks))
+    return None if repeated else Markup(html.write(blocks))
+
+
+def _in_words(grid: Grid, prose: Prose) -> Grid:
+    word = prose.notation.word
+    return replace(grid, rows=tuple(map(word, grid.rows)), columns=tuple(map(word, grid.columns)))
 
 
 def _lateness(result: StudentResult, language: Language) -> str:
