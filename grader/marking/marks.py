@@ -15,7 +15,8 @@ from grader.course.model import Paper
 from grader.exercise.variants.model import Case, Variant
 from grader.intake.self_check import without_self_check
 from grader.sandbox.protocol import Call, Job, Outcome, Program
-from grader.steps.protocol import Attempt, Judgement, Own, Step
+from grader.steps.carrying import Earlier, Own
+from grader.steps.protocol import Attempt, Judgement, Step
 from grader.steps.starters import is_untouched
 
 Hidden = Mapping[str, Mapping[str, Sequence[Case]]]
@@ -97,7 +98,7 @@ class _Marker:
         self._returns = iter(self.outcome.returns)
 
     def marks(self, variant: Variant, steps: Sequence[Step]) -> dict[str, StepMark]:
-        marks, earlier = {}, dict[str, Own]()
+        marks, earlier = {}, dict[str, Sequence[Own]]()
         for step in steps:
             name = variant.name(step)
             judgement = self._judge(variant, step, earlier)
@@ -108,7 +109,7 @@ class _Marker:
                 marks[name] = replace(marks[name], figures=tuple(b64encode(png).decode() for png in figures))
         return marks
 
-    def _judge(self, variant: Variant, step: Step, earlier: Mapping[str, Own]) -> Judgement:
+    def _judge(self, variant: Variant, step: Step, earlier: Earlier) -> Judgement:
         name = variant.name(step)
         cases = self.hidden.get(name, {})
         attempt = Attempt(

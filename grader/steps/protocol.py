@@ -19,6 +19,7 @@ from grader.exercise.spec.model import Passage
 from grader.exercise.spec.text import Text
 from grader.exercise.variants.model import Case, Flaw, Variant
 from grader.sandbox.protocol import Program
+from grader.steps.carrying import Earlier, Own, Way, because
 
 
 @dataclass(frozen=True)
@@ -75,19 +76,11 @@ class Solution:
 
 
 @dataclass(frozen=True)
-class Own:
-    """A student's answer that later steps may carry forward."""
-
-    value: Value
-    correct: bool
-
-
-@dataclass(frozen=True)
 class Attempt:
     """What a hand-in gave for one step."""
 
     given: Given
-    earlier: Mapping[str, Own] = field(default_factory=dict)
+    earlier: Earlier = field(default_factory=dict)
     cases: Mapping[str, Sequence[Case]] = field(default_factory=dict)
     returns: Sequence[Given | CodeError] = ()
     """One for each of `cases`, in order."""
@@ -105,12 +98,20 @@ class Judgement:
     mistake: str | None = None
     given: str = ""
     """The answer as the report quotes it."""
-    own: Own | None = None
+    own: tuple[Own, ...] = ()
+    """The values that later steps may carry forward."""
     groups: tuple[Group, ...] = ()
     error: CodeError | None = None
     read_as: str = ""
     """LaTeX of a formula as it was read."""
     grid: Grid | None = None
+
+    @staticmethod
+    def following(variant: Variant, way: Way) -> "Judgement":
+        """For an answer that `way` gives."""
+        if way.carried:
+            return Judgement("follow_through", Fraction(1), (because(variant, way),))
+        return Judgement("correct", Fraction(1))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -68,6 +68,22 @@ def test_letters_as_people_write_them(variant, form, verdict):
         assert mark_values(variant, {"primes": text})["primes"].verdict == verdict
 
 
+def test_one_choice_follows_an_earlier_answer(variant):
+    letter, small = letters(variant, "size"), variant.values["rest"] < 4
+    right, other = (letter["Below 4"], letter["At least 4"])[:: 1 if small else -1]
+    verdicts = [
+        mark_values(variant, answers)["size"].verdict
+        for answers in (
+            {"size": right},
+            {"size": other},
+            {"size": other, "rest": 5 if small else 3},
+            {"size": letter["Below 0"]},
+            {"size": [right, other]},
+        )
+    ]
+    assert verdicts == ["correct", "wrong", "follow_through", "mistake", "invalid"]
+
+
 def test_the_right_letter_is_spread_evenly(variant):
     counts = Counter(letters(sample(variant.exercise, n), "primes")["2"] for n in range(250))
     assert sorted(counts) == list("ABCDE")

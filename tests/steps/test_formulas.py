@@ -60,6 +60,12 @@ def test_verdict(exercise_of, name, answer, verdict):
         assert mark_values(sample(exercise, number), {name: answer})[name].verdict == verdict
 
 
+def test_an_earlier_answer_is_carried_into_a_formula(exercise_of):
+    mark = mark_values(sample(exercise_of(SPEC), 0), {"slope": 2.5, "line": "5x/2 - 3"})["line"]
+    assert (mark.verdict, mark.points) == ("follow_through", 1)
+    assert r"\frac" in mark.read_as
+
+
 def test_python_functions(exercise_of):
     paper = paper_of([exercise_of(SPEC)])
     expected = {

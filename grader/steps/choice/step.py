@@ -17,6 +17,7 @@ from grader.core.values import Value
 from grader.exercise.expr.expression import Expression
 from grader.exercise.spec.text import Text
 from grader.exercise.variants.model import Flaw, Variant
+from grader.steps.carrying import Own, ways
 from grader.steps.protocol import Attempt, Judgement, Question, Solution, Step
 
 _COLLECTION = (frozenset, list, tuple)
@@ -71,12 +72,17 @@ class ChoiceStep(Step):
             return Judgement("invalid", reasons=(error.reason,), given=shown(attempt.given))
         picked = frozenset(keys[letter] for letter in letters)
         judgement = self._judge(variant, attempt, picked)
-        return replace(judgement, given=", ".join(sorted(letters)) or "∅")
+        true, slip = Own(variant.values[self.name]), Own(picked if several else min(picked), (self.name,))
+        own = (true,) if judgement.verdict == "correct" else (slip, true)
+        return replace(judgement, given=", ".join(sorted(letters)) or "∅", own=own)
 
     def _judge(self, variant: Variant, attempt: Attempt, picked: frozenset[str]) -> Judgement:
         right = self._right(variant)
         if picked == right:
             return Judgement("correct", Fraction(1))
+        for way in ways(self.value, variant, attempt.earlier):
+            if _keys(way.target) == picked:
+                return Judgement.following(variant, way)
         mistake = ", ".join(named.name for named in self.mistakes if named.name in picked - right) or None
         if not self._takes_several(variant):
             return Judgement("mistake" if mistake else "wrong", mistake=mistake)

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from random import Random
 
 from grader.answers.reading import InvalidError, is_blank
@@ -18,6 +17,7 @@ from grader.exercise.spec.text import Text
 from grader.exercise.variants.drawing import seed_for
 from grader.exercise.variants.model import Case, Flaw, Variant
 from grader.exercise.variants.solving import applies
+from grader.steps.carrying import ways
 from grader.steps.formula.points import Point, Results, agree, of_formula, of_returns
 from grader.steps.formula.source import lambda_source, with_numbers
 from grader.steps.protocol import Attempt, Judgement, Question, Solution, Step
@@ -88,8 +88,9 @@ class FormulaStep(Step):
     def _judge(
         self, variant: Variant, attempt: Attempt, points: Sequence[Point], results: Results
     ) -> Judgement:
-        if agree(results, self.value, variant.values, points):
-            return Judgement("correct", Fraction(1))
+        for way in ways(self.value, variant, attempt.earlier, **points[0]):
+            if agree(results, self.value, way.values, points):
+                return Judgement.following(variant, way)
         for mistake in self.mistakes:
             if applies(mistake, variant.values) and agree(results, mistake.value, variant.values, points):
                 return Judgement("mistake", mistake.credit, mistake=mistake.name)
