@@ -100,13 +100,11 @@ class _Marker:
     def marks(self, variant: Variant, steps: Sequence[Step]) -> dict[str, StepMark]:
         marks, earlier = {}, dict[str, Sequence[Own]]()
         for step in steps:
-            name = variant.name(step)
             judgement = self._judge(variant, step, earlier)
             if judgement.own:
                 earlier[step.name] = judgement.own
-            marks[name] = _mark(step, self._with_cause(judgement, name, step))
-            if figures := self.outcome.figures.get(name):
-                marks[name] = replace(marks[name], figures=tuple(b64encode(png).decode() for png in figures))
+            name = variant.name(step)
+            marks[name] = _mark(step, judgement, self.outcome.figures.get(name, ()))
         return marks
 
     def _judge(self, variant: Variant, step: Step, earlier: Earlier) -> Judgement:
@@ -122,12 +120,12 @@ class _Marker:
             program=self.program,
         )
         if self.program and not attempt.figures and is_untouched(step, variant, self.program):
-            return Judgement("missing", reasons=(note("steps.untouched"),))
+            return Judgement("missing", reasons=(note("steps.untouched"), *self._near_miss(name, step)))
         judgement = step.judge(variant, attempt)
         if (used := self.outcome.forbidden.get(name)) and judgement.verdict != "missing":
             reason = note("steps.forbidden", name=used)
             return Judgement("invalid", reasons=(reason,), given=judgement.given, own=judgement.own)
-        return judgement
+        return replace(self._with_cause(judgement, name, step), own=judgement.own)
 
     def _with_cause(self, judgement: Judgement, name: str, step: Step) -> Judgement:
         """Half-built work keeps what it earns. If that is nothing, failing code or a misspelt name is why."""
@@ -153,18 +151,16 @@ class _Marker:
             yield note("marking.near_miss", found=others[close[0]] if close else step.name, name=name)
 
 
-def _mark(step: Step, judgement: Judgement) -> StepMark:
+def _mark(step: Step, judgement: Judgement, figures: Sequence[bytes]) -> StepMark:
+    pictures = tuple(b64encode(png).decode() for png in figures)
     if judgement.verdict == "manual":
-        return for_tutor(judgement.given, float(step.points))
-    points: float | None = float(step.points * judgement.credit)
+        return replace(for_tutor(judgement.given, float(step.points)), figures=pictures)
     reasons, error = judgement.reasons, judgement.error
-    if error and error.missing_package:
-        points, reasons = None, (note("marking.missing_package", package=error.missing_package),)
-    elif error and "leading zeros" in error.message and re.search(r"\d,0\d", error.source):
+    if error and "leading zeros" in error.message and re.search(r"\d,0\d", error.source):
         reasons += (note("marking.comma"),)
     return StepMark(
-        "error" if points is None else judgement.verdict,
-        points,
+        judgement.verdict,
+        float(step.points * judgement.credit),
         float(step.points),
         judgement.mistake,
         judgement.given,
@@ -173,6 +169,7 @@ def _mark(step: Step, judgement: Judgement) -> StepMark:
         groups=judgement.groups,
         grid=judgement.grid,
         read_as=judgement.read_as,
+        figures=pictures,
     )
 
 

@@ -10,8 +10,7 @@ from grader.core.errors import SpecError
 from grader.core.values import Value
 from grader.exercise.expr.expression import BoundError, EvaluationError
 from grader.exercise.spec.model import Exercise
-from grader.exercise.variants.model import Flaw as Flaw
-from grader.exercise.variants.model import Variant
+from grader.exercise.variants.model import Flaw, Variant
 from grader.exercise.variants.solving import holds, refuse_odd_answers
 
 MAX_ATTEMPTS = 2000

@@ -8,10 +8,9 @@ from grader.core.errors import SpecError
 from grader.core.values import Value
 from grader.exercise.expr.expression import EvaluationError, Expression
 from grader.exercise.spec.model import Exercise
-from grader.exercise.variants.model import Variant
 
 if TYPE_CHECKING:
-    from grader.steps.protocol import Mistake, Step
+    from grader.steps.protocol import Mistake
 
 
 def solve(exercise: Exercise, drawn: Mapping[str, Value]) -> dict[str, Value]:
@@ -38,7 +37,3 @@ def holds(condition: Expression, values: Mapping[str, Value]) -> bool:
 
 def applies(mistake: "Mistake", values: Mapping[str, Value]) -> bool:
     return mistake.when is None or holds(mistake.when, values)
-
-
-def mistaken(variant: Variant, step: "Step", values: Mapping[str, Value] | None = None) -> dict[str, Value]:
-    return step.mistaken(variant, values)

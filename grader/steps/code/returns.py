@@ -75,7 +75,7 @@ def judge_returns(name: str, attempt: Attempt, digits: int) -> Judgement:
     if judgement.verdict == "missing":
         return judgement
     # An error that this machine caused comes first, since the mark may have to wait for it.
-    error = min(errors, key=lambda error: not (error.obstacle or error.missing_package), default=None)
+    error = min(errors, key=lambda error: not error.obstacle, default=None)
     return replace(judgement, groups=tuple(groups), error=error)
 
 

@@ -1,1 +1,0 @@
-from grader.steps.code.returns import same_result as same_result
