@@ -1,11 +1,16 @@
 """The pytest plugin. Every pytest run beside the grader loads it, so it imports the rest only when used."""
 
-from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import pytest
 
 _SUBMISSION = "grader-submission"
+_MARKERS = (
+    "weight(number): the test's share of its step's points (exercise-grader)",
+    "message(text): what a student who fails the test reads (exercise-grader)",
+    "public: the sheet's self-check runs the test (exercise-grader)",
+)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -13,7 +18,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption(
         "--grader-submission",
         metavar="PATH",
-        help="the notebook, module, folder or zip that the `student` fixture stands for",
+        help="the notebook, module, folder or zip that the `submission` and `student` fixtures stand for",
     )
     group.addoption(
         "--grader-unconfined",
@@ -23,6 +28,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    for marker in _MARKERS:
+        config.addinivalue_line("markers", marker)
     if config.getoption("--grader-submission") is not None:
         from grader.ci.pytest_submission import SubmissionPlugin
 
@@ -38,17 +45,31 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 
 @pytest.fixture(scope="session")
-def student(request: pytest.FixtureRequest) -> Iterator[object]:
-    """The values and functions of the --grader-submission. Its code runs in the sandbox."""
-    tests = {item.path.parent for item in request.session.items}
-    submission = request.config.pluginmanager.get_plugin(_SUBMISSION)
-    if submission is None:
-        from grader.ci.pytest_specs import course_around
+def submission(request: pytest.FixtureRequest) -> object:
+    """The objects of the --grader-submission. Its code runs in the sandbox."""
+    return _plugin(request).submission(request)
 
-        cause = "the `student` fixture needs --grader-submission=PATH"
-        if course_around(tests):
-            pytest.skip(cause)
-        # Another project's test that has lost its own `student` must not turn into a skip.
-        pytest.fail(f"fixture 'student' not found (if exercise-grader's is meant: {cause})", pytrace=False)
-    with submission.opened(tests) as loaded:
-        yield loaded
+
+@pytest.fixture(scope="session")
+def student(request: pytest.FixtureRequest) -> object:
+    """The variables and functions of the --grader-submission, with plain values."""
+    return _plugin(request).student(request)
+
+
+@pytest.fixture
+def plots(request: pytest.FixtureRequest) -> object:
+    """Call it for the titles, labels and data of the figures that the --grader-submission draws."""
+    return _plugin(request).plots(request)
+
+
+def _plugin(request: pytest.FixtureRequest) -> Any:
+    if plugin := request.config.pluginmanager.get_plugin(_SUBMISSION):
+        return plugin
+    from grader.ci.pytest_specs import course_around
+
+    name = request.fixturename
+    cause = f"the `{name}` fixture needs --grader-submission=PATH"
+    if course_around({item.path.parent for item in request.session.items}):
+        pytest.skip(cause)
+    # Another project's test that has lost its own fixture of this name must not turn into a skip.
+    pytest.fail(f"fixture '{name}' not found (if exercise-grader's is meant: {cause})", pytrace=False)

@@ -49,10 +49,13 @@ class SpecFile(pytest.File):
 class SelfTest(pytest.Item):
     def runtest(self) -> None:
         from grader.course.loader import load_course
-        from grader.pipeline.checking import check_exercise
+        from grader.pipeline.checking import LackingExtraError, check_exercise
 
         root = self.path.parent.parent
-        report = check_exercise(self.path, load_course(root) if is_course(root) else None)
+        try:
+            report = check_exercise(self.path, load_course(root) if is_course(root) else None)
+        except LackingExtraError as lack:
+            pytest.skip(lack.cause)
         for flaw in report.warnings:
             line = flaw.place.line if flaw.place else None
             warnings.warn_explicit(flaw.cause, ExerciseWarning, str(self.path), line or 1)

@@ -4,12 +4,13 @@ import textwrap
 
 import pytest
 
+from grader.core.code_errors import Obstacle
 from grader.core.errors import SpecError
 from grader.exercise.spec.loader import load_exercise
 from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import Cell, Job, Limits, Program, SandboxError
 from grader.steps.tests.files import used_by
-from grader.steps.tests.running import UncheckedError, check_tests, run_tests
+from grader.steps.tests.running import run_tests
 
 TESTS = """
 import pytest
@@ -122,7 +123,7 @@ def test_no_answer_does_not_count_as_raising(tested, code):
 
 
 def test_a_test_that_waits_for_the_student_ends(tested, monkeypatch):
-    monkeypatch.setattr("grader.steps.tests.student.MAX_QUESTIONS", 50)
+    monkeypatch.setattr("grader.steps.tests.conversation.MAX_QUESTIONS", 50)
     assert passed(tested("def f(): return 1", "def test_f(student):\n    while student.f(): pass\n")) == [
         False
     ]
@@ -150,13 +151,12 @@ def test_a_fault_of_the_test_file_is_not_the_students(tested, tests, cause, line
 
 
 def test_a_missing_package_and_a_broken_sandbox_cannot_be_caught_by_a_test(tested, tmp_path):
-    tests = "def test_f(student):\n    try:\n        student.f()\n    except BaseException:\n        pass\n"
-    with pytest.raises(UncheckedError) as caught:
-        tested("def f():\n    import tensorflow\n", tests)
-    assert caught.value.error.missing_package == "tensorflow"
+    tests = "def test_f(student):\n    try:\n        student.f()\n    except Exception:\n        pass\n"
+    (group,) = tested("def f():\n    import tensorflow\n", tests)
+    assert (group.passed, group.error.obstacle) == (False, Obstacle("package", "tensorflow"))
 
     class Broken:
-        def value(self, name):
+        def ask(self, request, name, step):
             raise SandboxError("gone")
 
     with pytest.raises(SandboxError):
@@ -231,12 +231,12 @@ def test_the_reference_must_pass(course_with_tests):
             course_with_tests / "exercises/halving.yaml", course_with_tests / "solutions"
         ).steps[0]
 
-    check_tests(step())
+    step().check_tests()
     (course_with_tests / "solutions" / "halving.py").write_text(RIGHT.replace("/", "//"))
     with pytest.raises(
         SpecError, match=r"test_halving.py:6: the reference 'halve' fails.*halve\(1357\) gave 678"
     ):
-        check_tests(step())
+        step().check_tests()
 
 
 def test_tests_earn_the_points_of_a_step(course_with_tests, run, tmp_path):

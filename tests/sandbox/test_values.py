@@ -79,7 +79,7 @@ VALUES = {
         "np.broadcast_to(0, (10**6, 10**6))": Opaque("ndarray", "too_large"),
         "pd.Series({'a': 1})": {"a": 1},
         "pd.Index(['a'])": ["a"],
-        "pd.DataFrame({'n': [1], 'p': [0.5]}, index=['a'])": Frame(("a",), ("n", "p"), ((1, 0.5),)),
+        "pd.DataFrame({'n': [1], 'p': [0.5]}, index=['a'])": Frame(("a",), ("n", "p"), ((1, 0.5),), True),
     },
     "import sympy as sp": {
         "sp.Rational(3, 5)": Fraction(3, 5),
@@ -88,7 +88,7 @@ VALUES = {
         "sp.S.Half > 0": True,
         "sp.FiniteSet(1, 'spam')": frozenset({1, "spam"}),
         "sp.Matrix([[1, 2]])": [[1, 2]],
-        "sp.Symbol('a') + 1": Opaque("Add"),
+        "sp.Symbol('a') + 1": "a + 1",
     },
 }
 

@@ -37,9 +37,10 @@ class ObjectServer:
         self._numbers: dict[int, int] = {}
         self._counter = count()
         self._last = _Effects([])
-        self._notebooks_figures: list[Any] = []
+        self.figures: list[Any] = []
+        """Those that the notebook's cells drew."""
         self._tests_figures: list[Any] = []
-        plots.note_figures(self._notebooks_figures)
+        plots.note_figures(self.figures)
 
     def answer(self, request: bytes) -> Chunks:
         """Raises what the student's code raises. The action `effects` then tells what it had done so far."""
@@ -61,6 +62,9 @@ class ObjectServer:
     def assign(self, name: str, value: object) -> None:
         self.namespace[name] = value
 
+    def delete(self, name: str) -> None:
+        del self.namespace[name]
+
     def forget_plots(self) -> None:
         plots.close_figures()
         self._tests_figures.clear()
@@ -72,7 +76,7 @@ class ObjectServer:
         return plots.plots_of(list(dict.fromkeys([*self._tests_figures, *still_open])))
 
     def notebooks_plots(self) -> list[plots.Plot]:
-        return plots.plots_of(self._notebooks_figures)
+        return plots.plots_of(self.figures)
 
     def _builders(self, arguments: list[Any]) -> Builders:
         def argument(value: Any) -> Any:

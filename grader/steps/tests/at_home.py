@@ -28,6 +28,9 @@ def run_public_tests(
         def __setattr__(self, name: str, value: object) -> None:
             names[renamed.get(name, name)] = value
 
+        def __delattr__(self, name: str) -> None:
+            del names[renamed.get(name, name)]
+
         __getitem__ = __getattr__
 
     class Plugin:

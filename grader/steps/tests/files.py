@@ -10,14 +10,20 @@ from grader.core import storage
 
 def used_by(tests: Path) -> list[Path]:
     """The test file, its conftest.py, and what they import or name of the files and folders beside them."""
-    beside = [path for path in tests.parent.iterdir() if _counts(path.name)]
-    found = {tests, *tests.parent.glob("conftest.py")}
+    own = {tests, *tests.parent.glob("conftest.py")}
+    return sorted(own | named_in("\n".join(map(storage.read_text, own)), tests.parent))
+
+
+def named_in(source: str, folder: Path) -> set[Path]:
+    """The files of `folder` that `source` imports or names, or that such a module does."""
+    beside = [path for path in folder.iterdir() if _counts(path.name)]
+    found = set[Path]()
     while True:
-        text = "\n".join(storage.read_text(path) for path in found if path.suffix == ".py")
+        text = "\n".join([source, *(storage.read_text(path) for path in found if path.suffix == ".py")])
         imported = re.findall(r"\w+", " ".join(re.findall(r"(?m)^\s*(?:from|import)\s[^#\n]*", text)))
         named = {file for path in beside if _is_named(path, text, imported) for file in _files(path)}
         if named <= found:
-            return sorted(found)
+            return found
         found |= named
 
 

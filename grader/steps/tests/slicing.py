@@ -8,7 +8,10 @@ _ONLY_SHOW = ("print", "display", "len", "type", "help")
 
 
 def _table(node: ast.stmt) -> symtable.SymbolTable:
-    return symtable.symtable(ast.unparse(node), "statement", "exec")
+    try:
+        return symtable.symtable(ast.unparse(node), "statement", "exec")
+    except SyntaxError:  # It cannot run, so it neither uses nor gives a name.
+        return symtable.symtable("", "statement", "exec")
 
 
 def binds(node: ast.stmt) -> set[str]:
