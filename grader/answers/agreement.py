@@ -45,10 +45,11 @@ def alike(left: Value, right: Value, numbers: Callable[[Number, Number], bool]) 
     kind, other = kind_of(left), kind_of(right)
     if kind is None or other is None:
         return bool(left == right)
-    if kind.parts(left) is None or other.parts(right) is None:
+    own, others = kind.parts(left), other.parts(right)
+    if own is None or others is None:
         return kind is other and kind.same(left, right, comparison(numbers))
-    if not left or not right:
-        return not left and not right
+    if not own or not others:
+        return not own and not others
     # Cell by cell, so that a mistake may give a dictionary of rows where the answer is a table.
     ours, theirs = cells(left), cells(right)
     return ours.keys() == theirs.keys() and all(alike(ours[at], theirs[at], numbers) for at in ours)

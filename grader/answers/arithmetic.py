@@ -21,7 +21,7 @@ Term: TypeAlias = Fraction | str | Operation
 """A `str` is a name."""
 
 MAX_LENGTH = 2000
-_MAX_TOKENS = 300
+_MAX_TOKENS = 160
 _MAX_NESTING = 25
 
 FUNCTIONS = ("sqrt", "exp", "ln", "log", "log2", "log10", "abs", "min", "max", "comb", "factorial")
@@ -78,7 +78,7 @@ def _tokens(text: str, names: Callable[[str], list[str]], unreadable: str) -> li
     tokens: list[_Token] = []
     for found in re.finditer(rf"({number}){_POWER_OF_TEN}|([^\W\d]\w*)|\\frac|\\binom|\S", text):
         exponent = found[2] or found[3] or found[4] or "0"
-        if len(exponent.lstrip("+-")) > 3 or len(tokens) > _MAX_TOKENS:
+        if len(exponent.lstrip("+-")) > 3:
             raise InvalidError(note(unreadable))
         if not found[1]:
             tokens += names(found[5]) if found[5] else [found[0]]
@@ -90,6 +90,8 @@ def _tokens(text: str, names: Callable[[str], list[str]], unreadable: str) -> li
             tokens += [value, "*", power]
         else:
             tokens.append(_Scientific(value * power))
+    if len(tokens) > _MAX_TOKENS:
+        raise InvalidError(note(unreadable))
     return tokens
 
 

@@ -19,7 +19,9 @@ _MAX_BITS = 14_000
 _CONSTANTS = {"e": math.e, "pi": math.pi, "π": math.pi}
 
 _FILLER = re.compile(r"(?i)^(?:~|ca\.?|about|approx\.?|approximately|etwa|ungefähr) ?|[.…]+$")
-_REMARK = re.compile(r"(.*?[\d%)}.…])(?:,? ?\((.+)\)|(?:[,;] | |(?=[^\W\d]{3})) ?([^\W\d].*|[€°].*))\.?")
+_REMARK = re.compile(
+    r"(.*?[\d%)\]}.…])(?:,? ?\(([^()]+)\)|(?:[,;] | |(?=[^\W\d]{3})) ?([^\W\d].*|[€°].*))\.?"
+)
 _PRECISION = re.compile(
     r"(?i)\b(?:\d+ (?:sig\w*\.? )?(?:\w*stellen|digits?|dec\w+|places|fig\w*|s\.?f|d\.?p)|bas\w+ \d+)"
 )

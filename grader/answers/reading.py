@@ -7,11 +7,13 @@ from grader.answers.agreement import agrees, cells
 from grader.answers.kinds.protocol import InvalidError, Words
 from grader.answers.kinds.registry import kind_of
 from grader.answers.kinds.wrapping import is_blank, unwrapped
-from grader.core.given import Given
+from grader.core.given import Frame, Given
 from grader.core.notes import note
 from grader.core.values import Table, Value
 
 __all__ = ["InvalidError", "is_answer", "is_blank", "labels_in", "read", "unwrapped"]
+
+_FREE_SIZE = 20_000
 
 
 def read(
@@ -22,12 +24,23 @@ def read(
     options: Iterable[Value] = (),
 ) -> Value:
     """`given` in the shape of `like`. A cell that is blank or cannot be read becomes None."""
+    if (size := _size(given)) > _FREE_SIZE and size > _FREE_SIZE + 20 * _size(like):
+        raise InvalidError(note("marking.too_large"))
     options = list(options)
     reader = _Reader(words or {}, list(labels), [option for option in options if isinstance(option, str)])
     value = reader.value(given, like)
     if options and isinstance(value, str) and not any(agrees(value, option, 12) for option in options):
         raise InvalidError(note("marking.not_an_option"))
     return value
+
+
+def _size(given: Given) -> int:
+    """Its items and characters, which is what reading takes time for."""
+    if isinstance(given, Table | Frame):
+        return _size((given.rows, given.columns, given.cells))
+    if isinstance(given, dict | list | tuple | frozenset):
+        return 1 + sum(map(_size, given.items() if isinstance(given, dict) else given))
+    return len(given) if isinstance(given, str) else 1
 
 
 @dataclass

@@ -35,7 +35,7 @@ def flattened(frame: Frame) -> Given:
     """Without the level of headings that `pivot_table`, `unstack` or `to_frame` adds."""
     if len(frame.columns) == 1 and all(map(is_pair, frame.rows)):
         return _unique([(row, line[0]) for row, line in zip(frame.rows, frame.cells, strict=True)])
-    if all(map(is_pair, frame.columns)) and len({column[0] for column in frame.columns}) == 1:
+    if all(map(is_pair, frame.columns)) and all(top == frame.columns[0][0] for top, _ in frame.columns):
         return Frame(frame.rows, tuple(column[1] for column in frame.columns), frame.cells)
     return frame
 

@@ -105,6 +105,10 @@ def _fit(cells: Cells, true: Cells) -> int:
 
 
 def _cells(given: Given, like: Table, reader: Reader) -> Cells:
+    if not (like.rows and like.columns):
+        if given not in ([], {}, like.by_row()):
+            raise _MisfitError
+        return like.cells
     lines = _lines(_by_heading(given, like, reader), like, reader)
     return tuple(
         tuple(

@@ -32,7 +32,7 @@ def test_a_formula_means_what_it_does_on_paper(text):
 REFUSED = {
     "ambiguous": ["1/2p", "p/2(p+r)", "log 2p", r"1\frac{1}{2}"],
     "unknown_name": ["2*q", "pre", "p2", "__import__('os')", "p.real"],
-    "not_formula": ["p +", "(p", "p 2", "p = r = 1", "p < r", "(" * 40 + "p", "p+" * 160 + "p", [1, 2], True],
+    "not_formula": ["p +", "(p", "p 2", "p = r = 1", "p < r", "(" * 40 + "p", "p" * 200, [1, 2], True],
 }
 
 
