@@ -2,14 +2,15 @@
 
 import os
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
-from grader.core.values import Table, plain
+from grader.core.errors import GraderError
+from grader.core.values import Table, is_number, plain
 
 NODE_MODULES = Path(__file__).parents[1] / "node_modules"
 
@@ -45,6 +46,30 @@ def entries_for(field, answer):
         return [_typed(cell) for line in lines for cell in line]
     ticked = answer if field.several else [answer]
     return [str(index) for index, option in enumerate(field.options) if option.value in ticked]
+
+
+def with_a_slip(variant, tasks):
+    """The answers of a student who gets the first step wrong and goes on from there."""
+    steps = [task.step for task in tasks.values() if task.input]
+    values, answers = dict(variant.values), {step.name: step.solution(variant).value for step in steps}
+    for index, step in enumerate(step for step in steps if step.traced):
+        with suppress(GraderError):
+            result = variant.exercise.graph[step.name].evaluate(values)
+            values[step.name] = answers[step.name] = result if index else _off(result)
+    return answers
+
+
+def _off(value):
+    """Each number a little too large and rounded, as by a slip that is carried on."""
+    if isinstance(value, Table):
+        return Table(value.rows, value.columns, tuple(_off(value.cells)))
+    if isinstance(value, dict):
+        return {key: _off(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(map(_off, value))
+    if not is_number(value):
+        return value
+    return value + 1 if isinstance(value, int) else float(f"{float(value) * 1.04:.3g}")
 
 
 def _typed(value):

@@ -48,7 +48,7 @@ for name in sys.argv[2:]:
     try:
         pages[name] = json.loads(respond(json.dumps(["show", name, int(sys.argv[1])]))), None
     except Exception as error:
-        pages[name] = None, str(error)
+        pages[name] = None, getattr(error, "cause", None) or repr(error)
 json.dump(pages, output)
 """
 

@@ -79,7 +79,7 @@ def test_a_site_holds_only_what_was_asked_for(course_dir, run):
     [
         (["--site", "."], "index.html: this page is no practice site"),
         (["--site", "site", "--pyodide", "exercises"], "pyodide.mjs is not here"),
-        (["--site", "site", "f2"], "did you mean 'f1'"),
+        (["--site", "site", "smothing"], "did you mean 'smoothing'"),
     ],
 )
 def test_a_wrong_argument_writes_nothing(course_dir, run, arguments, cause):
