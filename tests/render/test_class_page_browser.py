@@ -25,13 +25,13 @@ def visit(browser, tmp_path):
 
 
 def test_back_from_a_report_returns_to_the_same_view(visit, tmp_path):
-    page = visit(class_page(course(), simulated(60, steps=3)))
+    page = visit(class_page(course(), simulated(150, steps=3)))
     page.locator(".ways a").first.click()
-    page.fill("#search", "student 1")
+    page.fill("#search", "student 000")
     for _ in range(2):
         page.locator("#roll thead button").first.click()
     ids = page.locator("#roll tbody th").all_text_contents()
-    assert 1 < len(ids) < 10 and ids == sorted(ids, reverse=True)
+    assert 1 < len(ids) < 100 and ids == sorted(ids, reverse=True)
     (tmp_path / "students").mkdir()
     (tmp_path / f"students/{ids[0]}.html").write_text("A report")
     page.locator("#roll tbody a").first.click()
