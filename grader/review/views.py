@@ -16,7 +16,7 @@ from grader.render.math.mathml import mathml
 from grader.render.pages import render_page
 from grader.render.report import feedback
 from grader.render.text.prose import Prose
-from grader.render.worked import lettered, worked_html
+from grader.render.worked import asked, worked_html
 from grader.render.writers.html import write
 from grader.review import lists
 from grader.review.answer import Answer, Row
@@ -47,7 +47,7 @@ def shown(review: Review, answer: Answer) -> lists.Json:
         "review/answer.html",
         language,
         answer=answer,
-        choices=Markup(write(lettered(prose, answer.step.question(variant).choices))),
+        asked=Markup(write(asked(prose, answer.step))),
         read_as=Markup(mathml(graded.read_as)) if graded and graded.read_as else "",
         typed=review.typed.of(answer.row) if on_paper else {},
         lines=list(_typed_lines(review, answer.row, paper)) if on_paper else [],

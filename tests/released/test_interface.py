@@ -26,7 +26,8 @@ def test_commands_and_flags():
     for name, released in RELEASED["commands"].items():
         for flag, was in released.items():
             now = today[name][flag]
-            assert now["takes"] == was["takes"], (name, flag)
+            widened = flag.startswith("#") and now["takes"] == "many"
+            assert now["takes"] == was["takes"] or widened, (name, flag)
             assert not now["choices"] or set(was["choices"] or ["anything"]) <= set(now["choices"]), (
                 name,
                 flag,

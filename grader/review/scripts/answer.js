@@ -13,6 +13,7 @@ export const isMarkEdited = () => shown && (edit().points !== shown.points || ed
 export const isEdited = () => isMarkEdited() || typed.isEdited();
 
 export function draw(answer) {
+  document.body.classList.remove("empty");
   $("answer").innerHTML = answer.html;
   $("answer").scrollTop = 0;
   $("exercise").innerHTML = answer.exercise;
@@ -25,7 +26,6 @@ export function draw(answer) {
   $("points").value = answer.points;
   $("comment").value = answer.comment;
   $("discard").hidden = true;
-  document.body.classList.remove("empty");
   shown = { ...answer, ...edit() }; // A text area changes line ends.
   comments.narrow("");
 }

@@ -62,6 +62,7 @@ export async function saveTyped() {
   await storeTyped(typed.edits());
   await takeInChanges();
   await show(last);
+  $("typed")?.scrollIntoView();
   setStatus(say("typed_saved", { who: answer.shown.row.label }));
   // The edit was made without seeing a mark that may have come since.
   if (mark) answer.shown.revision = revision;
