@@ -15,13 +15,13 @@ def files_of(entries: Sequence[Entry]) -> list[list[HandedFile]]:
     found = []
     for entry in entries:
         label = entry.label
-        prefix = "" if not apart else f"{label.name}_{label.number}" if label else entry.path
+        prefix = "" if not apart else f"{label.name}_{label.number}".lstrip("_") if label else entry.path
         own_name = label.file.lstrip(".") if label else ""
         if isinstance(entry.item, Folder):
             path = "/".join(filter(None, (prefix, own_name)))
         else:
             name = first = own_name or entry.name
-            while (prefix + name) in taken:
+            while (prefix + name) in taken and not (label and label.time):
                 name = names.numbered(first, len(taken) + 1) if name == first else "_" + name
             taken.add(prefix + name)
             path = f"{prefix}/{name}" if prefix and label else prefix or name

@@ -65,10 +65,11 @@ def collect(
     by_owner, strays = _sort_out(claims, directory, assignments)
     hand_ins = {}
     for owner, own in by_owner.items():
+        own.sort(key=lambda claim: claim.entry.label.time if claim.entry.label else "")
         files = files_of([claim.entry for claim in own]) if not only or owner in only else []
         if filled := [claim for claim, some in zip(own, files, strict=False) if some]:
-            hand_in = HandIn(owner, tuple(file for some in files for file in some))
-            hand_ins[owner] = download.dated(hand_in, filled)
+            latest = {file.path: file for some in files for file in some}
+            hand_ins[owner] = download.dated(HandIn(owner, tuple(latest.values())), filled)
     warnings = (
         [] if hand_ins else ["no hand-in was found; the plain layout is ID/FILE.ipynb or ID.ipynb, or .py"]
     )

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.core.errors import GraderError, Place
-from grader.intake import archives, names
-from grader.intake.folders import Folder, Item, on_disk
+from grader.intake import archives, limits, names
+from grader.intake.folders import DiskMember, Folder, Item, Member, on_disk
 from grader.intake.people import NOBODY, Directory, Ids
 
 MAX_ENTRIES = 500_000
 _MAX_DEPTH = 8
+_INNER_ZIPS_MB = 500
+"""They are held in memory."""
 # `grader generate` and `grader solve` put it beside the students' folders.
 _CLASS_PDF = "class.pdf"
 
@@ -28,6 +30,8 @@ class Label:
     late: bool = False
     attachment: str = ""
     """The system's own id of the file."""
+    time: str = ""
+    """Of the upload, in a form that sorts."""
     certain: bool = False
     """The name cannot have arisen by chance."""
 
@@ -67,7 +71,7 @@ class Finder:
         self, path: Path, directory: Directory, labels: Callable[[str, bool], Sequence[Label]]
     ) -> None:
         self._path, self._directory, self._labels = path, directory, labels
-        self._count = 0
+        self._count, self._room = 0, _INNER_ZIPS_MB << 20
         self.escaping: list[str] = []
         """Paths in a zip that lead outside it."""
 
@@ -124,15 +128,33 @@ class Finder:
         return found
 
     def _unwrapped(self, entry: Entry) -> list[Entry] | None:
-        """What a folder holds, if it may be a mere wrapping. None if it is to be taken whole."""
-        if not isinstance(entry.item, Folder) or entry.certain or entry.path.count("/") >= _MAX_DEPTH:
+        """What a folder or zip holds, if it may be a mere wrapping. None if it is to be taken whole."""
+        if entry.certain or entry.path.count("/") >= _MAX_DEPTH:
             return None
         try:
+            if not isinstance(entry.item, Folder):
+                return self._in_zip(entry.path, entry.item) if entry.unknown else None
             inside = self._entries_in(entry.item, entry.path + "/")
-        except OSError:
+        except (OSError, limits.UnusableFileError, *archives.ZIP_FAULTS):
             return None
         # A name such as `nlp_ws_sheet_1` can pass for a label.
         return inside if not entry.labels or _is_download(inside) else None
+
+    def _in_zip(self, path: str, member: Member) -> list[Entry] | None:
+        if not path.lower().endswith(".zip"):
+            return None
+        if isinstance(member, DiskMember) and member.regular:
+            listing = archives.list_zip(Path(member.location))
+        elif (file := member.at(path)).size <= self._room:
+            self._room -= file.size
+            listing = archives.list_handed_archive(path, file.read())
+        else:
+            return None
+        inside = self._entries_in(listing.root, path + "/")
+        if not _is_download(inside):
+            return None
+        self.escaping += [f"{path}/{name}" for name in listing.escaping]
+        return inside
 
 
 def _is_download(entries: Sequence[Entry]) -> bool:

@@ -1,8 +1,7 @@
 """Ids, numbers and times in an LMS's table, also after a spreadsheet has saved it again."""
 
 import re
-from datetime import UTC, datetime
-from zoneinfo import ZoneInfo
+from datetime import UTC, datetime, tzinfo
 
 from grader.core.errors import GraderError
 from grader.course.roster import spreadsheet_damage
@@ -33,17 +32,22 @@ def lms_id(table: Spreadsheet, row: Row, text: str) -> str:
     return text.lstrip("0") or "0"
 
 
-def number(table: Spreadsheet, row: Row, column: int) -> float:
+def decimal(text: str) -> float | None:
     """Of points and commas, the last is the decimal mark."""
-    text = row.text(column)
     if re.fullmatch(r"[0-9]([.,][0-9]{1,17})?[Ee][+-]?0[0-9]", text):
         return float(text.replace(",", "."))
     found = re.fullmatch(r"([0-9][0-9.,' ]{0,20}?)(?:[.,]([0-9]{1,17}))?", text)
     if not found or re.fullmatch(r"\d+\.\d+\.\d+", text):
-        cause = f"expected a number under '{table.header.text(column)}', found '{text[:40]}'"
+        return None
+    return float(f"{re.sub('[^0-9]', '', found[1])}.{found[2] or 0}")
+
+
+def number(table: Spreadsheet, row: Row, column: int) -> float:
+    if (found := decimal(row.text(column))) is None:
+        cause = f"expected a number under '{table.header.text(column)}', found '{row.text(column)[:40]}'"
         hint = "a spreadsheet may have turned it into a date. Use the file as it was downloaded"
         raise GraderError(f"{cause}; {hint}", table.place(row))
-    return float(f"{re.sub('[^0-9]', '', found[1])}.{found[2] or 0}")
+    return found
 
 
 def points_text(points: float) -> str:
@@ -51,7 +55,7 @@ def points_text(points: float) -> str:
     return f"{points + 1e-9:.2f}".rstrip("0").rstrip(".")
 
 
-def time(text: str, zone: ZoneInfo) -> datetime | None:
+def time(text: str, zone: tzinfo) -> datetime | None:
     """None if it is unknown or could be two days, as 4/5/2026. A repeated hour is taken as the first."""
     found = next(filter(None, (re.fullmatch(date + _CLOCK, text, re.IGNORECASE) for date in _DATES)), None)
     if found is None:

@@ -9,7 +9,7 @@ from grader.lms.memory import Memory
 from grader.lms.system import System
 
 
-def assignment_column(system: System, heading: re.Pattern[str], wanted: str) -> int:
+def assignment_column(system: System, heading: re.Pattern[str], wanted: str) -> tuple[int, re.Match[str]]:
     """The `wanted` one, the last export's, the one called like the sheet, or the only one that is free.
 
     `heading` fits an assignment's column, with the groups `title` and `number`.
@@ -44,4 +44,4 @@ def assignment_column(system: System, heading: re.Pattern[str], wanted: str) -> 
     stored = Memory(course, sheet)
     stored.texts[key] = found[columns[0]][0]
     stored.save()
-    return columns[0]
+    return columns[0], found[columns[0]]

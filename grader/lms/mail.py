@@ -1,4 +1,4 @@
-"""Each student's sheet as an e-mail file that a mail program opens as a draft."""
+"""Each student's sheet or report as an e-mail file that a mail program opens as a draft."""
 
 import re
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from email.policy import SMTP
 from pathlib import Path
 
 from grader.core import storage
-from grader.course.model import Course, Owner, Sheet, Student
+from grader.course.model import Course, Sheet, Student
 from grader.render.language import language_for
 
 HOW_TO_SEND = (
@@ -32,12 +32,13 @@ def address(text: str, name: str = "") -> Address | None:
 def message(
     course: Course,
     sheet: Sheet,
-    owner: Owner,
     student: Student,
+    body: str,
     files: Mapping[str, Path],
-    sender: Address | None,
+    sender: Address | None = None,
+    team: str = "",
 ) -> bytes | None:
-    """None if the roster has no usable address for the student."""
+    """`body` is a translation's key. None if the roster has no usable address for the student."""
     recipient = address(student.email, student.name)
     if recipient is None:
         return None
@@ -51,10 +52,8 @@ def message(
     greeting = language.say(
         "lms.mail_greeting" if student.name else "lms.mail_greeting_unnamed", name=student.name
     )
-    body = language.say(
-        "lms.mail_body_team" if owner.team else "lms.mail_body", sheet=sheet.title, team=owner.name
-    )
-    mail.set_content(f"{greeting}\n\n{body}\n", cte="quoted-printable")
+    text = language.say(body, sheet=sheet.title or sheet.id, team=team)
+    mail.set_content(f"{greeting}\n\n{text}\n", cte="quoted-printable")
     for name, path in files.items():
         subtype = _TYPES.get(path.suffix, "octet-stream")
         mail.add_attachment(storage.read_bytes(path), maintype="application", subtype=subtype, filename=name)

@@ -1,7 +1,7 @@
 """What every LMS does. A system overrides what it has."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -49,6 +49,8 @@ class System:
     """Patterns for the files that `export` may write."""
     own_files: ClassVar[str] = ""
     """A pattern for the paths in its download that are no hand-ins."""
+    late_policy: ClassVar[str] = ""
+    """Where to turn it off, if the system can take points off an imported grade."""
 
     def __init__(self, context: Context) -> None:
         self.context, self.directory, self.memory = context, context.directory, context.memory
@@ -93,7 +95,13 @@ class System:
     def dated(self, hand_in: HandIn, claims: Sequence[Claim]) -> HandIn:
         """With its time and lateness, as far as the system tells."""
         late = any(label.late for claim in claims for label in claim.entry.labels)
-        return replace(hand_in, time_source=self.name, marked_late=late)
+        times = [label.time for claim in claims for label in claim.entry.labels if label.time]
+        if len(set(times)) > 1:
+            warning = "these handed in more than once; a later file replaces one of its name, and the last time counts"
+            self.warnings[warning].append(hand_in.owner)
+        return replace(
+            hand_in, time=self.latest(hand_in.owner, times), time_source=self.name, marked_late=late
+        )
 
     def latest(self, owner: str, texts: Sequence[str]) -> datetime | None:
         """Of the times of a hand-in's parts. If one is unknown, so is this, and that is said."""
@@ -130,6 +138,12 @@ class System:
     def needs_table(self) -> GraderError:
         cause = f"{self.context.sheet.id} has no table from {self.title}"
         return GraderError(f"{cause}; add --lms-table FILE with {self.table_hint}")
+
+    def without_team_mate(self, grades: Grades, reached: Collection[str | None]) -> list[str]:
+        """Those with a report who are not among the `reached`, and have no team mate who is."""
+        owner_of = self.directory.owner_of
+        owners = {owner_of.get(student or "") for student in reached}
+        return [student for student in grades.reports if owner_of.get(student) not in owners]
 
     def remembered(self, key: str) -> dict[str, str]:
         """A mapping from the memory of every sheet. This sheet's entries count most."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from grader.core.listing import listed
+from grader.core.results import StudentResult
 from grader.lms.cells import points_text
 
 Attachments: TypeAlias = Mapping[str, Mapping[str, Path]]
@@ -32,6 +33,8 @@ class Grades:
     excused: frozenset[str]
     reports: Attachments
     options: Options
+    results: Mapping[str, StudentResult] = field(default_factory=dict)
+    """For a system that takes no HTML report. Their flags are the instructor's."""
 
 
 @dataclass

@@ -90,6 +90,7 @@ def _grades(course: Course, sheet: Sheet, results: SheetResults, options: Option
         excused=frozenset(student.id for student in results.students if student.excused),
         reports={s.id: {f"{sheet.id}-report.html": reports / f"{s.id}.html"} for s in handed_in},
         options=options,
+        results={s.id: s for s in handed_in},
     )
 
 

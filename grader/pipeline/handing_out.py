@@ -62,8 +62,11 @@ def _write_mails(papers: Papers, sheets: Attachments, sender: str | None) -> Upl
     course, sheet, written = papers.course, papers.sheet, set()
     folder = handout_folder(course, sheet)
     for owner in papers.owners.values():
+        body = "lms.mail_body_team" if owner.team else "lms.mail_body"
         for student in owner.members:
-            if message := mail.message(course, sheet, owner, student, sheets[student.id], from_address):
+            if message := mail.message(
+                course, sheet, student, body, sheets[student.id], from_address, owner.name
+            ):
                 storage.write(folder / f"{student.id}.eml", message)
                 written.add(student.id)
     for old in folder.glob("*.eml"):

@@ -1,7 +1,9 @@
 """Canvas's download and gradebook."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from grader.course.model import Student
 from grader.course.roster import EMAIL_TITLES
@@ -11,6 +13,7 @@ from grader.intake.entries import Entry, Label
 from grader.intake.people import NOBODY
 from grader.lms import cells
 from grader.lms.canvas import upload
+from grader.lms.canvas.reports import SUFFIXES
 from grader.lms.model import Person, Table
 from grader.lms.system import System
 from grader.lms.upload import Grades, Upload
@@ -27,6 +30,7 @@ class Canvas(System):
     table_hint = "the gradebook (Grades, Export)"
     options = ("lms_table", "scale", "assignment")
     exported = ("canvas-*",)
+    late_policy = "turn off its late policy (Grades, Settings, Late Policies)"
 
     @classmethod
     def is_header(cls, titles: set[str]) -> bool:
@@ -66,12 +70,21 @@ class Canvas(System):
         )
         return [first] if own_name else [first, second]
 
+    def claims(self, entries: Sequence[Entry]) -> list[Claim]:
+        # A report goes back under the id and the name of a file that was handed in.
+        files = [
+            entry.labels[0] for entry in entries if len(entry.labels) == 1 and entry.labels[0].attachment
+        ]
+        ranks = {suffix: -rank for rank, suffix in enumerate(SUFFIXES)}
+        for label in sorted(files, key=lambda label: ranks.get(_suffix(label), -len(ranks))):
+            self.memory.mappings["canvas_attachments"][label.number] = label.attachment
+            self.memory.mappings["canvas_suffixes"][label.number] = _suffix(label)
+        return super().claims(entries)
+
     def claim(self, entry: Entry, label: Label) -> Claim:
         if len(entry.labels) > 1:
             readings = (self.by_number[label.number].candidates for label in entry.labels)
             return Claim(entry, NOBODY.union(*readings), entry.path, "several")
-        if label.attachment:  # A file is handed back under the id of one that was handed in.
-            self.memory.mappings["canvas_attachments"][label.number] = label.attachment
         claim = super().claim(entry, label)
         return replace(claim, doubt="anonymous") if self.table and label.number.startswith("anon") else claim
 
@@ -82,3 +95,7 @@ class Canvas(System):
 def _label(form: re.Pattern[str], name: str) -> Label | None:
     found = form.fullmatch(name)
     return found and Label("canvas", found[3], found[1], found[5] or found[6], bool(found[2]), found[4] or "")
+
+
+def _suffix(label: Label) -> str:
+    return PurePosixPath(label.file).suffix.lower()

@@ -1,16 +1,17 @@
 """The gradebook file and the reports to hand back."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from grader.core.listing import listed
 from grader.core.zips import zipped
 from grader.course.spreadsheet import Row, Spreadsheet, csv_text, text_cell
 from grader.lms import cells
+from grader.lms.canvas.reports import SUFFIXES, report_as
 from grader.lms.columns import assignment_column
-from grader.lms.matching import Match
 from grader.lms.system import System
 from grader.lms.upload import Grades, Upload
+from grader.render.language import language_for
 
 GRADEBOOK, REPORTS = "canvas-grades.csv", "canvas-reports.zip"
 
@@ -20,8 +21,8 @@ _TAKEN_FOR_TOTAL = re.compile(r"(Current|Final).*(Score|Points|Grade)|Override (
 
 def export(canvas: System, grades: Grades) -> Upload:
     upload, table, matches = Upload(), canvas.spreadsheet(), canvas.matches
-    column = assignment_column(canvas, _ASSIGNMENT, grades.options.assignment)
-    title, attachments = table.header.text(column), canvas.memory.mappings["canvas_attachments"]
+    column, _ = assignment_column(canvas, _ASSIGNMENT, grades.options.assignment)
+    title = table.header.text(column)
     scores = upload.scores(grades, _maximum(table, column, grades.maximum), "Canvas")
     scores |= dict.fromkeys(grades.excused, "EX")
     names, section = name_columns(table), table.column("Section")
@@ -35,11 +36,11 @@ def export(canvas: System, grades: Grades) -> Upload:
             rows.append((name, match.person.number, text_cell(row.text(section)), scores[match.student]))
             unassigned += [match.student] if row.text(column) == "N/A" else []
     upload.count = len(rows) - 1
-    upload.files = {GRADEBOOK: csv_text(rows).encode(), REPORTS: _zip(matches, grades, attachments)}
+    reports, reached = _reports(canvas, grades)
+    upload.files = {GRADEBOOK: csv_text(rows).encode(), REPORTS: reports}
     upload.warn("not in the gradebook, so they get nothing", sorted({*scores} - {m.student for m in matches}))
     upload.warn(f"the gradebook says N/A, so Canvas may not have given them '{title}'", unassigned)
-    without_file = {match.student for match in matches if match.person.number not in attachments}
-    upload.steps = _steps(title, [id for id in grades.reports if id in without_file])
+    upload.steps = _steps(title, canvas.without_team_mate(grades, reached))
     return upload
 
 
@@ -65,26 +66,31 @@ def _safe_title(title: str) -> str:
     return title
 
 
-def _zip(matches: Sequence[Match], grades: Grades, attachments: Mapping[str, str]) -> bytes:
-    """Canvas takes the first two numbers in a name for the user and for a file that the user handed in."""
-    entries = []
-    for match in matches:
-        person = match.person
-        name = "".join(filter(str.isalpha, person.details.name.lower()))[:60] or "student"
-        numbers = "_".join(filter(None, (person.number, attachments.get(person.number))))
-        for file, path in grades.reports.get(match.student or "", {}).items():
-            entries.append((f"{name}_{numbers}_{file.replace('_', '-')}", path))
-    return zipped(entries)
+def _reports(canvas: System, grades: Grades) -> tuple[bytes, list[str]]:
+    """The zip, and whom it reaches. Canvas reads a user and one of that user's files from a name."""
+    course, known = canvas.context.course, canvas.memory.mappings
+    language = language_for(course.language, course.root)
+    entries, reached = [], []
+    for match in canvas.matches:
+        user, student = match.person.number, match.student or ""
+        suffix, attachment = known["canvas_suffixes"].get(user), known["canvas_attachments"].get(user)
+        if student in grades.reports and attachment and suffix in SUFFIXES:
+            name = "".join(filter(str.isalpha, match.person.details.name.lower()))[:60] or "student"
+            report = report_as(suffix, grades.reports[student], grades.results[student], language)
+            entries.append((f"{name}_{user}_{attachment}_report{suffix}", report))
+            reached.append(student)
+    return zipped(entries), reached
 
 
 def _steps(title: str, by_hand: Sequence[str]) -> list[str]:
     steps = [
         f"In Grades, choose Import with {GRADEBOOK}. Check that the changes are under '{title}', and save.",
-        f"On the assignment's page, choose 'Re-Upload Submissions' with {REPORTS}. Each becomes a comment.",
+        f"On the assignment's page, choose 'Re-Upload Submissions' with {REPORTS}. Each report becomes a "
+        "comment, under the name of the student's own file. On a group assignment it reaches every member.",
     ]
     if by_hand:
         steps.append(
-            "Canvas passes over the reports of those who uploaded no file themselves, such as team members. "
-            f"Attach theirs to a comment in SpeedGrader: {listed(by_hand, 30)}."
+            "Of these, no upload is known that a report can stand in for. Attach theirs, from the folder "
+            f"students/ beside export/, to a comment in SpeedGrader: {listed(by_hand, 30)}."
         )
     return steps

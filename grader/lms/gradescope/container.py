@@ -68,7 +68,7 @@ def _outcome(root: Path, papers: Papers, unconfined: bool, examine: Examine) -> 
         if not unconfined:
             _log("To grade all the same, export the autograder again with --unconfined.")
             return results.not_graded(
-                language, "failed", *map(language.say, ("gradescope.unconfined", "gradescope.tell_staff"))
+                language, "failed", *map(language.say, ("gradescope.unconfined", "lms.tell_staff"))
             )
     hidden = [root / name for name in ("source", "submission", "results")]
     students = examine(papers, _hand_in(root, owner, metadata), hidden, unconfined)

@@ -1,11 +1,10 @@
 """Gradescope's `results.json`. All text is declared plain, since Gradescope renders HTML by default."""
 
-from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from grader.core.results import StepMark, StudentResult
 from grader.course.model import Paper
-from grader.render import formats
+from grader.lms.summary import summary
 from grader.render.language import Language
 
 Results: TypeAlias = dict[str, Any]
@@ -29,7 +28,7 @@ def not_graded(language: Language, status: str, *reasons: str) -> Results:
 
 
 def fault(language: Language) -> Results:
-    return not_graded(language, "failed", language.say("gradescope.tell_staff"))
+    return not_graded(language, "failed", language.say("lms.tell_staff"))
 
 
 def graded(
@@ -47,7 +46,7 @@ def graded(
         name = language.say("gradescope.answers")
         tests.append({"name": name, "status": "passed", "output": output, "visibility": "after_published"})
     extra = {"status": "graded", "points": result.points, "flags": list(map(str, result.flags))}
-    output = "\n".join(_overview(language, result))[:_CHARACTERS]
+    output = "\n".join(summary(language, result))[:_CHARACTERS]
     return {"score": result.points, "output": output, "tests": tests, "extra_data": extra, **_PLAIN}
 
 
@@ -72,20 +71,3 @@ def _test(number: int, name: str, by_tutor: bool, mark: StepMark) -> Results:
         "max_score": mark.max_points,
         "status": "passed" if full else "failed",
     }
-
-
-def _overview(language: Language, result: StudentResult) -> Iterator[str]:
-    points, most = (formats.points(language, number or 0) for number in (result.points, result.max_points))
-    yield f"{result.file}: {language.say('ci.total', points=points, most=most)}"
-    pending = {name: mark for name, mark in result.steps.items() if mark.points is None}
-    if pending:
-        yield language.say("gradescope.provisional", steps=", ".join(pending))
-    if any(mark.verdict != "manual" for mark in pending.values()):
-        yield language.say("gradescope.tell_staff")
-    if (late := result.late) and late.percent:
-        before, percent = (
-            formats.points(language, late.points_before or 0),
-            formats.points(language, late.percent),
-        )
-        yield language.say("gradescope.late", count=late.days, percent=percent, before=before)
-    yield from map(language.note, result.notes)

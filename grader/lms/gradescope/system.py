@@ -39,6 +39,11 @@ class Gradescope(Autograder):
             student.id for student in course.roster.values() if "@" not in student.email + student.id
         )
         upload.warn("Gradescope goes by e-mail address, and the roster has none for these", unreachable)
+        if papers.sheet.show != "verdicts":
+            upload.warnings.append(
+                f"with `show: {papers.sheet.show}`, the answers are a hidden test until you publish the grades, and "
+                "Gradescope then hides its total. Students find their total in the output; `show: verdicts` avoids this"
+            )
         return upload
 
     @classmethod

@@ -15,7 +15,7 @@ _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "Ä": 
 
 def is_person(folder: str) -> bool:
     """For `last_first_login_id`. Any of the first three can hold underscores."""
-    is_top = folder.startswith("multi_feedback_")
+    is_top = folder.lower().startswith("multi_feedback_")
     return folder.count("_") >= 3 and not is_top and re.search(r"_[0-9]+\Z", folder) is not None
 
 

@@ -30,19 +30,27 @@ class Ilias(System):
         "the assignment's multi-feedback template (a zip), its status file or a list with a column Login"
     )
     options = ("lms_table", "pass_percent")
-    exported = ("multi_feedback*.zip", "status.*")
-    own_files = r"(.*/)?([^/]+)/\2\.xlsx?"
+    exported = ("[Mm]ulti_[Ff]eedback*.zip", "status.*")
+    own_files = r"(.*/)?(([^/]+)/\3\.xlsx?|status\.(csv|xlsx?)|checksums\.json|README(_TEAMS)?\.md|team_\w+\.(txt|json))"
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._folders = self.memory.mappings["ilias_folders"]
         """By user id."""
         for path in self.table.folders if self.table else ():
-            top, folder = path.partition("/")[0], path.rpartition("/")[2]
-            self._folders[folder.rpartition("_")[2]] = folder
-            self.memory.texts["ilias_top_folder"] = top or self.memory.texts["ilias_top_folder"]
+            self._remember(path, is_template=True)
         self._rows = {match.student: match.person.row for match in self.matches}
         self._teams = {match.person.group for match in self.matches} - {""}
+
+    def _remember(self, path: str, *, is_template: bool) -> None:
+        """The plugin's download is its template too. Only it has `Team_N`; ILIAS's own has `Team N`."""
+        *above, folder = path.split("/")
+        number = folder.rpartition("_")[2]
+        self._folders[number] = folder
+        if above and f"Team_{folders.team_in(path)}" == above[-1]:
+            self.memory.mappings["ilias_teams"][number] = above.pop()
+        if above and above[-1] and (is_template or above[-1].lower().startswith("multi_feedback_")):
+            self.memory.texts["ilias_top_folder"] = above[0 if is_template else -1]
 
     @classmethod
     def is_header(cls, titles: set[str]) -> bool:
@@ -79,7 +87,8 @@ class Ilias(System):
 
     def claims(self, entries: Sequence[Entry]) -> list[Claim]:
         labels = [entry.labels[0] for entry in entries]
-        self._folders |= {label.number: f"{label.name}_{label.number}" for label in labels if label.number}
+        for entry in (entry for entry in entries if entry.labels[0].number):
+            self._remember(entry.path, is_template=False)
         users = self._users(self._folders)
         claims = []
         for entry, label in zip(entries, labels, strict=True):
@@ -169,7 +178,18 @@ class Ilias(System):
         by_number = {number: folders.name_for(match.person) for number, match in self.by_number.items()}
         by_number |= self.remembered("ilias_folders")
         users = self._users(by_number).items()
-        members = {min(ids): _one_part(by_number[number]) for number, (ids, doubt) in users if not doubt}
+        numbers = {min(ids): number for number, (ids, doubt) in users if not doubt}
+        teams = {
+            student: self.memory.mappings["ilias_teams"].get(numbers[student], "") for student in numbers
+        }
+        if not self.memory.texts["ilias_top_folder"] or any(teams.values()):  # No template says otherwise.
+            teams |= {
+                m.student: f"Team_{m.person.group}" for m in self.matches if m.student and m.person.group
+            }
+        members = {
+            student: "/".join(map(_one_part, filter(None, (teams[student], by_number[number]))))
+            for student, number in numbers.items()
+        }
         if not members:
             raise self.needs_table()
         own = "multi_feedback_" + plain_name(self.context.sheet.id, "sheet").replace(" ", "_")

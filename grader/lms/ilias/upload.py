@@ -31,7 +31,7 @@ _UNKNOWN = (
 class Recipients:
     top: str
     members: Mapping[str, str]
-    """Each student's folder."""
+    """Each student's folder, with the team's before it where the site wants that."""
 
     @property
     def zip_name(self) -> str:
@@ -68,13 +68,14 @@ def hand_out(recipients: Recipients, sheets: Attachments) -> Upload:
 def _entries(
     recipients: Recipients, attachments: Attachments, upload: Upload
 ) -> list[tuple[str, Path | bytes]]:
-    """ILIAS passes over any path that has not exactly three parts."""
+    """The plugin gives a file in `Team_N/member/` to the whole team, so one member's folder is filled."""
     upload.warn(_UNKNOWN, (id for id in attachments if id not in recipients.members))
+    folders = {id: recipients.members[id] for id in attachments if id in recipients.members}
+    first = {folders[id].partition("/")[0]: id for id in reversed(folders)}
     return [
-        (f"{recipients.top}/{recipients.members[id]}/{name}", path)
-        for id, files in attachments.items()
-        if id in recipients.members
-        for name, path in files.items()
+        (f"{recipients.top}/{folders[id]}/{name}", path)
+        for id in reversed(first.values())
+        for name, path in attachments[id].items()
     ]
 
 

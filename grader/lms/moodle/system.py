@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import UTC, timedelta
 from functools import cached_property
 
+from grader.core.errors import GraderError
 from grader.course.roster import NUMBER_TITLES, Columns
 from grader.course.spreadsheet import Spreadsheet, title_key
 from grader.course.times import deadline_for, load_times
@@ -18,6 +19,7 @@ from grader.lms import cells
 from grader.lms.matching import Match
 from grader.lms.model import Person, Table
 from grader.lms.moodle import upload
+from grader.lms.moodle.feedback import feedback_zip
 from grader.lms.system import Context, System
 from grader.lms.upload import Attachments, Grades, Upload
 from grader.render.language import language_for
@@ -33,6 +35,7 @@ class Moodle(System):
     table_hint = "the assignment's grading worksheet (Submissions, Download grading worksheet)"
     options = ("lms_table", "scale")
     exported = ("moodle-*",)
+    late_policy = "turn off Grade penalties in the assignment's settings (Moodle 5.0 and later)"
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -64,12 +67,17 @@ class Moodle(System):
     def claim(self, entry: Entry, label: Label) -> Claim:
         match = self.by_number.get(label.number)
         if self.table is None or not self._is_group_folder(label, match):
-            self._senders |= {entry.path: match.person} if match else {}
+            if match:
+                self._senders[entry.path] = match.person
+                if match.person.group:
+                    self.memory.texts["moodle_team_folders"] = "members"
             return super().claim(entry, label)
         # Its number is the group's id, which may be anybody's participant id as well.
         key = f"moodle group {label.number or label.name}"
         if members := self._groups.get(_name_key(label.name)):
             self._senders[entry.path] = members[0].person
+            self.memory.mappings["moodle_groups"][_name_key(label.name)] = label.number
+            self.memory.texts["moodle_team_folders"] = "groups"
             students = frozenset(member.student for member in members if member.student)
             return Claim(entry, students, key, None if students else "not_in_roster")
         team = self.directory.by_team(label.name)
@@ -153,11 +161,19 @@ class Moodle(System):
     def export(self, grades: Grades) -> Upload:
         course = self.context.course
         comment = language_for(course.language, course.root).say("lms.comment")
-        return upload.export(self.spreadsheet(), self.matches, grades, comment)
+        result = upload.export(self.spreadsheet(), self.matches, grades, comment)
+        result.files[upload.FEEDBACK] = feedback_zip(self, self._groups, grades.reports, result)[0]
+        return result
 
     def hand_out(self, sheets: Attachments) -> Upload:
         self.spreadsheet()
-        return upload.hand_out(self.matches, sheets)
+        result = Upload(steps=upload.HANDING_OUT.copy())
+        result.files[upload.SHEETS], result.count = feedback_zip(self, self._groups, sheets, result)
+        listed = {match.student for match in self.matches}
+        result.warn("not in the worksheet, so they get nothing", (id for id in sheets if id not in listed))
+        if not result.count and self._groups:
+            raise GraderError("; ".join(result.warnings))
+        return result
 
 
 def _name_key(name: str) -> str:

@@ -1,14 +1,13 @@
-"""The filled-in grading worksheet and the feedback zip."""
+"""The filled-in grading worksheet, and the steps to upload it."""
 
 from collections.abc import Sequence
 
 from grader.core.errors import GraderError, Place, UnfinishedError
 from grader.core.listing import listed
-from grader.core.zips import zipped
 from grader.course.spreadsheet import Row, Spreadsheet, csv_text, title_key
 from grader.lms import cells
 from grader.lms.matching import Match
-from grader.lms.upload import Attachments, Grades, Upload, plain_name
+from grader.lms.upload import Grades, Upload
 
 WORKSHEET, FEEDBACK, SHEETS = "moodle-grades.csv", "moodle-feedback.zip", "moodle-sheets.zip"
 
@@ -23,6 +22,10 @@ _UPLOAD_FILES = "'Upload multiple feedback files in a zip'"
 _NEWER = (
     "tick 'Allow updating records that have been modified more recently in Moodle than in the spreadsheet'"
 )
+HANDING_OUT = [
+    f"In the assignment's Submissions, choose {_UPLOAD_FILES} with {SHEETS}.",
+    f"This gives everyone a grade record. So when you upload the grades later, {_NEWER}.",
+]
 
 
 def export(table: Spreadsheet, matches: Sequence[Match], grades: Grades, comment: str) -> Upload:
@@ -39,7 +42,7 @@ def export(table: Spreadsheet, matches: Sequence[Match], grades: Grades, comment
             row[comments] = comment
         rows.append(tuple(row))
     upload.count = len(points)
-    upload.files = {WORKSHEET: csv_text(rows).encode("utf-8-sig"), FEEDBACK: _zip(matches, grades.reports)}
+    upload.files = {WORKSHEET: csv_text(rows).encode("utf-8-sig")}
     unlisted = {*grades.points, *grades.reports} - {match.student for match in matches}
     upload.warn("not in the worksheet, so they get nothing", sorted(unlisted))
     kept = (match for match in matches if match.student not in points and match.person.row.text(grade))
@@ -47,17 +50,6 @@ def export(table: Spreadsheet, matches: Sequence[Match], grades: Grades, comment
         "no points here, so the grade in Moodle stays", (match.student for match in kept if match.student)
     )
     upload.steps = _steps(table, zeros="0" in points.values())
-    return upload
-
-
-def hand_out(matches: Sequence[Match], sheets: Attachments) -> Upload:
-    reached = {match.student for match in matches if match.student in sheets}
-    upload = Upload({SHEETS: _zip(matches, sheets)}, count=len(reached))
-    upload.warn("not in the worksheet, so they get nothing", (id for id in sheets if id not in reached))
-    upload.steps = [
-        f"In the assignment's Submissions, choose {_UPLOAD_FILES} with {SHEETS}.",
-        f"This gives everyone a grade record. So when you upload the grades later, {_NEWER}.",
-    ]
     return upload
 
 
@@ -107,17 +99,6 @@ def _kept_grade(table: Spreadsheet, row: Row, column: int) -> str:
 
 def _is_german(table: Spreadsheet) -> bool:
     return table.column("Bewertung") is not None
-
-
-def _zip(matches: Sequence[Match], attachments: Attachments) -> bytes:
-    entries = []
-    for match in matches:
-        name = plain_name(match.person.details.name, "Participant")
-        # The trailing underscore suits old and new releases. A team's members each get their own folder.
-        folder = f"{name}_{match.person.number}_assignsubmission_file_"
-        files = attachments.get(match.student or "", {})
-        entries += [(f"{folder}/{file}", path) for file, path in files.items()]
-    return zipped(entries)
 
 
 def _steps(table: Spreadsheet, zeros: bool) -> list[str]:
