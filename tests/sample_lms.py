@@ -1,14 +1,17 @@
-"""Stand-ins for Moodle, Canvas and ILIAS. Each writes its download and applies its own import rules.
+"""Stand-ins for the learning platforms. Each writes its download and applies its own import rules.
 
 They share no code with the grader. An upload that a real system would misread or pass over fails here.
 """
 
+import ast
 import csv
+import email
+import email.policy
 import io
 import re
 import zipfile
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from tests.sample_hand_ins import zipped
 
@@ -85,6 +88,12 @@ class Moodle(Assignment):
     def participant(self, user):
         return 1000 * self.number + user.number
 
+    def group_id(self, user):
+        """Which is also another student's participant id."""
+        return self.participant(
+            self.users[-1 - self.users.index(self.team[0] if user in self.team else user)]
+        )
+
     def _row(self, user):
         work = self.work_of(user)
         if self.german:
@@ -110,8 +119,8 @@ class Moodle(Assignment):
         for work in self.works:
             user = work.users[0]
             name = f"{user.first} {user.last}".replace("_", " ") + f"_{self.participant(user)}"
-            if self.teams:  # With a group id that is also the last student's participant id.
-                name = f"Group {self.group_of(user)}_{self.participant(self.users[-1])}"
+            if self.teams:
+                name = f"Group {self.group_of(user)}_{self.group_id(user)}"
             entries[f"{name}_assignsubmission_file{'_' if self.german else '/'}{self.sheet}.py"] = (
                 work.versions[-1]
             )
@@ -134,12 +143,13 @@ class Moodle(Assignment):
         self.take_files(folder / "moodle-feedback.zip")
 
     def take_files(self, path):
-        users = {str(self.participant(user)): user for user in self.users}
+        number_of = self.group_id if self.teams else self.participant
         for name, text in entries_of(path).items():
             folder, file = name.split("/")
-            _, participant, *plugin, _ = folder.split("_", 4)
+            _, number, *plugin, _ = folder.split("_", 4)
             assert plugin == ["assignsubmission", "file"] and file[0] not in ".~"
-            self.files.setdefault(users[participant].id, {})[file] = text
+            for user in (user for user in self.users if str(number_of(user)) == number):
+                self.files.setdefault(user.id, {})[file] = text
 
 
 class Canvas(Assignment):
@@ -179,8 +189,10 @@ class Canvas(Assignment):
         for name, text in entries_of(folder / "canvas-reports.zip").items():
             number, *attachment = [field for field in name.split("_") if field.isdigit()]
             user = users[number]
-            assert attachment == ([str(self.attachment(user))] if self.work_of(user).users[0] == user else [])
-            self.files.setdefault(user.id, {})[name.rpartition("_")[2]] = text
+            assert attachment == [str(self.attachment(user))] and self.work_of(user).users[0] == user
+            assert not ast.parse(text).body, "it is shown under the name of the student's module"
+            for member in self.work_of(user).users:
+                self.files.setdefault(member.id, {})["comment"] = text
 
 
 class Ilias(Assignment):
@@ -246,3 +258,73 @@ class Ilias(Assignment):
             assert top == self.top and not file.startswith(".")
             self.files.setdefault(users[folder.rpartition("_")[2]].id, {})[file] = text
         return status
+
+
+class Blackboard(Assignment):
+    @property
+    def heading(self):
+        return f"Sheet {self.number} [Total Pts: {self.maximum} Score] |12345{self.number}"
+
+    def table(self):
+        header = [
+            "Last Name",
+            "First Name",
+            "Username",
+            "Student ID",
+            "Total [Total Pts: up to 9 Score] |7",
+            self.heading,
+        ]
+        rows = [header, *([u.last, u.first, u.login, u.id, "", "Needs Grading"] for u in self.users)]
+        return to_csv(rows, "\t").decode("utf-8-sig").encode("utf-16")
+
+    def download(self):
+        entries = {}
+        for work in self.works:
+            for age, text in enumerate(reversed(work.versions)):
+                time = work.time - timedelta(days=age)
+                name = f"Sheet_{self.number}_{work.users[0].login}_attempt_{time:%Y-%m-%d-%H-%M-%S}"
+                entries |= {f"{name}.txt": "Name: Student", f"{name}_{self.sheet}.py": text}
+        return zipped(entries)
+
+    def take(self, folder):
+        header, *rows = from_csv((folder / "blackboard-grades.csv").read_bytes())
+        assert header == ["Username", self.heading], "any other heading makes a new column"
+        users = {user.login: user for user in self.users}
+        self.grades |= {users[login].id: float(score) for login, score in rows}
+        for text in entries_of(folder / "blackboard-mails.zip").values():
+            mail = email.message_from_string(text, policy=email.policy.default)
+            user = users[mail["To"].addresses[0].username]
+            for part in mail.iter_attachments():
+                self.files.setdefault(user.id, {})[part.get_filename()] = part.get_content().decode()
+
+
+class Brightspace(Assignment):
+    def table(self):
+        item = f"Sheet {self.number} Points Grade <Numeric MaxPoints:{self.maximum} Weight:10>"
+        header = ["OrgDefinedId", "Username", "Last Name", "First Name", item, "End-of-Line Indicator"]
+        return to_csv([header, *([f"#{u.id}", f"#{u.login}", u.last, u.first, "", "#"] for u in self.users)])
+
+    def folder(self, user, time):
+        clock = f"{time:%I%M %p}".lstrip("0")
+        date = f"{time:%b} {time.day}, {time.year} {clock}"
+        return f"{user.number}-77{self.number} - {user.first} {user.last} - {date}"
+
+    def download(self):
+        entries = {"index.html": "<html>"}
+        for work in self.works:
+            for age, text in enumerate(reversed(work.versions)):
+                entries[
+                    f"{self.folder(work.users[0], work.time - timedelta(days=age * 9))}/{self.sheet}.py"
+                ] = text
+        return zipped(entries)
+
+    def take(self, folder):
+        header, *rows = from_csv((folder / "brightspace-grades.csv").read_bytes())
+        assert header == ["Username", f"Sheet {self.number} Points Grade", "End-of-Line Indicator"]
+        assert {row[-1] for row in rows} == {"#"}
+        users = {f"#{user.login}": user for user in self.users}
+        self.grades |= {users[login].id: float(score) for login, score, _ in rows}
+        senders = {self.folder(work.users[0], work.time): work.users[0] for work in self.works}
+        for name, text in entries_of(folder / "brightspace-feedback.zip").items():
+            sender, file = name.split("/")
+            self.files.setdefault(senders[sender].id, {})[file] = text

@@ -4,7 +4,7 @@ import re
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from grader.ci.wording import points, why_ungraded
+from grader.ci.wording import points, why_held, why_ungraded
 from grader.core.results import SheetResults, StepInfo, StudentResult
 
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -45,7 +45,7 @@ def _outcome(student: StudentResult, step: StepInfo) -> tuple[str, str, str]:
     if mark.points is None:
         if mark.verdict == "manual":
             return "skipped", "manual: awaits a tutor", mark.feedback
-        return "error", "no mark yet: the grading machine refused or lacks what the code needs", mark.feedback
+        return "error", f"no mark yet: {why_held(mark)}", mark.feedback
     message = f"{mark.verdict}: {points(mark.points)} of {points(mark.max_points)} points"
     # A step worth nothing has no points to go by.
     passed = (

@@ -1,8 +1,9 @@
 """Results in English, for the instructor's side of a CI service."""
 
-from grader.core.results import StudentResult
+from grader.core.results import StepMark, StudentResult
 from grader.render import formats as report_formats
 from grader.render.language import language_for
+from grader.term.obstacles import described
 
 
 def points(number: float) -> str:
@@ -15,3 +16,8 @@ def why_ungraded(student: StudentResult) -> str:
     if student.cause:
         return language_for("en").note(student.cause)
     return "Nothing was handed in." if student.status == "absent" else ""
+
+
+def why_held(mark: StepMark) -> str:
+    causes = (language_for("en").note(described(obstacle)) for obstacle in mark.obstacles)
+    return "; ".join(causes) or "the grading machine lacks what the code needs"

@@ -48,11 +48,7 @@ def looks_like_module(data: bytes) -> bool:
 
 def read_code(path: str, data: bytes) -> Code:
     """Raises UnusableFileError."""
-    try:
-        # Some editors and interrupted downloads pad a file. One zero byte may be half of a UTF-16 letter.
-        text = decode(data if b"\0" in data[:4] else data.rstrip(b"\0")).text.rstrip("\x1a")
-    except UnicodeError:
-        raise limits.refused("not_text", path) from None
+    text = _text(path, data)
     if names.split(path)[1].endswith((".ipynb", ".ipynb.txt", ".json")):
         as_notebook = text[:20].lstrip().startswith("{") or not looks_like_module(data)
     else:
@@ -80,3 +76,17 @@ def _module(path: str, text: str) -> str:
     if _COLAB_COMMENT not in text:
         return text
     return _COMMENTED_CELL.sub(lambda cell: "\n\n" + re.sub("(?m)^# ?", "", cell[1]), text)
+
+
+def _text(path: str, data: bytes) -> str:
+    from charset_normalizer.utils import any_specified_encoding
+
+    # A sheet's own `coding` line says UTF-8, however an editor has saved it since.
+    declared = any_specified_encoding(data, search_zone=200) or "utf"
+    unpadded = data if b"\0" in data[:4] else data.rstrip(b"\0")  # In UTF-16, a zero byte is half a letter.
+    try:
+        return decode(unpadded, code_page="cp1252" if declared.startswith("utf") else declared).text.rstrip(
+            "\x1a"
+        )
+    except UnicodeError:
+        raise limits.refused("not_text", path) from None

@@ -91,11 +91,11 @@ class Brightspace(System):
     def dated(self, hand_in: HandIn, claims: Sequence[Claim]) -> HandIn:
         folders = self.memory.mappings["brightspace_folders"]
         for claim in claims:  # Feedback finds its student by the name of a folder from the download.
-            label = claim.entry.labels[0]
-            for student, folder in list(folders.items()):
-                if folder.startswith(f"{label.number} - ") and student not in claim.students:
-                    del folders[student]
-            folders[min(claim.students)] = claim.entry.name
+            start = f"{claim.entry.labels[0].number} - "
+            if claim.entry.name.startswith(start):
+                for earlier in [student for student in folders if folders[student].startswith(start)]:
+                    del folders[earlier]
+                folders[min(claim.students)] = claim.entry.name
         return super().dated(hand_in, claims)
 
     def export(self, grades: Grades) -> Upload:

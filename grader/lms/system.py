@@ -97,7 +97,7 @@ class System:
         late = any(label.late for claim in claims for label in claim.entry.labels)
         times = [label.time for claim in claims for label in claim.entry.labels if label.time]
         if len(set(times)) > 1:
-            warning = "these handed in more than once; a later file replaces one of its name, and the last time counts"
+            warning = "these handed in more than once; the last time, and the last file of each name, count"
             self.warnings[warning].append(hand_in.owner)
         return replace(
             hand_in, time=self.latest(hand_in.owner, times), time_source=self.name, marked_late=late

@@ -3,17 +3,17 @@
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from grader.core import storage
 from grader.core.errors import GraderError, Place
 from grader.core.results import StudentResult
+from grader.course.accepted import accepted_path
 from grader.course.loader import find_sheet, load_course
 from grader.course.lock import workspace
 from grader.course.papers import Papers
-from grader.course.sandbox_setup import course_data, sandbox_setup
+from grader.course.sandbox_setup import course_data, sheet_setup
 from grader.course.spreadsheet import csv_text
 from grader.exercise.spec import graph, macros
 from grader.exercise.spec.files import FILE_MB
@@ -21,14 +21,10 @@ from grader.intake.model import HandIn
 from grader.lms.registry import SYSTEMS
 from grader.lms.system import Autograder
 from grader.lms.upload import Options, Upload
-from grader.pipeline import inputs
-from grader.pipeline.examiner import Examiner
-from grader.pipeline.outcome_cache import OutcomeCache
-from grader.pipeline.publishing import step_infos
+from grader.pipeline.examination import examine_one
 from grader.pipeline.wheel import DEFAULT_REQUIREMENTS, REQUIREMENTS, build_wheel
 from grader.render.text.images import image_files
 from grader.steps.tests.files import used_by
-from grader.term.policy_records import load_policy
 
 
 def pack(system: Autograder, papers: Papers, options: Options) -> Upload:
@@ -54,6 +50,7 @@ def _course_files(papers: Papers, issued: list[str]) -> dict[str, bytes]:
     course = papers.course
     paths = [course.root / "course.yaml", *map(papers.record_path, issued)]
     paths += filter(None, [course.functions_file])
+    paths += filter(Path.exists, [accepted_path(course, papers.sheet)])
     paths += course.root.glob(f"translations/{course.language}.yaml")
     for _, exercise in papers.exercises:
         paths += [exercise.path, *exercise.files.values(), *exercise.path.parent.glob(macros.FILE)]
@@ -81,10 +78,9 @@ def _try_out(papers: Papers, files: dict[str, bytes], issued: list[str]) -> None
         copy = Papers(course, find_sheet(course, papers.sheet.id))
         for owner in issued:
             copy.paper(owner)
-        for step in inputs.tested_steps(copy):
-            from grader.steps.tests.running import check_tests
-
-            check_tests(step)
+        for _, exercise in copy.exercises:
+            for step in exercise.steps:
+                step.check_tests()
     except GraderError as error:
         place = error.place
         if place and Path(place.file).is_relative_to(root):
@@ -97,12 +93,8 @@ def _try_out(papers: Papers, files: dict[str, bytes], issued: list[str]) -> None
 def examine(
     papers: Papers, hand_in: HandIn, hidden: Sequence[Path], unconfined: bool
 ) -> tuple[StudentResult, ...]:
-    course, owner = papers.course, papers.owners[hand_in.owner]
-    policy = load_policy(course, papers.sheet, papers.owners, step_infos(papers))
-    setup = sandbox_setup(course, [exercise for _, exercise in papers.exercises])
-    with tempfile.TemporaryDirectory() as folder, setup.sandbox(hidden, unconfined) as sandbox:
-        cache = OutcomeCache(Path(folder), "", reuse=False)
-        return Examiner(papers, policy, {owner.id: hand_in}, cache, None).examine(owner, sandbox).students
+    with sheet_setup(papers).sandbox(hidden, unconfined) as sandbox:
+        return examine_one(papers, hand_in, sandbox)
 
 
 if __name__ == "__main__":

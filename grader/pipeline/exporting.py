@@ -13,7 +13,8 @@ from grader.lms.system import Autograder, System
 from grader.lms.tables import context_of
 from grader.lms.upload import Grades, Options, Upload
 from grader.pipeline.current import current_results
-from grader.pipeline.inputs import exercises_digest
+from grader.pipeline.staging import staged
+from grader.pipeline.staleness import outdated
 
 
 def export_folder(course: Course, sheet: Sheet) -> Path:
@@ -44,10 +45,11 @@ def system_for(papers: Papers, name: str, lms_table: Path | None) -> System:
 
 
 def save(upload: Upload, folder: Path, replaced: tuple[str, ...]) -> None:
-    """Older files that fit the patterns `replaced` go, and so do the drafts of a run that was killed."""
-    for name, data in upload.files.items():
-        storage.write(folder / name, data)
-    for old in [path for pattern in (*replaced, ".*.tmp") for path in folder.glob(pattern)]:
+    """The files appear together. Older ones that fit the patterns `replaced` go."""
+    with staged(folder) as draft:
+        for name, data in upload.files.items():
+            storage.write(draft / name, data)
+    for old in [path for pattern in replaced for path in folder.glob(pattern)]:
         if old.name not in upload.files:
             old.unlink(missing_ok=True)
 
@@ -55,16 +57,12 @@ def save(upload: Upload, folder: Path, replaced: tuple[str, ...]) -> None:
 def _marks(system: System, papers: Papers, results: SheetResults, options: Options) -> Upload:
     course, sheet = papers.course, papers.sheet
     counted = [student for student in results.students if not student.excused]
-    unfinished = _unfinished(counted, sheet)
+    unfinished = [*outdated(course, sheet, results), *_unfinished(counted, sheet)]
     if unfinished and not options.force:
         lines = [f"{sheet.id} is not finished, so nothing was exported:", *unfinished, "Or add --force."]
         raise UnfinishedError("\n  ".join(lines))
     upload = system.export(_grades(course, sheet, results, options))
     upload.warnings[:0] = [f"forced, though {line}" for line in unfinished]
-    if results.inputs.get("exercises") != exercises_digest(papers):
-        upload.warnings.append(
-            f"the exercises changed since these marks were made; run `grader grade {sheet.id}`"
-        )
     upload.warn("not graded yet", sorted(course.roster.keys() - {student.id for student in results.students}))
     upload.warn(
         "unreadable, so they get a report but no grade", (s.id for s in counted if s.status == "unreadable")
@@ -74,6 +72,9 @@ def _marks(system: System, papers: Papers, results: SheetResults, options: Optio
     late = (s for s in counted if any(flag.kind == "late_in_lms" for flag in s.flags))
     unknown = (s.id for s in late if s.points is not None and s.late and s.late.days is None)
     upload.warn("late in the LMS, but the time is unknown, so no penalty was applied", unknown)
+    if system.late_policy:
+        twice = f"these lost points for lateness here, and would again in {system.title} unless you"
+        upload.warn(f"{twice} {system.late_policy}", (s.id for s in counted if s.late and s.late.percent))
     upload.warn(
         "these entries of the download are still nobody's", (stray.path for stray in results.unmatched)
     )

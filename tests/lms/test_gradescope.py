@@ -75,6 +75,7 @@ def bundle(course, run):
     done = run("export", "sheet1", "--to", "gradescope", *["--unconfined"] * (not CONFINED), cwd=course.root)
     assert done.returncode == 0, done.stderr
     assert "10 autograder points" in done.stdout
+    assert "Gradescope hides its total" in done.stderr
     (path,) = (course.root / "reports/sheet1/export").glob("*.zip")
     return zipfile.ZipFile(path)
 

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from grader.cli.main import main
 from tests.sample_hand_ins import put
-from tests.sample_lms import Canvas, Ilias, Moodle, User, Work
+from tests.sample_lms import Blackboard, Brightspace, Canvas, Ilias, Moodle, User, Work
 
 USERS = ONE, NAMESAKE, TWO, THREE, AWAY = (
     User(11, "0012345", "Student", "One", "sone"),
@@ -61,6 +61,11 @@ class Term:
         lms.team = team
         put(self.root, {"table": lms.table()})
         self.grader("generate", lms.sheet)
+        if self.system is Moodle and team:
+            assert "group's id" in self.grader(
+                "handout", lms.sheet, "--to", "moodle", "--lms-table", "table", code=2
+            )
+            self.assign(lms, {f"moodle group {lms.group_id(user)}": user for user in USERS})
         self.grader("handout", lms.sheet, "--to", self.name, "--lms-table", "table")
         for path in (self.root / "reports" / lms.sheet / "handout").iterdir():
             if path.suffix == ".zip":
@@ -71,7 +76,14 @@ class Term:
                 lms.files[user.id] = {
                     a.get_filename(): a.get_content().decode() for a in mail.iter_attachments()
                 }
+        (self.root / "records" / lms.sheet / "assign.yaml").unlink(missing_ok=True)
+        if self.system is Brightspace:  # Nothing tells two of one name apart.
+            self.assign(lms, {f"brightspace {user.number}-77{number}": user for user in (ONE, NAMESAKE)})
         return lms
+
+    def assign(self, lms, decided):
+        lines = "".join(f'  "{key}": "{user.id}"\n' for key, user in decided.items())
+        put(self.root, {f"records/{lms.sheet}/assign.yaml": f"format: 1\nassign:\n{lines}"})
 
     def hand_in(self, lms, users, *answers, time=ON_TIME, source=None):
         sheet = lms.files[(source or users[0]).id][f"{lms.sheet}.py"]
@@ -92,9 +104,22 @@ class Term:
         lms.grades.clear()
         lms.take(self.root / "reports" / lms.sheet / "export")
         for user in USERS:
-            report = lms.files[user.id].get(f"{lms.sheet}-report.html")
-            own = self.root / "reports" / lms.sheet / "students" / f"{user.id}.html"
-            assert report == (own.read_bytes().decode() if lms.work_of(user) else None)
+            report = lms.files[user.id].get(
+                "comment" if self.system is Canvas else f"{lms.sheet}-report.html"
+            )
+            work, folder = lms.work_of(user), self.root / "reports" / lms.sheet / "students"
+            if work is None:
+                assert report is None
+            elif self.system is Canvas:
+                assert (
+                    f" of {3 + (lms.number == 3)} points" in report
+                    if user.id in lms.grades
+                    else "is empty" in report
+                )
+            else:
+                assert report in [
+                    (folder / f"{member.id}.html").read_bytes().decode() for member in work.users
+                ]
             assert "copied" not in f"{report} {lms.comments.get(user.id)}"
         return output
 
@@ -103,7 +128,7 @@ class Term:
         put(self.root, {f"records/{sheet}/marks/{step}/{user.id}.yaml": text})
 
 
-@pytest.mark.parametrize("system", [Moodle, Canvas, Ilias])
+@pytest.mark.parametrize("system", [Moodle, Canvas, Ilias, Blackboard, Brightspace])
 def test_a_term(system, tmp_path, monkeypatch, run):
     monkeypatch.chdir(tmp_path)
     roster = "id,email,login\n" + "".join(f"{user.id},{user.email},{user.login}\n" for user in USERS)
@@ -114,8 +139,9 @@ def test_a_term(system, tmp_path, monkeypatch, run):
     assert "0 added" in term.grader("roster", "table")
     assert "Twö_Müller" in (tmp_path / "roster.csv").read_text(encoding="utf-8")
     lateness_resubmission_and_override(term)
-    team_excuse_and_scaling(term)
-    manual_marks_and_regrading(term)
+    if system in (Moodle, Canvas, Ilias):
+        team_excuse_and_scaling(term)
+        manual_marks_and_regrading(term)
 
 
 def lateness_resubmission_and_override(term):
@@ -127,13 +153,13 @@ def lateness_resubmission_and_override(term):
     term.hand_in(lms, (THREE,), RIGHT, time=LATE)
     results = term.grade(lms)
     assert [id for id in results if any("late" in flag for flag in results[id]["flags"])] == [THREE.id]
-    if term.system is not Moodle:  # The others say late, but not when.
+    if term.system in (Canvas, Ilias):  # They say late, but not when.
         assert "time is unknown" in term.export(lms)
         assert "the LMS marks these late: 777." in term.grader("grade", "sheet1")
         assert lms.grades[THREE.id] == 3
         put(term.root, {"records/sheet1/times.yaml": f'format: 1\ntimes:\n  "777": {LATE:%Y-%m-%d %H:%M}\n'})
     term.mark("sheet1", NAMESAKE, "trigrams", 0.5)
-    term.export(lms)
+    assert ("would again in" in term.export(lms)) == (term.system in (Moodle, Canvas))
     assert lms.grades == {ONE.id: 3, NAMESAKE.id: 2.5, TWO.id: 3, THREE.id: 1.5}
     assert lms.comments[ONE.id] == 'Well done,\n"One"'
 

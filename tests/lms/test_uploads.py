@@ -134,9 +134,7 @@ def test_a_mail_goes_to_one_student_whatever_the_roster_holds(tmp_path):
     room, files = Classroom(tmp_path), {"s.py": put(tmp_path, {"s.py": "p = 'ü'\n"}) / "s.py"}
 
     def message(name, address):
-        return mail.message(
-            room.course, room.sheet, room.owners["777"], Student("777", name, address), files, None
-        )
+        return mail.message(room.course, room.sheet, Student("777", name, address), "lms.mail_body", files)
 
     for name in ('Twö, "Student" <x@other.example>', "A\nBcc: x@other.example", "=?utf-8?q?A=0ABcc:_x?="):
         parsed = email.message_from_bytes(message(name, "o'ne@uni.example"), policy=email.policy.default)

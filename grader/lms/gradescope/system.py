@@ -41,8 +41,8 @@ class Gradescope(Autograder):
         upload.warn("Gradescope goes by e-mail address, and the roster has none for these", unreachable)
         if papers.sheet.show != "verdicts":
             upload.warnings.append(
-                f"with `show: {papers.sheet.show}`, the answers are a hidden test until you publish the grades, and "
-                "Gradescope then hides its total. Students find their total in the output; `show: verdicts` avoids this"
+                f"with `show: {papers.sheet.show}`, the answers are a hidden test, so Gradescope hides its "
+                "total until you publish the grades. The output still states it; `show: verdicts` avoids this"
             )
         return upload
 

@@ -31,7 +31,10 @@ class Ilias(System):
     )
     options = ("lms_table", "pass_percent")
     exported = ("[Mm]ulti_[Ff]eedback*.zip", "status.*")
-    own_files = r"(.*/)?(([^/]+)/\3\.xlsx?|status\.(csv|xlsx?)|checksums\.json|README(_TEAMS)?\.md|team_\w+\.(txt|json))"
+    own_files = (
+        r"(.*/)?(([^/]+)/\3\.xlsx?"  # The list that is named after the assignment, then the plugin's files.
+        r"|status\.(csv|xlsx?)|checksums\.json|README(_TEAMS)?\.md|team_\w+\.(txt|json))"
+    )
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -87,8 +90,10 @@ class Ilias(System):
 
     def claims(self, entries: Sequence[Entry]) -> list[Claim]:
         labels = [entry.labels[0] for entry in entries]
-        for entry in (entry for entry in entries if entry.labels[0].number):
-            self._remember(entry.path, is_template=False)
+        for entry, label in zip(entries, labels, strict=True):
+            if label.number:  # One file on its own has the label of its folder.
+                above = entry.path.removesuffix(entry.name)
+                self._remember(f"{above}{label.name}_{label.number}", is_template=False)
         users = self._users(self._folders)
         claims = []
         for entry, label in zip(entries, labels, strict=True):

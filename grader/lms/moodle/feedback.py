@@ -57,8 +57,8 @@ def _folders(
     result.warn("their Moodle group is not one team here, and would share its files, so they get none", mixed)
     result.warn(
         "Moodle sends a team's files by the group's id, which only a download shows. Write "
-        f'`"moodle group ID": TEAM` under `assign:` in {Place(moodle.context.assignments.path)}, or hand out by '
-        "e-mail. These get no file",
+        f'`"moodle group ID": TEAM` under `assign:` in {Place(moodle.context.assignments.path)}, '
+        "or use e-mail. These get no file",
         (
             m.student
             for m in moodle.matches

@@ -1,1 +1,0 @@
-from grader.intake.assignments import assignments_path as assignments_path
