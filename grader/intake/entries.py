@@ -95,7 +95,11 @@ class Finder:
             root, escaping = listing.root, listing.escaping
         if not isinstance(root, Folder):
             parent = self._entry(names.clean(named.parent.name), on_disk(named.parent))
-            return [replace(whole, named=parent.named, labels=parent.labels) if whole.unknown else whole]
+            return [
+                replace(whole, named=parent.named, labels=parent.labels)
+                if whole.unknown and parent.certain
+                else whole
+            ]
         inside = self._entries_in(root, "")
         is_one = all(entry.unknown or entry.named == whole.named != NOBODY for entry in inside)
         if is_one and (is_one_students or not whole.unknown):
