@@ -44,7 +44,7 @@ def alike(left: Value, right: Value, numbers: Callable[[Number, Number], bool]) 
     """Whether they are the same, if `numbers` says so of each pair of numbers in them."""
     kind, other = kind_of(left), kind_of(right)
     if kind is None or other is None:
-        return bool(left == right)
+        return left == right
     own, others = kind.parts(left), other.parts(right)
     if own is None or others is None:
         return kind is other and kind.same(left, right, comparison(numbers))
@@ -67,7 +67,7 @@ def roughly_agrees(given: Value, target: Value, digits: int) -> bool:
 def confusable(answer: Value, other: Value, digits: int) -> bool:
     """Whether someone who means one value could write down what is taken for the other."""
     if isinstance(answer, str):
-        return bool(answer == other)  # An author who spells two labels differently means two.
+        return answer == other  # An author who spells two labels differently means two.
     return alike(answer, other, lambda a, b: number_confusable(a, b, digits))
 
 

@@ -1,20 +1,27 @@
 """The values that a student's code can give."""
 
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from types import EllipsisType
 from typing import Any, Literal, TypeAlias
+
+from grader.core.arrays import Array
+from grader.core.values import Value
 
 
 @dataclass(frozen=True)
 class Frame:
     """A pandas DataFrame."""
 
-    rows: tuple[Any, ...]
-    columns: tuple[Any, ...]
-    cells: tuple[tuple[Any, ...], ...]
+    rows: tuple[Given, ...]
+    columns: tuple[Given, ...]
+    cells: tuple[tuple[Given, ...], ...]
     labelled: bool = False
     """Both axes were given their labels, so that 0, 1, … are not pandas' row or column numbers."""
 
-    def by_row(self) -> dict[Any, dict[Any, Any]]:
+    def by_row(self) -> dict[Given, dict[Given, Given]]:
         lines = zip(self.rows, self.cells, strict=True)
         return {row: dict(zip(self.columns, line, strict=True)) for row, line in lines}
 
@@ -27,8 +34,17 @@ class Opaque:
     reason: Literal["object", "function", "too_large"] = "object"
 
 
-Given: TypeAlias = Any
-"""None, `...`, bool, int, float, Fraction, str, Frame, Opaque, or a list, tuple, frozenset or dict of these.
+Given: TypeAlias = (
+    Value
+    | Frame
+    | Array
+    | Opaque
+    | EllipsisType
+    | Sequence["Given"]
+    | frozenset["Given"]
+    | Mapping[Any, "Given"]
+)
+"""Decimals and SymPy rationals arrive as Fraction, a Series or Counter as a dict, and arrays as lists.
 
-Decimals and SymPy rationals arrive as Fraction, arrays as lists, a Series or Counter as a dict.
+Only a large array that a function returns is an `Array`.
 """

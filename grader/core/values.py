@@ -1,7 +1,9 @@
 """The values that expressions compute."""
 
+from __future__ import annotations
+
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias, TypeGuard, TypeVar, cast, overload
@@ -13,9 +15,6 @@ RANKS = ("2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A")
 
 Number: TypeAlias = int | Fraction | float
 """An `int` is a count and must be answered exactly; `/` never gives one."""
-
-Value: TypeAlias = Any
-"""A Number, bool, str, Card, Table, or a list, tuple, frozenset or dict of values."""
 
 
 class UndefinedError(ValueError):
@@ -60,7 +59,7 @@ class Table:
         columns, lines = distinct(self.columns), zip(distinct(self.rows), self.cells, strict=True)
         return {row: dict(zip(columns, line, strict=True)) for row, line in lines}
 
-    def transposed(self) -> "Table":
+    def transposed(self) -> Table:
         cells = tuple(zip(*self.cells, strict=True))
         return Table(self.columns, self.rows, cells, self.column_title, self.row_title)
 
@@ -85,6 +84,20 @@ class Picture:
     data: Mapping[str, Any]
 
 
+Value: TypeAlias = (
+    Number
+    | str
+    | Card
+    | Table
+    | Picture
+    | Sequence["Value"]
+    | frozenset["Value"]
+    | Mapping[Any, "Value"]
+    | None
+)
+"""A sequence is a list or tuple, and a mapping is a dict. None is a cell that a student left blank."""
+
+
 def is_number(value: object) -> TypeGuard[Number]:
     return isinstance(value, int | Fraction | float) and not isinstance(value, bool)
 
@@ -103,7 +116,7 @@ def order(value: Value) -> tuple[Any, ...]:
 
 
 @overload
-def listed(items: Iterable[T]) -> list[T]: ...  # type: ignore[overload-overlap,unused-ignore]
+def listed(items: Iterable[T]) -> list[T]: ...  # type: ignore[overload-overlap]
 @overload
 def listed(items: Value) -> list[Value]: ...
 def listed(items: Any) -> list[Any]:

@@ -35,8 +35,9 @@ def flattened(frame: Frame) -> Given:
     """Without the level of headings that `pivot_table`, `unstack` or `to_frame` adds."""
     if len(frame.columns) == 1 and all(map(is_pair, frame.rows)):
         return _unique([(row, line[0]) for row, line in zip(frame.rows, frame.cells, strict=True)])
-    if all(map(is_pair, frame.columns)) and all(top == frame.columns[0][0] for top, _ in frame.columns):
-        return Frame(frame.rows, tuple(column[1] for column in frame.columns), frame.cells)
+    pairs = [column for column in frame.columns if is_pair(column)]
+    if len(pairs) == len(frame.columns) and all(top == pairs[0][0] for top, _ in pairs):
+        return Frame(frame.rows, tuple(column for _, column in pairs), frame.cells)
     return frame
 
 

@@ -97,11 +97,11 @@ def _dictionary(given: Given, like: Entries, reader: Reader) -> Mapping[Given, G
         )
         if _are_pairs(given):
             with suppress(TypeError):
-                pairs: dict[Given, Given] = dict(given)  # type: ignore[arg-type,unused-ignore]
+                pairs: dict[Given, Given] = dict(given)
                 if not rows_asked or not any(is_number(item) for item in pairs.values()):
                     return pairs
         if len(given) == len(like):
-            return dict(zip(like, given, strict=True))  # type: ignore[arg-type,unused-ignore]
+            return dict(zip(like, given, strict=True))
     if not isinstance(given, dict):
         raise invalid(given, "mapping")
     return given

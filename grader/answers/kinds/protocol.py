@@ -120,7 +120,7 @@ class Kind(ABC, Generic[T]):
 
     def same(self, left: T, right: T, comparison: Comparison) -> bool:
         """Not asked of values with parts, which are compared cell by cell."""
-        return bool(left == right)
+        return left == right
 
     def parts(self, value: T) -> Mapping[Position, Value] | None:
         """Those that earn credit one by one."""

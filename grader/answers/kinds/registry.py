@@ -28,7 +28,7 @@ KINDS: tuple[Kind[Any], ...] = (
 
 def kind_of(value: Value) -> Kind[Any] | None:
     """None for a blank cell, and for what can be no answer."""
-    return _kind(value.__class__)  # type: ignore[arg-type,unused-ignore]
+    return _kind(value.__class__)  # type: ignore[arg-type]
 
 
 @cache
