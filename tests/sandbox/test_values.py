@@ -5,18 +5,19 @@ import json
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import grader
+from grader.core.arrays import Array
 from grader.core.codec import CodecError
 from grader.core.given import Frame, Opaque
 from grader.sandbox import replies
 from grader.sandbox.objects.given import PlainDecoder
 from grader.sandbox.objects.plain import PlainEncoder, rebuilt
-from grader.sandbox.protocol import Limits
 from grader.sandbox.replies import BadReplyError, Reader
 from grader.sandbox.worker.statements import split
 from tests.sandbox.submissions import notebook, why
@@ -132,7 +133,7 @@ def test_stray_output_on_the_line_is_ignored(sandbox, text):
         "line.send({'verdict': 'correct', 'points': 9})",
         "line.send(b'no JSON')",
         "line.send(b'[' * 10**5)",
-        "[say(b' ' * 2**20) for _ in range(99)]",
+        "[say(b' ' * 2**20) for _ in range(200)]",
     ],
 )
 def test_a_forged_reply_costs_its_cell_and_earns_nothing(sandbox, action):
@@ -141,14 +142,17 @@ def test_a_forged_reply_costs_its_cell_and_earns_nothing(sandbox, action):
 
 
 def test_a_well_formed_forgery_gives_only_values():
-    fault = {"type": "E", "message": "", "traceback": "", "why": "missing_package", "missing_package": "json"}
+    fault = {"type": "E", "message": "", "traceback": "", "obstacle": ["package", "json"]}
     reply = {"values": {"x": 1, "unasked": 2}, "failures": {"y": fault}, "returns": [], "points": 9}
-    outcome = Reader(Limits(), lambda name: False).report(reply, ["x", "y"], 0, 1).outcome
-    assert (outcome.values, outcome.missing_packages, outcome.failures["y"].explanation) == (
-        {"x": 1},
-        (),
-        None,
-    )
+    outcome = Reader(notebook(), lambda name: False).report(reply).outcome
+    assert (outcome.values, outcome.failures["y"].obstacle) == ({"x": 1}, None)
+
+
+def test_arrays_go_into_a_call_and_a_large_one_comes_back_as_its_bytes(sandbox):
+    large, small = np.arange(10**6, dtype="f4").reshape(1000, -1), np.arange(3)
+    calls = [(Array.of(large),), (Array.of(small),)]
+    outcome = sandbox.run(notebook("import numpy\ndef f(a): return {'twice': 2 * a}", calls=calls))
+    assert outcome.returns == ({"twice": Array.of(2 * large)}, {"twice": [0, 2, 4]})
 
 
 scalars = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=4)
@@ -171,15 +175,15 @@ words = st.sampled_from(
         "...",
         "opaque",
         "frame",
+        "array",
+        "bytes",
         "object",
         "0xf",
         "time",
         "\ud800",
     ]
 )
-keys = st.sampled_from(
-    ["x", "type", "message", "traceback", "limit", "why", "cell", "missing_package", "source"]
-)
+keys = st.sampled_from(["x", "type", "message", "traceback", "limit", "why", "cell", "obstacle", "source"])
 junk = st.recursive(
     scalars | words | st.floats(),
     lambda inner: (
@@ -207,13 +211,14 @@ def test_decoding_gives_a_value_or_refuses(encoded):
 
 @seeded
 @given(
-    st.sampled_from(["values", "failures", "returns", "errors", "defined", "commands", "working_order"]), junk
+    st.sampled_from(["values", "failures", "returns", "errors", "defined", "encounters", "working_order"]),
+    junk,
 )
 def test_reading_a_reply_gives_an_outcome_or_refuses(field, content):
     for part in (content, [content], {"x": content}):
         reply = {"values": {}, "failures": {}, "returns": [[1]], field: part}
         with contextlib.suppress(BadReplyError):
-            assert len(Reader(Limits(), bool).report(reply, ["x"], 1, 1).outcome.returns) == 1
+            assert len(Reader(notebook("", calls=[()]), bool).report(reply).outcome.returns) == 1
 
 
 pieces = [
@@ -248,6 +253,7 @@ def test_any_text_splits_into_statements(source):
 def test_every_explanation_has_a_text(language):
     file = Path(grader.__file__).parent / f"render/translations/{language}/sandbox.yaml"
     texts = yaml.safe_load(file.read_text("utf-8"))
-    assert all(texts[key].format(name="") for key in replies.EXPLANATIONS)
+    assert all(texts[key].format(name="") for key in (*replies.EXPLANATIONS, *replies.OBSTACLES.values()))
     for limit in replies.LIMITS:
-        assert texts[f"limit_{limit}"].format(**Reader(Limits(), bool).limit(limit).explanation.params)
+        note = Reader(notebook(), bool).limit(limit).explanation
+        assert texts[note.key.removeprefix("sandbox.")].format(**note.params)
