@@ -55,7 +55,7 @@ def ways(expression: Expression, variant: Variant, earlier: Earlier, **bound: Va
     """The right way, then one for each mixture of earlier values, since a calculator may hold any of them.
 
     Only the nearest steps are mixed, so that a chain costs the same for each step. A way that cannot be
-    computed or leaves no work to do is left out.
+    computed or leaves no work to do is left out. `bound` are the names that the step itself gives a meaning.
     """
     names, lets = uses(expression, variant.exercise), variant.exercise.lets
     true = {name: variant.values[name] for name in names}
@@ -63,12 +63,13 @@ def ways(expression: Expression, variant: Variant, earlier: Earlier, **bound: Va
     for mixture in _mixtures([earlier[name] for name in steps]):
         chosen = dict(zip(steps, mixture, strict=True))
         changed = {name: own.value for name, own in chosen.items() if own.value is not true[name]}
-        values = true | changed | bound
+        values = true | changed
         with suppress(EvaluationError):
             for name in names:
                 if name in lets and not lets[name].names.isdisjoint(changed):
                     values[name] = changed[name] = lets[name].evaluate(values)
             carried = tuple(dict.fromkeys(name for own in mixture for name in own.carried))
+            values |= bound
             way = Way(expression, values, expression.evaluate(values), carried)
             if not _is_free(way, [name for name in steps if chosen[name].carried], true):
                 yield way

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from grader.answers.agreement import agrees, confusable
+from grader.answers.agreement import agrees
 from grader.core.errors import SpecError
 from grader.core.values import is_number, listed
 from grader.exercise.expr.expression import EvaluationError
@@ -19,13 +19,15 @@ if TYPE_CHECKING:
 
 def clashes(step: "ValueStep", variant: Variant) -> Iterator[Flaw]:
     """The named mistakes that could not be diagnosed in this variant."""
-    digits, results = variant.digits_for(step), step.mistaken(variant)
+    results = step.mistaken(variant)
     others = {"the right answer": variant.values[step.name]}
     for mistake in step.mistakes:
         subject = f"the mistake '{mistake.name}' of '{step.name}'"
         if mistake.name in results:
             value = results[mistake.name]
-            if twin := next((k for k, other in others.items() if confusable(other, value, digits)), None):
+            if twin := next(
+                (k for k, other in others.items() if step.confusable(other, value, variant)), None
+            ):
                 yield Flaw(f"{subject} cannot be told from {twin}", mistake.value.place)
             others[f"the mistake '{mistake.name}'"] = value
             continue
@@ -77,7 +79,7 @@ def _guessable(step: "ValueStep", variants: Sequence[Variant]) -> Iterator[Flaw]
     common, times = Counter(texts).most_common(1)[0]
     if len(numbers := [answer for answer in answers if is_number(answer)]) == len(answers):
         middle = sorted(numbers)[len(answers) // 2]
-        near = sum(confusable(middle, answer, variants[0].digits_for(step)) for answer in answers)
+        near = sum(step.confusable(middle, answer, variants[0]) for answer in answers)
         common, times = (f"{float(middle):.3g}", near) if near > times else (common, times)
     # With two labels, one of them suits half the class however well they are balanced.
     two_labels = len(set(texts)) <= 2 and not is_number(answers[0])

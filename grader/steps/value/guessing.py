@@ -60,14 +60,17 @@ def without_method(
 def _copies(way: Way, right: Way, digits: int) -> list[Number]:
     """The inputs that a result must differ from."""
     inputs, true_inputs = _inputs(way), _inputs(right)
-    wrong = [cell for at, cell in inputs.items() if not agrees(cell, true_inputs.get(at), digits)]
+    differing = [at for at, cell in inputs.items() if not agrees(cell, true_inputs.get(at), digits)]
+    wrong = [inputs[at] for at in differing]
     true = _numbers(cells(right.target).values())
     repeated = {number_rounded(n, digits) for n in true} & {
         number_rounded(n, digits) for n in true_inputs.values()
     }
     if repeated or all(isinstance(number, int) for number in true):
         # A maximum is one of its inputs, and small counts often are. That shows a method, given a choice.
-        return wrong if len(set(wrong)) == 1 and (len(wrong) > 1 or len(inputs) == 1) else []
+        changed = {at[0] for at in differing}
+        mostly = len(wrong) * 2 > sum(name in changed for name, *_ in inputs)
+        return wrong if len(set(wrong)) == 1 and mostly and (len(wrong) > 1 or len(inputs) == 1) else []
     return wrong + _numbers(way.values.get(name) for name in way.expression.names)
 
 
@@ -80,6 +83,7 @@ def _inputs(way: Way) -> dict[Position, Number]:
     return {
         (name, *at): cell
         for name in way.values
+        if name.isidentifier()
         for at, cell in cells(way.values[name]).items()
         if is_number(cell)
     }

@@ -56,12 +56,13 @@ class Comparing:
         return self._in_full() or self._in_part()
 
     def _in_full(self) -> Judgement | None:
+        correct = Judgement("correct", Fraction(1), (note("marking.own_rounding"),))
         if any(self.right == self._positions(way) for way in self.sound):
-            return Judgement("correct", Fraction(1), (note("marking.own_rounding"),))
+            return correct
         if not self.nearest or self.wrong or self._own.keys() != self._positions(self.nearest):
             return None
         if not self.nearest.carried:
-            return Judgement("correct", Fraction(1), (note("marking.own_rounding"),))
+            return correct
         return Judgement("follow_through", Fraction(1), (because(self.variant, self.nearest),))
 
     def _named_mistake(self) -> Judgement | None:

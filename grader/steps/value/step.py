@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from itertools import islice
+from typing import ClassVar
 
-from grader.answers.agreement import agrees, alike
+from grader.answers.agreement import agrees, alike, confusable
 from grader.answers.digits import ALL_DIGITS, number_agrees
+from grader.answers.feedback import grid
 from grader.answers.reading import InvalidError, is_blank, labels_in, read
 from grader.answers.showing import shown
 from grader.core.given import Given
@@ -28,6 +30,8 @@ from grader.steps.value.judging import Comparing
 class ValueStep(Step):
     kind = "value"
     traced = True
+    rounds: ClassVar[bool] = True
+    """Whether it is marked to a number of digits, so that rounding may explain an answer."""
 
     value: Expression
     routes: tuple[Expression, ...]
@@ -70,7 +74,7 @@ class ValueStep(Step):
 
     def judge(self, variant: Variant, attempt: Attempt) -> Judgement:
         given, earlier = attempt.given, attempt.earlier
-        right = self._right(variant, earlier)
+        right = self.right(variant, earlier)
         if is_blank(given) and not (isinstance(given, str) and given and given == right):
             return Judgement("missing", own=self._unwritten(variant, earlier, right))
         try:
@@ -78,7 +82,35 @@ class ValueStep(Step):
         except InvalidError as error:
             own = self._unwritten(variant, earlier, right)
             return Judgement("invalid", reasons=(error.reason,), given=shown(given), own=own)
-        return replace(self._judged(value, right, variant, earlier), given=shown(given))
+        judgement = self.judged(value, right, variant, earlier)
+        return replace(judgement, given=shown(given), grid=judgement.grid or grid(value))
+
+    def right(self, variant: Variant, earlier: Earlier) -> Value:
+        """The variant's answer, unless an earlier step had several and the student chose another."""
+        names = uses(self.value, variant.exercise)
+        if all(earlier[name][-1].value is variant.values[name] for name in names if name in earlier):
+            return variant.values[self.name]
+        return right_way(self.value, variant, earlier).target
+
+    def judged(self, value: Value, right: Value, variant: Variant, earlier: Earlier) -> Judgement:
+        if alike(value, right, self._numbers_agree(variant)):
+            own = (Own(right),) if agrees(value, right, ALL_DIGITS) else (Own(value), Own(right))
+            chosen = (note("marking.own_choice"),) * (right is not variant.values[self.name])
+            return Judgement("correct", Fraction(1), chosen, own=own)
+        comparing = self._comparing(value, variant, earlier)
+        judgement, nearest = comparing.judgement(), comparing.nearest
+        if judgement.verdict in ("partial", "wrong"):
+            judgement = replace(judgement, grid=grid(value, comparing.wrong))
+        carried = () if judgement.verdict == "correct" else (self.name,)
+        if judgement.verdict in ("correct", "follow_through", "imprecise"):
+            unrounded = (Own(nearest.target, carried),) if nearest and nearest.carried and carried else ()
+            return replace(judgement, own=(Own(value, carried), *unrounded, Own(right)))
+        possible = is_possible(value, comparing.sound[0], self.probability, named=bool(judgement.mistake))
+        written = (Own(value, carried),) * possible
+        return replace(judgement, own=written + self._unwritten(variant, earlier, right))
+
+    def confusable(self, answer: Value, other: Value, variant: Variant) -> bool:
+        return confusable(answer, other, variant.digits_for(self))
 
     def clashes(self, variant: Variant) -> Iterator[Flaw]:
         return checks.clashes(self, variant)
@@ -94,27 +126,6 @@ class ValueStep(Step):
         labels = labels_in(variant.values[name] for name in exercise.needs[self.name]) if holds_labels else ()
         return read(given, right, exercise.words, labels, self._options(variant))
 
-    def _right(self, variant: Variant, earlier: Earlier) -> Value:
-        """The variant's answer, unless an earlier step had several and the student chose another."""
-        names = uses(self.value, variant.exercise)
-        if all(earlier[name][-1].value is variant.values[name] for name in names if name in earlier):
-            return variant.values[self.name]
-        return right_way(self.value, variant, earlier).target
-
-    def _judged(self, value: Value, right: Value, variant: Variant, earlier: Earlier) -> Judgement:
-        if alike(value, right, self._numbers_agree(variant)):
-            own = (Own(right),) if agrees(value, right, ALL_DIGITS) else (Own(value), Own(right))
-            return Judgement("correct", Fraction(1), own=own)
-        comparing = self._comparing(value, variant, earlier)
-        judgement, nearest = comparing.judgement(), comparing.nearest
-        carried = () if judgement.verdict == "correct" else (self.name,)
-        if judgement.verdict in ("correct", "follow_through", "imprecise"):
-            unrounded = (Own(nearest.target, carried),) if nearest and nearest.carried and carried else ()
-            return replace(judgement, own=(Own(value, carried), *unrounded, Own(right)))
-        possible = is_possible(value, comparing.sound[0], self.probability, named=bool(judgement.mistake))
-        written = (Own(value, carried),) * possible
-        return replace(judgement, own=written + self._unwritten(variant, earlier, right))
-
     def _comparing(self, value: Value, variant: Variant, earlier: Earlier) -> Comparing:
         found = [way for route in (self.value, *self.routes) for way in ways(route, variant, earlier)]
         return Comparing(
@@ -123,10 +134,15 @@ class ValueStep(Step):
             earlier,
             variant.digits_for(self),
             sound=[way for way in found if not way.carried] or [right_way(self.value, variant, earlier)],
-            following=[way for way in found if way.carried],
+            following=[way for way in found if way.carried] + self._own_ways(value, variant, earlier),
             mistakes=self._mistaken_ways(variant, earlier),
             numbers=self._numbers_agree(variant),
+            rounds=self.rounds,
         )
+
+    def _own_ways(self, value: Value, variant: Variant, earlier: Earlier) -> list[Way]:
+        """Those that take some of `value` itself as given."""
+        return []
 
     def _numbers_agree(self, variant: Variant) -> Callable[[Number, Number], bool]:
         return partial(number_agrees, digits=variant.digits_for(self))
