@@ -27,6 +27,11 @@ _MAX_NESTING = 25
 FUNCTIONS = ("sqrt", "exp", "ln", "log", "log2", "log10", "abs", "min", "max", "comb", "factorial")
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _SIGNS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺₀₁₂₃₄₅₆₇₈₉−–×·⋅∙∗÷⁄％’", "0123456789-+0123456789--*****//%'", "$")
+_RAISED_OR_LOWERED = [
+    (r"\*\*", "^"),
+    (r"(?<![0-9][eE])(?<![⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺])[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+", r"^(\g<0>)"),
+    ("[₀-₉]+", r"_\g<0>"),
+]
 _PLAIN = [
     (r"\\(?:left|right|[bB]igg?|displaystyle)(?![a-z])|\\[!()\[\]]|\b(?:np|numpy|math|sp|sympy)\.", ""),
     (r"\\[,;: ]|\s+", " "),
@@ -36,7 +41,6 @@ _PLAIN = [
     (r"\\div", "/"),
     (r"\\approx", "≈"),
     (r"\\%", "%"),
-    (r"\*\*", "^"),
     (r"\\[dt]?frac ?(\d)(\d)", r"\\frac{\1}{\2}"),
     (r"\\[dt]frac", r"\\frac"),
     (r"log ?_ ?(?:\{(2|10)\}|(2|10))", r"log\1\2 "),
@@ -51,7 +55,9 @@ _POWER_OF_TEN = r"(?:[eE]([+-]?[0-9]+)| ?\* ?10 ?\^ ?(?:([+-]?[0-9]+)|[({]([+-]?
 
 def plain_text(text: str) -> str:
     """With one spelling for each sign."""
-    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+", r"^(\g<0>)", text).translate(_SIGNS)
+    for pattern, replacement in _RAISED_OR_LOWERED:
+        text = re.sub(pattern, replacement, text)
+    text = text.translate(_SIGNS)
     for pattern, replacement in _PLAIN:
         text = re.sub(pattern, replacement, text)
     return text.strip()
@@ -62,11 +68,15 @@ def parse(text: str, names: Callable[[str], list[str]], unreadable: str) -> Term
     parser = _Parser(_tokens(text, names, unreadable), unreadable)
     term = parser.sum()
     parser.expect(None)
-    return term
+    return _settled(term)
 
 
 class _Scientific(Fraction):
     """A number that was written with `× 10^n`, which may be one number or a product."""
+
+
+def _settled(term: Term) -> Term:
+    return Fraction(term) if isinstance(term, Fraction) else term
 
 
 _Token: TypeAlias = Fraction | str
@@ -192,5 +202,4 @@ class _Parser:
             self.tokens.pop()
             terms.append(self.sum())
         self.expect(closing)
-        # Brackets settle what a power of ten belongs to.
-        return tuple(Fraction(term) if isinstance(term, Fraction) else term for term in terms)
+        return tuple(map(_settled, terms))

@@ -18,7 +18,7 @@ from grader.core.values import Number
 _MAX_BITS = 14_000
 _CONSTANTS = {"e": math.e, "pi": math.pi, "π": math.pi}
 
-_FILLER = re.compile(r"(?i)^(?:~|ca\.?|about|approx\.?|approximately|etwa|ungefähr) ?|[.…]+$")
+_FILLER = re.compile(r"(?i)^(?:~|ca\.?|about|approx\.?|approximately|etwa|ungefähr) ?|[.,…]+$")
 _REMARK = re.compile(
     r"(.*?[\d%)\]}.…])(?:,? ?\(([^()]+)\)|(?:[,;] | |(?=[^\W\d]{3})) ?([^\W\d].*|[€°].*))\.?"
 )
@@ -26,9 +26,13 @@ _PRECISION = re.compile(
     r"(?i)\b(?:\d+ (?:sig\w*\.? )?(?:\w*stellen|digits?|dec\w+|places|fig\w*|s\.?f|d\.?p)|bas\w+ \d+)"
 )
 _CHANGES_THE_NUMBER = re.compile(
-    r"(?i)[\d%‰+*^<>]|\b(?:or|oder|not|nicht|less|more|minus|plus|negativ\w*|times|mal|squared|half|halves|halbe?"
-    r"|thirds?|quarters?|\w{3,}ths?(?<!month)(?<!months)|\w{2,}tel|hund\w+|thousands?|tausend|dozen|[mb]illi[oa]\w+|mio|mrd"
-    r"|\w*mille|per ?cent\w*|prozent\w*|ppm|pi|ln|log|exp|sqrt|[ekmxiπ](?![./]))\b"
+    r"""(?ix) [\d%‰+*^<>] | \b(?:
+        or | oder | not | nicht | less | more | minus | plus | negativ\w* | times | mal | squared
+        | half | halves | halbe? | thirds? | quarters? | \w*(?:four|f|six|en|eigh|nin|ie)ths?
+        | \w*(?:drit|vier|f|ach|n|b|s)tel | dozen | hundred\w* | hundert | thousand\w* | tausend
+        | [mb]illi[oa]\w+ | mio | mrd | \w*mille | per\ ?cent\w* | prozent\w* | ppm
+        | pi | ln | log | exp | sqrt | [ekmxiπ](?![./])
+    )\b"""
 )
 _ANOTHER_STATEMENT = re.compile(r"[-\d.,/]+ ?%?(?:[,;] | \(| (?!ln|log|exp|sqrt)(?=\w\w))[^\W\d]")
 """As in `0.5 with k = 1`, where the answer is not what follows the sign."""
@@ -55,7 +59,7 @@ def written_number(text: str, like: Number) -> Fraction:
 
 
 def _as_fraction(sign: re.Match[str]) -> str:
-    return " " + unicodedata.normalize("NFKC", sign[0])
+    return r"\frac{" + unicodedata.normalize("NFKC", sign[0]).replace("⁄", "}{") + "}"
 
 
 def _digits(found: re.Match[str]) -> str:
