@@ -33,8 +33,6 @@ class CodeError:
     traceback: str = ""
     explanation: Note | None = None
     """In plain words, where the bare error would puzzle: a limit, a refused access, Python 2."""
-    missing_package: str | None = None
-    """Set if the root cause is a package that this machine lacks."""
     base: str = ""
     """The nearest built-in class of the exception, as `ValueError` is for `StatisticsError`."""
     obstacle: Obstacle | None = None

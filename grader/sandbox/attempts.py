@@ -85,6 +85,8 @@ class Attempts:
             "process_seconds": 2 * (job.limits.budget + job.limits.cell_seconds) + 60,
             "memory_mb": job.limits.memory_mb,
             "processes": job.limits.processes,
+            "forbidden": dict(job.forbidden),
+            "figures": job.figures,
             "obstacles": self._obstacles,
             "from_colab": job.program.from_colab
             or any(re.search(_UNGUARDED_COLAB, c.source) for c in job.program.cells if "colab" in c.source),

@@ -110,7 +110,9 @@ class Sandbox:
             try:
                 surroundings = scratch.fill(folder, job.program, job.limits)
                 surroundings["filtered"] = self.protections["processes"]
-                preloaded = packages.to_preload(job.program, ipython)
+                preloaded = packages.to_preload(
+                    job.program, ["IPython"] * ipython + ["matplotlib"] * bool(job.figures)
+                )
                 process = self._process(preloaded, bool(job.limits.processes), folder)
                 watchdog = Watchdog(process, folder, job.limits, surroundings["disk_bytes"])
                 try:

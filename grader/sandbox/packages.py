@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.machinery import PathFinder
 from pathlib import Path
 
@@ -70,7 +70,7 @@ def is_missing(module: str, path: Sequence[str]) -> bool:
     return "." in module or PathFinder.find_spec(module, list(path)) is None
 
 
-def to_preload(program: Program, ipython: bool) -> tuple[str, ...]:
+def to_preload(program: Program, also: Iterable[str] = ()) -> tuple[str, ...]:
     """Depends on this submission alone, so that no result depends on who was graded before."""
     sources = [cell.source for cell in program.cells]
     sources += [
@@ -87,7 +87,8 @@ def to_preload(program: Program, ipython: bool) -> tuple[str, ...]:
         for part in (module or modules).split(",")
         if part.strip()
     }
-    if ipython or _IPYTHON_SYNTAX.search(text) or _IPYTHON_NAMES.search(text):
+    imported.update(also)
+    if _IPYTHON_SYNTAX.search(text) or _IPYTHON_NAMES.search(text):
         imported.add("IPython")
     if "pylab" in text or (imported & {"pandas", "sklearn", "sympy"} and _PLOTS.search(text)):
         imported.add("matplotlib")

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.core.code_errors import Obstacle
 from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import Cell, Job, Limits, Outcome, Program
 
@@ -111,6 +112,8 @@ def try_packages() -> dict[str, str | None]:
     problems: dict[str, str | None] = dict.fromkeys(USUAL_PACKAGES)
     for module, error in failures.items():
         problems[module] = (
-            "not installed" if error.missing_package == module else f"{error.type}: {error.message}"
+            "not installed"
+            if error.obstacle == Obstacle("package", module)
+            else f"{error.type}: {error.message}"
         )
     return problems

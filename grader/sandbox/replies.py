@@ -1,16 +1,17 @@
 """Reading what the student's process says. Nothing in it is trusted, and all it can give is values."""
 
+from base64 import b64decode
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar, get_args
 
 from grader.core.code_errors import CodeError, Obstacle, ObstacleKind
-from grader.core.codec import CodecError
 from grader.core.given import Given
 from grader.core.notes import Note
 from grader.sandbox.objects.given import PlainDecoder
 from grader.sandbox.protocol import Encounter, Job, Outcome
 from grader.sandbox.watchdog import MAX_THREADS, SLEEP_FACTOR, UNEXPLAINED
+from grader.sandbox.worker.wire import MAX_FIGURES
 
 T = TypeVar("T")
 
@@ -47,6 +48,8 @@ OBSTACLES: dict[ObstacleKind, str] = {
 }
 """The explanation of each."""
 
+_PNG = b"\x89PNG\r\n\x1a\n"
+_MAX_PICTURE_BYTES = 5 * 2**20
 _LISTED_AROUND = 12
 _MAX_TEXT = 8000
 _MAX_LISTED = 2000
@@ -84,7 +87,7 @@ class Reader:
         self._job, self._is_missing = job, is_missing
 
     def report(self, reply: dict[str, Any]) -> Report:
-        decoder, names = PlainDecoder(), self._job.names
+        decoder, names, drawn = PlainDecoder(), self._job.names, _expect(dict, reply.get("figures", {}))
         given, failed = _expect(dict, reply.get("values")), _expect(dict, reply.get("failures"))
         if len(results := _expect(list, reply.get("returns"))) != len(self._job.calls):
             raise BadReplyError
@@ -96,8 +99,10 @@ class Reader:
                 errors=self._causes_first(_listed(reply, "errors")),
                 defined=tuple(_text(name, 200) for name in _listed(reply, "defined")),
                 encounters=self.encounters(reply),
+                forbidden=self.forbidden(reply),
+                figures={name: _pictures(drawn.get(name, [])) for name in self._job.figures},
             )
-        except CodecError:
+        except ValueError:
             raise BadReplyError from None
         order = tuple(_expect(int, index) for index in _expect(list, reply.get("working_order") or []))
         is_permutation = sorted(order) == list(range(len(self._job.program.cells)))
@@ -112,6 +117,12 @@ class Reader:
                 names = tuple(name for name in self._job.names if name in _expect(list, entry[3]))
                 found.append(Encounter(obstacle, _number(entry[2]), names))
         return tuple(found)
+
+    def forbidden(self, reply: dict[str, Any]) -> dict[str, str]:
+        used = _expect(dict, reply.get("forbidden", {}))
+        return {
+            step: used[step] for step, entries in self._job.forbidden.items() if used.get(step) in entries
+        }
 
     def _obstacle(self, encoded: Any) -> Obstacle | None:
         match encoded:
@@ -160,7 +171,6 @@ class Reader:
             source=_text(fault.get("source", "")),
             listing=self._listing(cell, line),
             obstacle=obstacle,
-            missing_package=obstacle.subject if obstacle and obstacle.kind == "package" else None,
         )
 
     def _listing(self, number: int | None, line: int | None) -> tuple[tuple[int, str], ...]:
@@ -191,6 +201,13 @@ class Reader:
         used = {name: figure for name, figure in figures.items() if f"{{{name}}}" in message}
         key = "unexplained" if limit in UNEXPLAINED else f"limit_{limit}"
         return CodeError(kind, message.format(**used), explanation=Note(f"sandbox.{key}", used))
+
+
+def _pictures(encoded: object) -> tuple[bytes, ...]:
+    pictures = (b64decode(_expect(str, text)) for text in _expect(list, encoded)[:MAX_FIGURES] if text)
+    return tuple(
+        picture for picture in pictures if picture.startswith(_PNG) and len(picture) < _MAX_PICTURE_BYTES
+    )
 
 
 def _listed(reply: dict[str, Any], key: str) -> list[Any]:

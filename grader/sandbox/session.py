@@ -40,7 +40,7 @@ class Session:
         reply = watchdog.ask({"name": name, "step": step}, limits.budget, request)
         if not isinstance(reply, Halt):
             try:
-                self._add(reader.encounters(reply))
+                self._add(reader.encounters(reply), reader.forbidden(reply))
                 return reader.error(reply["error"]) if reply.get("error") else watchdog.attached
             except BadReplyError:
                 reply = watchdog.halt("crash")
@@ -50,9 +50,11 @@ class Session:
         attempts.require_room(reply)
         error = reader.error({"limit": reply.limit, "obstacle": reply.obstacle and list(reply.obstacle)})
         if error.obstacle:
-            self._add((Encounter(error.obstacle, None, (step,)),))
+            self._add((Encounter(error.obstacle, None, (step,)),), {})
         return error
 
-    def _add(self, encounters: tuple[Encounter, ...]) -> None:
-        every = dict.fromkeys((*self.outcome.encounters, *encounters))
-        self.outcome = replace(self.outcome, encounters=tuple(every))
+    def _add(self, encounters: tuple[Encounter, ...], forbidden: dict[str, str]) -> None:
+        every = tuple(dict.fromkeys((*self.outcome.encounters, *encounters)))
+        self.outcome = replace(
+            self.outcome, encounters=every, forbidden={**self.outcome.forbidden, **forbidden}
+        )

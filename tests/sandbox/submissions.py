@@ -36,3 +36,7 @@ def saved(job, **fields):
     """As a notebook whose saved cells all ran without an error."""
     cells = tuple(replace(cell, ran_through=True) for cell in job.program.cells)
     return replace(job, program=replace(job.program, cells=cells, **fields))
+
+
+def missing_package(error):
+    return error.obstacle.subject if error.obstacle and error.obstacle.kind == "package" else None

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.sandbox.submissions import module, notebook, saved, why
+from tests.sandbox.submissions import missing_package, module, notebook, saved, why
 
 both_kinds = pytest.mark.parametrize("kind", [notebook, module])
 
@@ -73,7 +73,7 @@ def test_a_missing_package_that_was_caught(sandbox, kind, handler):
         f"try:\n    import absent_one as p\n    x = p.n\nexcept ImportError:\n    {handler}\ny = p.n\nz = 1"
     )
     outcome = sandbox.run(kind(source))
-    assert {name: error.missing_package for name, error in outcome.failures.items()} == dict.fromkeys(
+    assert {name: missing_package(error) for name, error in outcome.failures.items()} == dict.fromkeys(
         "xy", "absent_one"
     )
 

@@ -6,7 +6,7 @@ import pytest
 
 from grader.core.code_errors import CodeError
 from grader.sandbox.protocol import Call
-from tests.sandbox.submissions import module, notebook, obstacles, why
+from tests.sandbox.submissions import missing_package, module, notebook, obstacles, why
 
 both_kinds = pytest.mark.parametrize("kind", [notebook, module])
 
@@ -95,7 +95,7 @@ def test_a_function_that_reads_a_half_built_table(sandbox):
         "words.update(absent_one.WORDS)",
         "def f(w): return w in words",
     )
-    assert sandbox.run(notebook(*cells)).failures["f"].missing_package == "absent_one"
+    assert missing_package(sandbox.run(notebook(*cells)).failures["f"]) == "absent_one"
 
 
 def test_a_later_success_clears_the_failure(sandbox):
@@ -116,9 +116,9 @@ def test_a_missing_package_is_followed_to_what_it_costs(sandbox, kind):
     )
     outcome = sandbox.run(kind(source, calls=[(4,), (0,)]))
     assert obstacles(outcome) == [("package", "not_installed_here")]
-    assert [outcome.failures[name].missing_package for name in "xy"] == ["not_installed_here"] * 2
-    assert outcome.returns[0].missing_package == "not_installed_here"
-    assert (outcome.returns[1].type, outcome.returns[1].missing_package) == ("ZeroDivisionError", None)
+    assert [missing_package(outcome.failures[name]) for name in "xy"] == ["not_installed_here"] * 2
+    assert missing_package(outcome.returns[0]) == "not_installed_here"
+    assert (outcome.returns[1].type, missing_package(outcome.returns[1])) == ("ZeroDivisionError", None)
     assert outcome.values["z"] == 1
 
 
@@ -130,7 +130,7 @@ def test_a_missing_package_behind_a_star_a_helper_or_a_function(sandbox):
         "def f(): import absent_three",
     )
     outcome = sandbox.run(notebook(*cells, files={"helper.py": b"import absent_two.part"}, calls=[()]))
-    assert [outcome.failures[name].missing_package for name in "xy"] == ["absent_one", "absent_two"]
+    assert [missing_package(outcome.failures[name]) for name in "xy"] == ["absent_one", "absent_two"]
     assert [name for _, name in obstacles(outcome)] == ["absent_one", "absent_three", "absent_two"]
 
 
@@ -148,7 +148,7 @@ def test_a_missing_package_behind_a_star_a_helper_or_a_function(sandbox):
 )
 def test_what_is_no_missing_package(sandbox, source, reason):
     outcome = sandbox.run(notebook(source))
-    assert (why(outcome.failures["x"]), outcome.failures["x"].missing_package) == (reason, None)
+    assert (why(outcome.failures["x"]), missing_package(outcome.failures["x"])) == (reason, None)
 
 
 def test_calls(sandbox):

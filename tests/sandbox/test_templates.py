@@ -19,7 +19,7 @@ from tests.sandbox.submissions import notebook
     ],
 )
 def test_what_is_preloaded_depends_on_the_submission_alone(source, preloaded):
-    assert packages.to_preload(notebook(source).program, ipython=False) == preloaded
+    assert packages.to_preload(notebook(source).program) == preloaded
 
 
 def test_a_template_in_use_is_not_displaced(confined, monkeypatch):

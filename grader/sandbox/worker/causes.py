@@ -47,7 +47,7 @@ class Causes:
             return None
         if isinstance(error, NameError):
             return self.spoilt.get(error.name or "") or self.spoilt.get("*")
-        return self._among(self._closure(reads))
+        return self._among(self.closure(reads))
 
     def of(self, name: str) -> Fault | None:
         """A function is spoilt by a half-built value that it reads."""
@@ -55,12 +55,12 @@ class Causes:
             return None
         if name not in self._namespace and self.spoilt.get("*", {}).get("obstacle"):
             return self.spoilt.get(name) or self.spoilt["*"]
-        return self.spoilt.get(name) or self._among(self._closure([name]))
+        return self.spoilt.get(name) or self._among(self.closure([name]))
 
     def reads(self, names: Names) -> set[str]:
-        return self._closure(names.reads)
+        return self.closure(names.reads)
 
-    def _closure(self, reads: Iterable[str]) -> set[str]:
+    def closure(self, reads: Iterable[str]) -> set[str]:
         """These names, and those that the functions among them read."""
         for statement in self._unseen:
             self._remember(Names(statement))

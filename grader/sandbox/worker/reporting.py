@@ -5,8 +5,9 @@ from types import FunctionType
 from typing import Any
 
 from grader.sandbox.objects.plain import PlainEncoder, rebuilt
-from grader.sandbox.worker import current, dependencies, limits, wire
+from grader.sandbox.worker import current, dependencies, figures, limits, wire
 from grader.sandbox.worker.faults import Fault
+from grader.sandbox.worker.forbidden import Forbidden
 from grader.sandbox.worker.running import Runner
 
 MAX_NAMES = 2000
@@ -15,6 +16,7 @@ MAX_NAMES = 2000
 class Reporter:
     def __init__(self, job: dict[str, Any], runner: Runner) -> None:
         self._job, self._runner = job, runner
+        self._forbidden = Forbidden(job["forbidden"], runner)
         self._not_students = set(runner.namespace)
 
     def report(self) -> dict[str, Any]:
@@ -22,11 +24,16 @@ class Reporter:
         job, runner, encoder = self._job, self._runner, PlainEncoder()
         namespace, names = runner.namespace, job["names"]
         values, failures = {}, {name: cause for name in names if (cause := runner.causes.of(name))}
+        pictures = {}
         for index, name in enumerate(names):
             if limit := job["skips"].get((wire.VALUE, index, 0)):
                 failures[name] = self._halted((wire.VALUE, index, 0), limit, name)
-            elif name in namespace:
-                self._begin(wire.VALUE, index)
+                continue
+            self._begin(wire.VALUE, index)
+            if name in job["figures"]:
+                drawn = figures.figures_of(name, job["figures"], runner)
+                pictures[name] = [runner.caller.call(figures.as_png, figure)[0] for figure in drawn]
+            if name in namespace:
                 values[name] = encoder.encode(namespace[name])
         returns = [self._call(index, call, encoder) for index, call in enumerate(job["calls"])]
         limits.start_timer(0)
@@ -40,6 +47,8 @@ class Reporter:
             "values": values,
             "failures": failures,
             "returns": returns,
+            "figures": pictures,
+            "forbidden": self._forbidden.by_step(),
             "errors": runner.errors.listed,
             "encounters": runner.errors.encounters(names, functions),
             "defined": [name[:200] for name in defined if name not in self._not_students][:MAX_NAMES],
@@ -55,8 +64,8 @@ class Reporter:
         chunks, fault = self._apply(request["name"], request["step"], serve, request.pop("attached"))
         limits.start_timer(0)
         size = sum(memoryview(chunk).nbytes for chunk in chunks or ())
-        encounters = self._runner.errors.encounters_in(request["step"])
-        return {"error": fault, "encounters": encounters, "attached": size}, chunks or ()
+        encounters, used = self._runner.errors.encounters_in(request["step"]), self._forbidden.in_calls()
+        return {"error": fault, "encounters": encounters, "forbidden": used, "attached": size}, chunks or ()
 
     def _begin(self, phase: int, index: int) -> None:
         current.line.at((phase, index, 0))
@@ -79,6 +88,7 @@ class Reporter:
         runner = self._runner
         if not runner.has_value(name) and name in runner.causes.spoilt:
             return None, runner.causes.spoilt[name]
+        self._forbidden.step = step
         result, error = runner.caller.call(action, *args)
         if error is None:
             runner.errors.met(None, step)

@@ -25,8 +25,13 @@ _IS_COROUTINE = 0x80
 
 
 class Runner:
-    def __init__(self, job: dict[str, Any], namespace: dict[str, Any]) -> None:
+    def __init__(self, job: dict[str, Any], namespace: dict[str, Any], figures: list[Any]) -> None:
+        """Each new figure is appended to `figures`."""
         self.namespace = namespace
+        self.drawn: list[tuple[list[Statement], Any]] = []
+        """Each figure with the statements of its cell. A module is cut after each name that is asked for."""
+        self._figures = figures
+        self._section: list[Statement] = []
         self.causes = Causes(namespace)
         self.errors = Errors(job["home"], self.causes)
         self.describer = self.errors.describer
@@ -74,6 +79,7 @@ class Runner:
                 self.caller.call(shell.end_cell)
             if self._notebook and (pyplot := sys.modules.get("matplotlib.pyplot")):
                 self.caller.call(_close_figures, pyplot)
+        self._note_figures(None, is_first=True)
 
     def _run_cell(self, index: int, ended: Fault | None) -> Fault | None:
         """Returns the fault that ends the whole run, once the submission's time is used up."""
@@ -87,6 +93,7 @@ class Runner:
         for part, statement in enumerate(self.cells[index]):
             position = (wire.CELL, index, part)
             self.errors.statements.append(statement)
+            self._note_figures(statement, is_first=not part)
             if not ended and position == self._job["stop"]:
                 lost = ended = self._halted(position, statement, "budget")
             if lost:
@@ -108,6 +115,14 @@ class Runner:
         if kept:
             self._restore(kept, kept_because)
         return ended
+
+    def _note_figures(self, following: Statement | None, is_first: bool) -> None:
+        if self._job["figures"]:
+            self.drawn += [(self._section, figure) for figure in self._figures[len(self.drawn) :]]
+            last = Names(self._section[-1]).binds if self._section and not self._notebook else set()
+            if is_first or last & set(self._job["names"]):
+                self._section = []
+            self._section += [following] if following else []
 
     def _unparsable(self, index: int) -> Fault | None:
         """Why Jupyter would run none of the cell. Python 2 is not run in part: `/` meant something else."""
@@ -179,7 +194,7 @@ class Runner:
     def _caught(self, index: int, statement: Statement, obstacle: Obstacle) -> None:
         """The statement went on in spite of an obstacle, but may have left a name without a value."""
         fault = self.describer.place(self._filenames[index], statement.lineno)
-        fault.update(type="Unavailable", message=obstacle[1] or obstacle[0], traceback="", obstacle=obstacle)
+        fault.update(type="Unavailable", message=obstacle[1], traceback="", why=None, obstacle=obstacle)
         for name in self.causes.changes(Names(statement)):
             if self.namespace.get(name) is None or not self.has_value(name):
                 self.causes.spoilt[name] = fault

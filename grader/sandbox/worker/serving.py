@@ -25,12 +25,12 @@ def serve(line: wire.Line, next_request: Callable[[], dict[str, Any]], address_s
     line.send(wire.READY)
     line.mark = b"\n" + job["mark"]
     try:
-        server = ObjectServer(namespace) if job["stay"] else None
-        runner = Runner(job, namespace)
+        server = ObjectServer(namespace) if job["stay"] or job["figures"] else None
+        runner = Runner(job, namespace, server.figures if server else [])
         reporter = Reporter(job, runner)
         runner.run()
         line.send(reporter.report())
-        while server:
+        while server and job["stay"]:
             line.send(*reporter.answer(next_request(), server.answer))
     except MemoryError:
         line.give_up(wire.OUT_OF_MEMORY)

@@ -26,15 +26,16 @@ def warm_up() -> None:
         "disk_bytes": 2**60,
         "cell_seconds": 0,
         "skips": {},
+        "forbidden": {},
         "stop": None,
     }
-    job |= dict.fromkeys(("never_run", "ran_through", "moved"), ()) | dict.fromkeys(
+    job |= dict.fromkeys(("never_run", "ran_through", "moved", "figures"), ()) | dict.fromkeys(
         ("scratch", "home"), os.devnull
     )
     nowhere = os.open(os.devnull, os.O_RDWR)
     current.line = wire.Line(nowhere, nowhere)
     for _ in range(_ROUNDS):
-        runner = Runner(job, {"__name__": "__main__"})
+        runner = Runner(job, {"__name__": "__main__"}, [])
         runner.run()
         current.line.send(Reporter(job, runner).report())
     os.close(nowhere)

@@ -24,6 +24,8 @@ NUMBER = struct.Struct("i")
 READY = b"ready"
 MAX_REPLY_BYTES = 100 * 2**20
 MAX_ATTACHED_BYTES = 260 * 2**20
+MAX_FIGURES = 6
+"""For one step."""
 MAX_LOG_BYTES = 2**20
 Logged = tuple[Position, str, str]
 """An obstacle: where it was met, its kind and its subject."""
