@@ -8,7 +8,10 @@ from grader.answers.kinds.protocol import Comparison, Position
 from grader.answers.kinds.registry import kind_of
 from grader.core.values import Number, Value, is_number
 
-__all__ = ["Position", "number_agrees"]
+__all__ = [
+    "Position", "agrees", "alike", "cells", "comparable", "comparison", "confusable", "is_written", "mapped",
+    "roughly_agrees", "to_digits",
+]  # fmt: skip
 
 
 def cells(value: Value) -> dict[Position, Value]:

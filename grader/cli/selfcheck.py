@@ -18,8 +18,8 @@ def command(file: Path, sheet: Path | None) -> None:
     """Check a hand-in before submitting it.
 
     Runs the notebook or module FILE afresh, as the grader will. Says whether every answer is there
-    and of the right kind, and whether the sheet's examples pass. It needs no course and knows no
-    answer. Exits with 1 if something is amiss.
+    and can be read, and whether the sheet's examples and public tests pass. It needs no course and
+    knows no answer. Exits with 1 if something is amiss.
     """
     from grader.pipeline.selfchecking import selfcheck
 
