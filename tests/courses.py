@@ -64,3 +64,27 @@ def hand_in(folder, name, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
+
+
+def lab_hand_ins(root):
+    """Adds the sheet `lab`, with a pytest file and a data file. Returns hand-ins worth 2, 1 and 0 points."""
+    counter = "class Tally:\n    def __init__(self):\n        self.n = int(open('start.txt').read())\n"
+    counter += "    def add(self, items):\n        self.n += len(items)\n"
+    tests = "def test_start(submission):\n    assert submission.Tally().n == 5\n"
+    tests += "def test_add(submission):\n    tally = submission.Tally()\n    tally.add([1, 2])\n"
+    tests += "    assert tally.n == 7\n"
+    spec = "files: [data/start.txt]\nsteps:\n  Tally: {ask: Q, solution: tally.py, tests: test_tally.py, points: 2}"
+    files = {
+        "data/start.txt": "5",
+        "solutions/tally.py": counter,
+        "solutions/test_tally.py": tests,
+        "exercises/tally.yaml": spec,
+        "lab/0012345.py": counter,
+        "lab/12345.py": counter.replace("self.n += len(items)", "__import__('os')._exit(1)"),
+        "lab/ab12cd.py": counter.replace("int(", "str("),
+    }
+    for name, content in files.items():
+        hand_in(root, name, content)
+    edit(root / "course.yaml", "sheets:\n", "sheets:\n  lab: {exercises: [tally]}\n")
+    generate(*opened(root, "lab"))
+    return root / "lab"

@@ -92,6 +92,7 @@ def _summarize(graded: Graded, students: Sequence[StudentResult]) -> None:
     )
     if points := [student.points for student in students if student.points is not None]:
         label = "Mean" if len(points) > 1 else "Points"
+        label += " so far" * any(pending(mark) for student in students for mark in student.steps.values())
         spread = f" (from {min(points):.4g} to {max(points):.4g})" * (len(points) > 1)
         terminal.say(f"{label}: {sum(points) / len(points):.4g} of {results.max_points:g}{spread}")
     if graded.reused:

@@ -14,7 +14,7 @@ _STORED: dict[FlagKind, str] = {
     "copied": "copied",
     "missing_package": "missing_package",
     "worked_at_home": "worked_at_home",
-    "obstacle": "points lost after an obstacle: {detail}",
+    "obstacle": "obstacle on this machine: {detail}",
     "misplaced": "answer in the wrong place: {detail}",
     "late": "late: {detail} day{s}",
     "late_in_lms": "late in the LMS, {detail}",

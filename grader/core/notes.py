@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 class Note:
     key: str
     """`area.name`: the entry `name` in `render/translations/LANGUAGE/area.yaml`."""
-    params: Mapping[str, str | int] = field(default_factory=dict)
+    params: Mapping[str, str | int | float] = field(default_factory=dict)
 
 
-def note(key: str, /, **params: str | int) -> Note:
+def note(key: str, /, **params: str | int | float) -> Note:
     return Note(key, params)

@@ -2,20 +2,28 @@
 
 import logging
 import multiprocessing
-import pickle
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from grader.core.capacity import memory_limit_mb
+from grader.core.code_errors import CodeError
 from grader.core.digests import digest
 from grader.core.errors import GraderError, UnfinishedError
 from grader.course.sandbox_setup import SandboxSetup
-from grader.pipeline.cluster_worker import Description, HostedSession, NoSetupError, Order, describe, run_job
+from grader.pipeline.cluster_worker import (
+    Description,
+    HostedSession,
+    NoSetupError,
+    Order,
+    Reply,
+    describe,
+    run_job,
+)
 from grader.pipeline.execution import Machine
 from grader.pipeline.inputs import grader_version
 from grader.sandbox.protocol import Job, Outcome, SandboxError
@@ -122,27 +130,24 @@ class _RemoteSandbox:
 
 
 class _RemoteSession:
-    """Forwards to the `Session` on a worker."""
+    """Stands for the `Session` on a worker."""
 
     def __init__(self, actor: Any) -> None:
         self._actor = actor
+        self.outcome: Outcome = _answer(actor.outcome())
+        self.restarts = 0
 
-    @property
-    def outcome(self) -> Any:
-        return self._forward("outcome")
+    def ask(self, request: bytes, name: str, step: str) -> bytes | CodeError:
+        reply: Reply = _answer(self._actor.ask(bytes(request), name, step))
+        self.outcome, self.restarts = replace(self.outcome, encounters=reply.encounters), reply.restarts
+        return reply.value
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        return partial(self._forward, name)
 
-    def _forward(self, name: str, /, *args: object, **kwargs: object) -> Any:
-        try:
-            reply = self._actor.forward(pickle.dumps((name, args, kwargs))).result()
-        except Exception as error:  # its worker is gone, which must not pass for a failed test
-            raise _fault(error) from None
-        value, raised = pickle.loads(reply)
-        if raised:
-            raise raised
-        return value
+def _answer(future: Any) -> Any:
+    try:
+        return future.result()
+    except Exception as error:  # its worker is gone, which must not pass for a failed test
+        raise _fault(error) from None
 
 
 def _fault(error: Exception) -> SandboxError:

@@ -1,17 +1,17 @@
 """What runs on a dask worker. It gets code and arguments, and never a spec, a test or an answer."""
 
 import atexit
-import pickle
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from grader.core.code_errors import CodeError
 from grader.course.sandbox_setup import SandboxSetup
 from grader.pipeline.inputs import grader_version
 from grader.sandbox import packages, protections
 from grader.sandbox.host import Sandbox
-from grader.sandbox.protocol import Job, Outcome, SandboxError
+from grader.sandbox.protocol import Encounter, Job, Outcome, SandboxError
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,13 @@ class Order:
     setup_digest: str
     unconfined: bool
     expected: Description
+
+
+@dataclass(frozen=True)
+class Reply:
+    value: bytes | CodeError
+    encounters: tuple[Encounter, ...]
+    restarts: int
 
 
 class NoSetupError(Exception):
@@ -62,14 +69,13 @@ class HostedSession:
             self._session = stack.enter_context(stack.enter_context(_borrowed(order, setup)).open(job))
             self._stack = stack.pop_all()
 
-    def forward(self, request: bytes) -> bytes:
-        """Pickled by hand, since dask's messages turn lists into tuples. Both ends are trusted."""
-        name, args, kwargs = pickle.loads(request)
-        try:
-            found = getattr(self._session, name)
-            return pickle.dumps((found(*args, **kwargs) if callable(found) else found, None))
-        except Exception as error:  # raised again at the other end
-            return pickle.dumps((None, error))
+    def outcome(self) -> Outcome:
+        return self._session.outcome
+
+    def ask(self, request: bytes, name: str, step: str) -> Reply:
+        value = self._session.ask(request, name, step)
+        value = value if isinstance(value, CodeError) else bytes(value)
+        return Reply(value, self._session.outcome.encounters, self._session.restarts)
 
     def close(self) -> None:
         self._stack.close()

@@ -101,9 +101,7 @@ class Examiner:
 
         def orders() -> Iterator[_Marked]:
             for outcome in filter(None, (execution.outcome, execution.outcome.alternative)):
-                steps = mark_paper(
-                    paper, outcome, hidden, execution.tested, execution.unchecked, program=job.program
-                )
+                steps = mark_paper(paper, outcome, hidden, execution.tested, program=job.program)
                 yield _Marked(with_obstacles(steps, outcome.encounters, self.policy.accepted), outcome)
 
         return max(orders(), key=_standing)

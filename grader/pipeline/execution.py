@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from grader.core.code_errors import CodeError
 from grader.core.results import Group
 from grader.course.model import Paper
 from grader.sandbox.protocol import Job, Outcome
@@ -35,21 +34,19 @@ class Machine:
 class Execution:
     outcome: Outcome
     tested: Mapping[str, Sequence[Group]] = field(default_factory=dict)
-    unchecked: Mapping[str, CodeError] = field(default_factory=dict)
-    """Steps whose pytest file met a package that this machine lacks."""
 
 
 def execute(paper: Paper, job: Job, sandbox: Runner) -> Execution:
-    files = [(name, variant.prefix, step.tests) for name, variant, step in paper.steps() if step.tests]
-    if not files:
+    steps = [(name, variant, step.tests) for name, variant, step in paper.steps() if step.tests]
+    if not steps:
         return Execution(sandbox.run(job))
-    from grader.steps.tests.running import UncheckedError, run_tests
+    from grader.steps.tests.running import run_tests
 
-    tested, unchecked = {}, {}
+    tested, language = {}, paper.course.language
     with sandbox.open(job) as session:
-        for name, prefix, path in files:
-            try:
-                tested[name] = run_tests(session, path, prefix)
-            except UncheckedError as stop:
-                unchecked[name] = stop.error
-        return Execution(session.outcome, tested, unchecked)
+        for name, variant, path in steps:
+            prefixed = [*variant.exercise.given, *(step.name for step in variant.exercise.steps)]
+            tested[name] = run_tests(
+                session, path, variant.prefix, steps=prefixed, step=name, language=language
+            )
+        return Execution(session.outcome, tested)

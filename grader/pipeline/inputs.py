@@ -16,6 +16,7 @@ from grader.course.typed import load_all_typed
 from grader.intake.assignments import assignments_path
 from grader.intake.model import HandIn, Submission, Unreadable
 from grader.steps.protocol import Step
+from grader.steps.tests.files import used_by
 from grader.term.policy import UNREADABLE
 
 
@@ -45,10 +46,8 @@ def test_files(papers: Papers) -> list[Path]:
     """The pytest files of coding steps, with all that they may import."""
     paths: list[Path] = []
     for step in tested_steps(papers):
-        from grader.steps.tests.files import used_by
-        from grader.steps.tests.running import test_sources
-
-        paths += [*step.sources(), *test_sources(step.tests), *used_by(step.tests)] if step.tests else []
+        if tests := step.tests:
+            paths += [*step.sources(), *sorted({tests, *tests.parent.glob("*.py")}), *used_by(tests)]
     return paths
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.core.errors import GraderError
 from grader.core.flags import Flag
-from grader.core.results import Change, SheetResults, StepInfo, StudentResult
+from grader.core.results import Change, SheetResults, StudentResult
 from grader.core.results_file import DamagedResultsError, load_results, save_results
 from grader.core.storage import write
 from grader.course.model import Course
@@ -33,10 +33,6 @@ class Graded:
     changes: tuple[Change, ...] = ()
     page: Path = Path()
     """The class page, or a shard's file."""
-
-
-def step_infos(papers: Papers) -> tuple[StepInfo, ...]:
-    return papers.step_infos
 
 
 def in_roster_order(course: Course, students: Iterable[StudentResult]) -> tuple[StudentResult, ...]:

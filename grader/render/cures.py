@@ -26,7 +26,7 @@ _NAME = re.compile(r"\w[\w.-]*", re.ASCII)
 def cure(obstacle: Obstacle, language: Language) -> str:
     kind, subject = obstacle.kind, obstacle.subject
     file = quoted("data/" + (re.split(r"[/\\]", subject.partition("?")[0].rstrip("/\\"))[-1] or "FILE"))
-    module = subject.lstrip("%").partition(".")[0]
+    module = subject.partition(".")[0]
     package = _DISTRIBUTIONS.get(module, module) if _NAME.fullmatch(module) else "PACKAGE"
     library, _, resource = subject.partition(":")
     if kind == "package_data" and library == "nltk" and _NAME.fullmatch(resource):
@@ -34,6 +34,8 @@ def cure(obstacle: Obstacle, language: Language) -> str:
         return language.say("obstacle.cure_run", line=f"python -m nltk.downloader -d {folder} {resource}")
     if kind == "network" and "://" not in subject:
         return language.say("obstacle.cure_host")
+    if subject.startswith("%"):
+        return language.say("obstacle.cure_magic")
     if kind == "version" and subject == "Python":
         return language.say("obstacle.cure_python")
     lines = {

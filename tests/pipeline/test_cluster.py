@@ -8,7 +8,7 @@ import time
 import pytest
 from distributed import Client
 
-from tests.courses import graded, hand_in, issue, results, set_roster
+from tests.courses import graded, hand_in, issue, lab_hand_ins, results, set_roster
 
 
 def until(condition):
@@ -19,10 +19,9 @@ def until(condition):
     raise AssertionError("it never happened")
 
 
-@pytest.fixture
-def cluster(tmp_path):
-    home, processes = tmp_path / "elsewhere", []
-    home.mkdir()
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    home, processes = tmp_path_factory.mktemp("elsewhere"), []
 
     def start(module, *args):
         command = [sys.executable, "-m", f"distributed.cli.{module}", "--host", "127.0.0.1", "--no-dashboard"]
@@ -44,6 +43,16 @@ def cluster(tmp_path):
         for process in processes:
             process.kill()
             process.wait()
+
+
+def test_a_steps_tests_call_the_code_on_a_worker(course_dir, cluster, run):
+    folder = lab_hand_ins(course_dir)
+    graded(course_dir, folder, "lab", cache=False)
+    local = results(course_dir, "lab")
+    done = run("grade", "lab", folder, "--no-cache", "--cluster", cluster[0], cwd=course_dir)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert results(course_dir, "lab") == local
+    assert [student["points"] for student in local.values()] == [2, 1, 0]
 
 
 def test_same_results_although_a_worker_is_killed(course_dir, tmp_path, cluster):

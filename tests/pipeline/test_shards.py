@@ -4,7 +4,7 @@ import pytest
 
 from grader.core.errors import GraderError
 from grader.pipeline.shards import merge
-from tests.courses import edit, graded, issue, opened, results, set_roster
+from tests.courses import edit, graded, issue, lab_hand_ins, opened, results, set_roster
 
 
 @pytest.fixture
@@ -37,6 +37,16 @@ def test_merged_shards_equal_one_run_and_find_copies_across(course_dir, folder, 
     assert (done.returncode, "Below 90 %: s1" in done.stdout) == (1, True)
     assert files() == whole
     assert [id for id, student in results(course_dir).items() if student["flags"]] == ["s1"]
+
+
+def test_a_lab_in_shards(course_dir):
+    folder = lab_hand_ins(course_dir)
+    for index in (1, 2):
+        graded(course_dir, folder, "lab", shard=(index, 2), jobs=1)
+    assert [student.points for student in merge(*opened(course_dir, "lab")).results.students] == [2, 1, 0]
+    edit(course_dir / "data/start.txt", "5", "6")
+    with pytest.raises(GraderError, match="another set of files"):
+        merge(*opened(course_dir, "lab"))
 
 
 @pytest.mark.parametrize(
