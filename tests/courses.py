@@ -73,7 +73,8 @@ def lab_hand_ins(root):
     tests = "def test_start(submission):\n    assert submission.Tally().n == 5\n"
     tests += "def test_add(submission):\n    tally = submission.Tally()\n    tally.add([1, 2])\n"
     tests += "    assert tally.n == 7\n"
-    spec = "files: [data/start.txt]\nsteps:\n  Tally: {ask: Q, solution: tally.py, tests: test_tally.py, points: 2}"
+    spec = "files: [data/start.txt]\nsteps:\n"
+    spec += "  Tally: {ask: Q, solution: tally.py, tests: test_tally.py, points: 2}"
     files = {
         "data/start.txt": "5",
         "solutions/tally.py": counter,

@@ -54,7 +54,7 @@ def _client(address: str) -> Any:
 
     try:
         resolve_address(address)  # A client that is given a malformed address hangs when it is closed.
-        return Client(address, timeout=10, set_as_default=False)
+        return Client(address, timeout=10)
     except (OSError, ValueError) as error:
         raise GraderError(f"there is no dask scheduler at {address}: {error}") from None
 
