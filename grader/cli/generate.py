@@ -2,6 +2,7 @@ import click
 
 from grader.cli import terminal
 from grader.core.errors import Place
+from grader.core.listing import counted
 from grader.course.loader import find_sheet, load_course
 from grader.pipeline.issuing import Written, generate
 
@@ -36,8 +37,6 @@ def command(sheet: str, students: tuple[str, ...], pdf: bool, paper: bool) -> No
 def summarize(written: Written, noun: str) -> None:
     for warning in written.warnings:
         terminal.warn(warning)
-    terminal.say(
-        f"Wrote {terminal.counted(written.owners, noun)} to {Place(written.folder)}/", colour="green"
-    )
+    terminal.say(f"Wrote {counted(written.owners, noun)} to {Place(written.folder)}/", colour="green")
     if written.class_pdf:
         terminal.say(f"For printing: {Place(written.class_pdf)}")

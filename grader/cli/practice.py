@@ -7,6 +7,7 @@ import click
 from grader.authoring.catalogue import Catalogue
 from grader.cli import terminal
 from grader.core.errors import GraderError, Place
+from grader.core.listing import counted
 from grader.exercise.spec.model import Exercise
 from grader.exercise.variants.drawing import sample
 from grader.practice.choosing import choose
@@ -63,6 +64,6 @@ def _write_site(
     site = write_site(folder, exercises, catalogue.language(language), catalogue.course, pyodide)
     for warning in site.warnings:
         terminal.warn(warning)
-    count = terminal.counted(len(site.exercises), "exercise")
+    count = counted(len(site.exercises), "exercise")
     terminal.say(f"Wrote a site with {count} to {Place(site.page)}", colour="green")
     terminal.say("Put the folder on any web space. Whoever opens it can see these exercises' solutions.")

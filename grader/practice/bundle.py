@@ -102,7 +102,7 @@ class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, Path):
             return Path, (_shipped(value, self._root),)
-        if isinstance(value, Expression):
+        if type(value) is Expression:
             words = re.findall(r"\w+", value.source)
             own = {name: f for name, f in value.functions.items() if name in words and not _is_bundled(f)}
             return unpickling.expression, (value.source, value.place, own)

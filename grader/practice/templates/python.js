@@ -1,6 +1,6 @@
 // Python in a web worker. A student's code gets one of its own, which can be stopped at no loss.
 class LoadError extends Error {}
-class TimeLimitError extends Error {}
+class LimitError extends Error {}
 
 let bundleLoaded;
 
@@ -34,7 +34,7 @@ class Python {
   ask(request, seconds) {
     const reply = this.#turn.then(async () => {
       await this.start();
-      const timer = seconds && setTimeout(() => this.#stop(new TimeLimitError()), seconds * 1000);
+      const timer = seconds && setTimeout(() => this.#stop(new LimitError()), seconds * 1000);
       return JSON.parse(await this.#send(JSON.stringify(request)).finally(() => clearTimeout(timer)));
     });
     this.#turn = reply.catch(() => {});
@@ -64,10 +64,11 @@ class Python {
     });
   }
 
-  #receive({ id, stage, reply, error }) {
+  #receive({ id, stage, reply, error, type }) {
     if (stage) return this.onStage(stage);
     // Pyodide does not survive every error, so the next request gets a new one.
-    if (error !== undefined) return this.#stop(new Error(error));
+    const exhausted = !type || ["MemoryError", "RecursionError"].includes(type);
+    if (error !== undefined) return this.#stop(exhausted ? new LimitError(error) : new Error(error));
     this.#pending.get(id).resolve(reply);
     this.#pending.delete(id);
   }

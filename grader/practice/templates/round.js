@@ -90,7 +90,7 @@ class Round {
       const { verdict: kind } = marks[step];
       if (marked === "value" && kind !== "correct" && !NO_TRY.includes(kind)) this.state.slipped = true;
     } catch (error) {
-      if (marked !== "code" || error instanceof LoadError) {
+      if (marked !== "code" || !(error instanceof LimitError)) {
         say(WORDS.failed);
         throw error;
       }

@@ -15,6 +15,6 @@ onmessage = async ({ data: { id, request } }) => {
   try {
     postMessage({ id, reply: respond ? respond(request) : await start(request) });
   } catch (error) {
-    postMessage({ id, error: String(error?.message ?? error) });
+    postMessage({ id, error: String(error?.message ?? error), type: error?.type });
   }
 };
