@@ -1,3 +1,0 @@
-from grader.render.text.notation import Notation, is_matrix
-
-__all__ = ["Notation", "is_matrix"]

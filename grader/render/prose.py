@@ -1,3 +1,0 @@
-from grader.render.text.prose import Prose
-
-__all__ = ["Prose"]
