@@ -64,7 +64,8 @@ def _step(part: Part, task: Task, step: Step) -> dict[str, Any]:
     expected = outline.described(prose.language.say)
     if options := [literal(as_written(prose, option)) for option in outline.choices]:
         expected += f" ({prose.language.say('sheet.options')} {', '.join(options)})"
-    data: dict[str, Any] = {"name": task.name, "expected": expected, "shape": _shape(prose, outline)}
+    shape = _shape(prose, outline) | {"refuses": outline.refuses}
+    data: dict[str, Any] = {"name": task.name, "expected": expected, "shape": shape}
     if task.cases:
         pairs = [[_python(case.args), _python(case.expected)] for case in task.cases]
         data |= {"digits": task.digits, "examples": [pair for pair in pairs if all(pair)]}
@@ -106,5 +107,4 @@ def _shape(prose: Prose, outline: Outline) -> dict[str, Any]:
         ]
         data = {"keys": keys, "item": {"kind": "row", **data}} if "keys" in data else {"keys": keys, **data}
     options = [form for option in outline.options for form in forms(option, words)]
-    extras = {"options": options, "refuses": outline.refuses}
-    return {"kind": outline.kind, **data, **{name: some for name, some in extras.items() if some}}
+    return {"kind": outline.kind, **data, **({"options": options} if options else {})}
