@@ -7,7 +7,7 @@ import pytest
 
 from grader.answers.agreement import agrees, cells, confusable, is_written
 from grader.answers.feedback import grid, hints
-from grader.answers.outline import outline_of
+from grader.answers.outline import misfit, outline_of
 from grader.answers.reading import InvalidError, read
 from grader.core.given import Frame
 from grader.core.grid import Grid
@@ -88,6 +88,10 @@ def test_headings_that_repeat_keep_their_cells():
     assert len(cells(LETTERS)) == 6
     assert LETTERS["t (2)", "a (2)"] == 5
     assert list(outline_of(LETTERS).skeleton(str)) == ["", "t", "t (2)"]
+
+
+def test_the_self_check_reads_headings_that_repeat():
+    assert misfit(Frame(LETTERS.rows, LETTERS.columns, LETTERS.cells), outline_of(LETTERS), {}) is None
 
 
 def judged(given, true):

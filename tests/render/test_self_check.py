@@ -83,6 +83,20 @@ def test_every_solved_bundled_exercise_passes_and_no_blank_one():
     assert "[ok]" not in output
 
 
+def test_a_class_that_was_left_as_it_was_given():
+    class Untouched:
+        def fit(self, rows): ...
+
+    class Begun(Untouched):
+        def __init__(self): ...
+
+        def fit(self, rows):
+            return 1
+
+    step, say = {"shape": {"kind": "code"}}, {"no_result": "unfinished"}
+    assert [checker.problem(step, kind, say) for kind in (Untouched, Begun)] == ["unfinished", ""]
+
+
 def test_errors_and_missing_names_do_not_stop_it(paper):
     _, output = ran(
         filled(paper, {"halve": "def halve(x):\n    return 1 / 0", "a_log": "", "why": "why = 'So.'"})[".py"]

@@ -27,7 +27,7 @@ class TableKind(Kind[Table]):
     def read(self, given: Given, like: Table, reader: Reader) -> Table:
         keys = replace(like, rows=distinct(like.rows), columns=distinct(like.columns))
         try:
-            readings = [_cells(layout, keys, reader) for layout in _readings(given, like)]
+            readings = [_cells(layout, keys, reader) for layout in _readings(given, keys)]
         except _MisfitError:
             size = note("marking.not_table", rows=len(like.rows), columns=len(like.columns))
             raise InvalidError(size) from None
@@ -84,12 +84,14 @@ def _readings(given: Given, like: Table) -> Iterator[Given]:
     rows, columns = _headings(given.rows, like.rows), _headings(given.columns, like.columns)
     if not given.labelled and (rows, columns) != (given.rows, given.columns):
         yield replace(given, rows=rows, columns=columns)
-    # Headings that repeat can only be told apart by their order.
     yield replace(
-        given,
-        rows=distinct(like.rows) if given.rows == like.rows else given.rows,
-        columns=distinct(like.columns) if given.columns == like.columns else given.columns,
+        given, rows=_told_apart(given.rows, like.rows), columns=_told_apart(given.columns, like.columns)
     )
+
+
+def _told_apart(own: tuple[Given, ...], asked: tuple[Value, ...]) -> tuple[Given, ...]:
+    """Headings that repeat can only be told apart by their order."""
+    return asked if all(isinstance(label, str | int) for label in own) and distinct(own) == asked else own
 
 
 def _headings(own: tuple[Given, ...], asked: tuple[Value, ...]) -> tuple[Given, ...]:

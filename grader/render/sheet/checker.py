@@ -85,10 +85,14 @@ def problem(step: dict[str, Any], value: Any, say: dict[str, str]) -> str:
         if not same(got, plain(evaluated(result)), step["digits"]):
             call = step["name"] + re.sub(r",\)$", ")", arguments)
             return said(say["example"], call=call, got=repr(plain(got))[:200], wanted=result)
-    # With no example to try, this still finds a body that is only `...`.
-    code, empty = getattr(value, "__code__", None), (lambda: None).__code__
-    untouched = code and (code.co_code, code.co_consts) == (empty.co_code, empty.co_consts)
-    return say["no_result"] if untouched else ""
+    functions = vars(value).values() if isinstance(value, type) else [value]
+    bodies = [function.__code__ for function in functions if form_of(function) == "function"]
+    return say["no_result"] if bodies and all(map(is_empty, bodies)) else ""
+
+
+def is_empty(body: Any) -> bool:
+    """Only `...`, as the sheet gave it. No example shows that where a step has none."""
+    return body.co_code == (lambda: None).__code__.co_code and body.co_consts == (None,)
 
 
 def evaluated(example: str) -> Any:
