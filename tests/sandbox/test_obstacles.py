@@ -50,7 +50,7 @@ def test_an_obstacle_in_a_call_touches_that_function_alone(sandbox):
 
 def test_a_file_that_a_refused_command_would_have_made(sandbox):
     outcome = sandbox.run(notebook("!unzip all.zip", "x = open('all/a.txt').read()"))
-    assert outcome.failures["x"].obstacle == Obstacle("process")
+    assert (outcome.failures["x"].obstacle, obstacles(outcome)) == (Obstacle("process"), [("process", "")])
 
 
 def test_a_download_that_is_tried_until_the_time_is_up(sandbox):
@@ -172,6 +172,14 @@ def test_student_code_is_never_a_fault_of_the_sandbox(sandbox, source):
     outcome = sandbox.run(notebook("x = 65", source, "y = 1", disk_mb=1))
     assert outcome.values["x"] == 65
     assert outcome.values.get("y") == 1 or outcome.failures["y"].obstacle
+
+
+def test_errors_from_one_obstacle_are_listed_together(sandbox):
+    outcome = sandbox.run(notebook("import numpy as np", *["x = np.genfromtxt('data/absent.txt')"] * 2))
+    assert ([len(error.followed) for error in outcome.errors], obstacles(outcome)) == (
+        [1],
+        [("path", "data/absent.txt")],
+    )
 
 
 def test_causes_come_first_with_their_cell(sandbox):

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from functools import cache
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -11,6 +12,11 @@ job: dict[str, Any] = {}
 main = ModuleType("__main__")
 """Its variables are the student's."""
 line: Line
+
+
+@cache
+def source() -> str:
+    return "\n".join(cell[0] for cell in job["cells"])
 
 
 def frames() -> Iterator[FrameType]:

@@ -35,8 +35,13 @@ class Errors:
         obstacle = None
         for kind, subject in current.line.newly_logged():
             if kind != "path" or not was_written(subject):
-                self.note(obstacle := (kind, self.describer.clean(subject)), cell, called)
+                self.note(obstacle := self._behind((kind, self.describer.clean(subject))), cell, called)
         return obstacle
+
+    def _behind(self, obstacle: Obstacle) -> Obstacle:
+        """A file that is missing after a refused download or command was probably to be made by it."""
+        earlier = [other for other, _ in self._encounters if other[0] in _MAKE_FILES]
+        return earlier[-1] if earlier and obstacle[0] == "path" else obstacle
 
     def note(self, obstacle: Obstacle, cell: int | None, called: str | None = None) -> None:
         if len(self._encounters) < _MAX_ENCOUNTERS:
@@ -54,10 +59,8 @@ class Errors:
         logged, own = self.met(fault["cell"], called), fault["obstacle"]
         if logged and (not own or (own[0] != logged[0] and own[0] != "package")):
             fault.update(obstacle=logged, why=None)
-        if fault["obstacle"] and fault["obstacle"][0] == "path":
-            earlier = [obstacle for obstacle, _ in self._encounters if obstacle[0] in _MAKE_FILES]
-            fault["obstacle"] = earlier[-1] if earlier else fault["obstacle"]
-            fault["why"] = None if earlier else fault["why"]
+        if fault["obstacle"] and (behind := self._behind(fault["obstacle"])) != fault["obstacle"]:
+            fault.update(obstacle=behind, why=None)
         if not fault["why"] and not fault["obstacle"]:
             if root := self._causes.behind(error, reads):
                 return root
@@ -67,6 +70,7 @@ class Errors:
             self._suspect(error, fault, ran_through, called)
         if fault["obstacle"]:
             self.note(fault["obstacle"], fault["cell"], called)
+            return next((first for first in self.listed if first["obstacle"] == fault["obstacle"]), fault)
         return fault
 
     def _suspect(self, error: BaseException, fault: Fault, ran_through: bool, called: str | None) -> None:

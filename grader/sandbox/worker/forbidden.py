@@ -111,8 +111,7 @@ def _used_by_helper(value: object) -> list[object]:
         return []
     if isinstance(value, FunctionType):
         return [vars(module).get(name, vars(builtins).get(name)) for name in _names_in(value.__code__)]
-    text = "\n".join(cell[0] for cell in current.job["cells"])
-    parts = [part for name, part in vars(value).items() if not is_module or f".{name}" in text]
+    parts = [part for name, part in vars(value).items() if not is_module or f".{name}" in current.source()]
     return [*parts, *getattr(value, "__bases__", ())]
 
 

@@ -7,7 +7,8 @@ from grader.sandbox.worker.statements import Broken, Statement, split
 
 _MUTATORS = frozenset({
     "append", "extend", "insert", "add", "update", "remove", "discard", "pop", "clear", "sort", "reverse",
-    "setdefault", "subtract", "fit", "fill", "intersection_update", "difference_update",
+    "setdefault", "subtract", "fill", "intersection_update", "difference_update", "fit", "fit_transform",
+    "fit_predict", "partial_fit",
 })  # fmt: skip
 _MAGIC_CALLS = ("run_line_magic", "run_cell_magic")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)

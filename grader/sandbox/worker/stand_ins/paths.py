@@ -3,6 +3,7 @@
 import builtins
 import io
 import os
+import re
 from collections.abc import Callable
 from functools import cache, wraps
 from os import close, lstat, mkdir
@@ -167,12 +168,12 @@ def _tails() -> Tails:
 
 def _missing(path: str) -> str:
     """Libraries look for many files that need not be there, so only those count that the student names."""
-    names, text = parts_of(path), "\n".join(cell[0] for cell in current.job["cells"])
+    names, text = parts_of(path), re.sub(r"\w+://\S+", "", current.source())
     start = f"/{names[0]}/" if names and path[0] == "/" else path[:3] if ":" in path[:2] else "\0"
     is_named = start in text or any("." in name and name in text for name in names[-1:])
     asking = next(frame for frame in current.frames() if frame.f_globals.get("__name__") not in _PATH_MODULES)
     if is_named or current.is_students(asking):
-        obstacles.record("path", path)
+        obstacles.record("path", path.removeprefix(os.getcwd() + os.sep))
     return path
 
 
