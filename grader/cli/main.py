@@ -1,6 +1,7 @@
 """The `grader` command. Each subcommand is the `command` of the module of its name, loaded on use."""
 
 import importlib
+import keyword
 import logging
 import sys
 
@@ -12,7 +13,8 @@ from grader.core.errors import GraderError, Place, UnfinishedError
 
 _COMMANDS = (
     "demo", "init", "check", "generate", "solve", "grade", "accept", "review", "export", "handout",
-    "roster", "gradebook", "fetch", "merge", "list", "new", "preview", "practice", "selfcheck", "doctor",
+    "roster", "gradebook", "fetch", "merge", "list", "new", "import", "preview", "practice",
+    "selfcheck", "doctor",
 )  # fmt: skip
 
 
@@ -31,7 +33,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"grader.cli.{cmd_name}").command
+        module = cmd_name + "_" * keyword.iskeyword(cmd_name)
+        command: click.Command = importlib.import_module(f"grader.cli.{module}").command
         return command
 
     def invoke(self, ctx: click.Context) -> object:

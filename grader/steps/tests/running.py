@@ -13,7 +13,6 @@ from pathlib import Path
 
 import pytest
 
-from grader.core.code_errors import CodeError
 from grader.core.errors import Place, SpecError
 from grader.core.results import Group
 from grader.steps.code.step import CodeStep
@@ -72,14 +71,6 @@ def check_tests(step: CodeStep, files: Mapping[str, Path] | None = None) -> None
             raise SpecError(f"the reference '{step.name}' fails {group.expected}{detail}", place)
     if public := [(group.name, place) for group, place in groups if group.public]:
         _check_public(path, public, module, files)
-
-
-class UncheckedError(Exception):
-    error: CodeError
-
-
-def test_sources(path: Path) -> list[Path]:
-    return sorted({path, *path.parent.glob("*.py")})
 
 
 def _check_public(

@@ -1,0 +1,120 @@
+"""Writes the exercise file."""
+
+import re
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Any
+
+import yaml
+
+from grader.authoring.importing.model import Answer, Assignment, Code, Manual, Omission, Prose
+from grader.authoring.importing.questions import Question
+
+_HEADING = re.compile(r"\A#+ +(.+?)[ #]*(\n+|\Z)")
+_DRAWS = re.compile(r"\bplt\.|\.plot\b|\bsns\.|\.hist\(|\.scatter\(")
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_str(self, text: str) -> yaml.ScalarNode:
+        return self.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
+
+
+def reference_path(name: str) -> str:
+    return f"solutions/{name}.py"
+
+
+def tests_path(name: str, question: Question) -> str:
+    return f"tests/{name}/test_{question.name}.py"
+
+
+def spec_keys(
+    name: str, assignment: Assignment, questions: Sequence[Question], prose: Callable[[str, int], str]
+) -> dict[str, Any]:
+    by_item = {id(question.item): question for question in questions}
+    keys: dict[str, Any] = {
+        "title": name.replace("_", " "),
+        "files": [],
+        "text": "",
+        "setup": [],
+        "steps": {},
+    }
+    waiting: list[Any] = []
+    for index, item in enumerate(assignment.items):
+        if isinstance(item, Prose):
+            text = prose(item.text, item.cell)
+            if (
+                not keys["steps"]
+                and index < 3
+                and "heading" not in keys
+                and (heading := _HEADING.match(text))
+            ):
+                keys["title"] = keys["heading"] = _literal(heading[1].strip("*"))
+                text = text[heading.end() :]
+            before = waiting.pop()["text"] if waiting and isinstance(waiting[-1], dict) else ""
+            waiting += [{"text": joined}] if (joined := f"{before}\n\n{text}".strip()) else []
+        elif isinstance(item, Code):
+            waiting += [item.source] if item.source.strip() else []
+        else:
+            ask = waiting.pop()["text"] if waiting and isinstance(waiting[-1], dict) else ""
+            if not keys["steps"]:
+                keys["text"] = (
+                    _literal(waiting.pop(0)["text"]) if waiting and isinstance(waiting[0], dict) else ""
+                )
+                keys["setup"], waiting = _passages(waiting), []
+            question = by_item[id(item)]
+            own = _coding(name, question, item, prose) if isinstance(item, Answer) else _manual(item, prose)
+            setup = {"setup": _passages(waiting)} if waiting else {}
+            keys["steps"][question.name] = {
+                **setup,
+                "ask": _literal(ask),
+                **own,
+                "points": _amount(question.points),
+            }
+            waiting = []
+    keys.pop("heading", None)
+    return keys | {"closing": _passages(waiting)}
+
+
+def spec_file(keys: dict[str, Any], omissions: Sequence[Omission]) -> str:
+    left_out = [f"# - {' '.join(str(omission).split())}\n" for omission in omissions]
+    head = "".join(["# Not converted:\n", *left_out]) if left_out else ""
+    kept = {key: value for key, value in keys.items() if value}
+    return head + yaml.dump(kept, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=110)
+
+
+def _coding(
+    name: str, question: Question, answer: Answer, prose: Callable[[str, int], str]
+) -> dict[str, str]:
+    explain = {"explain": _literal(prose(answer.explain, answer.cell))} if answer.explain else {}
+    starter = _literal(answer.starter) or "..."
+    return {"starter": starter, "solution": f"{name}.py", "tests": tests_path(name, question), **explain}
+
+
+def _manual(manual: Manual, prose: Callable[[str, int], str]) -> dict[str, Any]:
+    keys: dict[str, Any] = {}
+    if manual.starter is not None:
+        keys = {"starter": _literal(manual.starter) or "...", "code": _literal(manual.solution) or "..."}
+        keys |= {"figure": True} if _DRAWS.search(manual.solution) else {}
+    elif manual.solution:
+        keys = {"answer": _literal(prose(manual.solution, manual.cell))}
+    return keys | {"rubric": _literal(prose(manual.rubric, manual.cell)) or "Compare with the model answer."}
+
+
+def _passages(items: Sequence[Any]) -> list[Any]:
+    return [{"text": _literal(item["text"])} if isinstance(item, dict) else _literal(item) for item in items]
+
+
+def _literal(text: str) -> str:
+    """Jinja must leave it alone, and YAML can show it as a block only if no line ends in a space."""
+    text = re.sub(r"(?m)[ \t]+$", "", text).strip("\n")
+    text = f"{{% raw %}}{text}{{% endraw %}}" if re.search(r"\{[{%]", text) else text
+    return text + "\n" * ("\n" in text or len(text) > 100)
+
+
+def _amount(points: Fraction) -> int | float | str:
+    if points.denominator == 1:
+        return int(points)
+    return float(points) if 1000 % points.denominator == 0 else str(points)

@@ -1,0 +1,43 @@
+import sys
+from pathlib import Path
+
+import click
+
+from grader.authoring.importing import adding
+from grader.authoring.importing.conversion import Conversion
+from grader.authoring.importing.trial import try_out
+from grader.cli import terminal
+from grader.core.errors import Place
+from grader.core.listing import counted
+from grader.course.loader import load_course
+
+
+@click.command("import")
+@click.argument("notebook", type=click.Path(path_type=Path, exists=True, dir_okay=False))
+@click.option("--name", help="Of the exercise and its sheet; by default, the notebook's.")
+def command(notebook: Path, name: str | None) -> None:
+    """Make a sheet of a source notebook of nbgrader or otter. This runs the notebook's code."""
+    course = load_course()
+    name = adding.name_for(notebook, name, course)
+    conversion = Conversion(notebook.absolute(), name, course)
+    adding.require_room(conversion, course)
+    faults = try_out(conversion, course)
+    written = adding.add(conversion, course)
+    exercise = Place(course.root / written[-1])
+    terminal.say(f"Wrote {exercise} and {counted(len(written) - 1, 'other file')}", colour="green")
+    terminal.say(f"Added the sheet {name} to course.yaml, with {counted(len(conversion.questions), 'step')}")
+    converted, automatic, manual = (f"{float(points):g}" for points in conversion.points())
+    tests = [test for question in conversion.questions for test in question.tests]
+    working = f"{sum(not test.check.failure for test in tests)} of {counted(len(tests), 'test')}"
+    terminal.say(f"Converted {converted} of {automatic} automatic points, and {working}")
+    if manual != "0":
+        terminal.say(f"Points that tutors give: {manual}")
+    for omission in conversion.omissions():
+        terminal.warn(f"Not converted: {omission}")
+    for fault in faults:
+        terminal.warn(f"Check failed: {fault}")
+    if faults:
+        terminal.say(f"Mend that, then run `grader check {name}`.")
+        sys.exit(1)
+    terminal.say("Checked: the solution gets every automatic point, and the blank sheet none", colour="green")
+    terminal.say(f"Read it with `grader preview {name}`, then run `grader generate {name}`.")

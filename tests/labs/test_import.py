@@ -1,0 +1,134 @@
+import base64
+import json
+import re
+
+import pytest
+
+from grader.authoring.importing import adding
+from grader.authoring.importing.conversion import Conversion
+from grader.authoring.importing.trial import try_out
+from grader.core.errors import GraderError
+from grader.course.loader import load_course
+from tests.courses import graded, issue, papers_of, set_roster
+from tests.labs.source_notebooks import NBGRADER, OTTER, PICTURE, code, question, save, text
+
+SETTINGS = "# Mine\nsheets: {}\n"
+
+
+@pytest.fixture
+def root(tmp_path):
+    (root := tmp_path / "course").mkdir()
+    (root / "course.yaml").write_text(SETTINGS)
+    (root / ".secret").write_text("sample")
+    set_roster(root, ["a"])
+    return root
+
+
+def given_to_students(root, sheet):
+    issue(root, sheet)
+    files = [path for path in (root / "sheets" / sheet / "a").rglob("*") if path.is_file()]
+    return {path.name: path.read_text() for path in files}
+
+
+def points_for(root, sheet, *edits):
+    """Of the solved sheet with these changes."""
+    solved = (root / "solutions" / sheet / "a" / f"{sheet}.ipynb").read_text()
+    for old, new in edits:
+        assert old in solved
+        solved = solved.replace(old, new)
+    (root / "in").mkdir()
+    (root / "in/a.ipynb").write_text(solved)
+    (student,) = graded(root, root / "in", sheet, unconfined=True).results.students
+    return {name: mark.points for name, mark in student.steps.items()}
+
+
+def test_an_nbgrader_notebook(root, tmp_path, run):
+    save(notebook := tmp_path / "source" / "Week 1.ipynb", NBGRADER)
+    beside = {
+        "words.txt": "b a",
+        "expected.txt": "1841449",
+        "tools.py": "double = lambda n: 2 * n",
+        "notes": "",
+    }
+    for name, content in beside.items():
+        (notebook.parent / name).write_text(content)
+    (notebook.parent / "grid.png").write_bytes(base64.b64decode(PICTURE))
+    done = run("import", notebook, cwd=root)
+    said = " ".join((done.stdout + done.stderr).split())
+    assert done.returncode == 0, said
+    assert "Converted 5.5 of 6 automatic points" in said and "tutors give: 4" in said
+    assert re.findall(r"Not converted: (?:cell (\d+)|.*?: (notes))", said) == [
+        ("", "notes"), ("14", ""), ("16", ""), ("21", ""),
+    ]  # fmt: skip
+    files = given_to_students(root, "Week_1")
+    assert files.keys() == {"Week_1.ipynb", "Week_1.py", "Week_1.html", "words.txt", "tools.py"}
+    assert not re.search("secret|1357", re.sub(r"base64,[\w+/]+", "", "".join(files.values())))
+    cells = "\n".join("".join(cell["source"]) for cell in json.loads(files["Week_1.ipynb"])["cells"])
+    for kept in ("**Read** `a<b`", "{{ this }}", "%autosave 0", "raise NotImplementedError()", "The end."):
+        assert kept in cells.replace("\\", "")
+    assert files["Week_1.html"].count(PICTURE) == 2
+    cheat = ("return math.isclose(a, b)", "return True"), ("i * i for", "min(i * i, 9) for")
+    assert points_for(root, "Week_1", *cheat) == {
+        "squares": 0, "total": 0.5, "items_1": 1, "scaled": 1,
+        "answer": None, "reason": None, "answer_2": None,
+    }  # fmt: skip
+    before = {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
+    assert "choose another with --name" in run("import", notebook, cwd=root).stderr
+    assert before == {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
+
+
+def test_an_otter_notebook(root, tmp_path):
+    save(notebook := tmp_path / "source" / "hw.ipynb", OTTER)
+    (notebook.parent / "data").mkdir()
+    (notebook.parent / "data/words.txt").write_text("a")
+    conversion = Conversion(notebook, "hw", course := load_course(root))
+    assert try_out(conversion, course) == []
+    assert conversion.points() == (6, 6, 3)
+    assert [str(omission) for omission in conversion.omissions()] == [
+        "cell 1: these settings have no counterpart: export_cell"
+    ]
+    adding.add(conversion, course)
+    assert papers_of(root, "hw").exercises[0][1].files.keys() == {"data/words.txt"}
+    sheets = "".join(given_to_students(root, "hw").values())
+    assert not re.search("secret|1357|randint", sheets) and "hint = ..." in sheets
+    wrong = ("print('Hi', name)", "print('Ho', name)"), ("randint(1, 6)", "randint(1, 1)")
+    assert points_for(root, "hw", *wrong) == {"greet": 3, "roll": 0, "q3": None}
+
+
+def test_a_test_that_a_blank_sheet_passes_is_pointed_out(root, tmp_path):
+    answer = code("items = []\n### BEGIN SOLUTION\nitems += [1]\n### END SOLUTION", solution=True)
+    cells = [answer, code("assert len(items) < 2", grade=True, points=1), code("print(items)")]
+    conversion = Conversion(save(tmp_path / "hw.ipynb", cells), "hw", course := load_course(root))
+    (fault,) = try_out(conversion, course)
+    assert "the blank sheet gets 1 for items" in fault
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        ([code("x = 1")], "neither a source notebook"),
+        ([text("a"), code("### BEGIN SOLUTION\nx = 1", solution=True)], "cell 2: BEGIN SOLUTION has no END"),
+        ([code("x", solution=True), code("x", grade=True, points="two")], "cell 2: 'two' is no number"),
+        (question("name: q", "Ask.", [code("x = 1 # SOLUTION")])[:-1], "cell 1: BEGIN QUESTION has no END"),
+        (question("points: [1, 2]", "Ask.", [code("x = 1")], [code("x", "1")]), "2 points for 1 tests"),
+    ],
+)
+def test_a_notebook_that_its_own_grader_refuses(root, tmp_path, cells, cause):
+    with pytest.raises(GraderError, match=f"hw.ipynb: .*{cause}"):
+        Conversion(save(tmp_path / "hw.ipynb", cells), "hw", load_course(root))
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "sheets: {old: {exercises: [a]}}  # mine",
+        "sheets:\n    old:\n        exercises:\n        - a\n\n# mine\ntitle: T\n",
+        "# mine\nsheets:\n  old: {exercises: [a]}",
+    ],
+)
+def test_the_sheet_is_added_to_a_course_as_it_is_written(root, tmp_path, settings):
+    (root / "course.yaml").write_text(settings)
+    notebook = save(tmp_path / "01.ipynb", [text("Why?", solution=True, grade=True, points=1)])
+    adding.add(Conversion(notebook, "01", course := load_course(root)), course)
+    assert list(load_course(root).sheets) == ["old", "01"]
+    assert "# mine" in (root / "course.yaml").read_text()
