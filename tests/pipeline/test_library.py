@@ -11,7 +11,6 @@ from grader.exercise.spec.library import EXERCISES, exercise_files
 from grader.marking.marks import mark_values
 from grader.pipeline.checking import check_exercise
 from grader.pipeline.issuing import generate, solve
-from grader.steps.value.step import ValueStep
 from tests.courses import graded, opened, set_roster
 
 PATHS = exercise_files(EXERCISES)
@@ -58,11 +57,11 @@ def written(value):
 def test_checks_clean_and_each_mistake_gets_its_own_diagnosis(path):
     report = check_exercise(path, draws=100)
     assert [warning.cause for warning in report.warnings] == []
-    steps = [step for step in report.exercise.steps if isinstance(step, ValueStep)]
+    steps = [step for step in report.exercise.steps if not step.runs_code and not step.by_tutor]
     seen = set()
     for variant in report.variants[:25]:
         right = {
-            step.name: written(to_digits(variant.values[step.name], variant.digits_for(step)))
+            step.name: written(to_digits(step.solution(variant).value, variant.digits_for(step)))
             for step in steps
         }
         assert {mark.verdict for mark in mark_values(variant, right).values()} == {"correct"}

@@ -19,10 +19,10 @@ sheets:
     exercises: [independent_draws, dependent_draws, chain_rule]
   sheet3:
     title: {en: Conditional probabilities, de: Bedingte Wahrscheinlichkeiten}
-    exercises: [contingency_table, independence, bayes_rule, language_guessing]
+    exercises: [contingency_table, independence, bayes_rule, bayes_formula, language_guessing]
   sheet4:
     title: Naive Bayes
-    exercises: [nb_count_tables, nb_prediction, zero_counts]
+    exercises: [nb_assumptions, nb_count_tables, nb_prediction, zero_counts]
   sheet5:
     title: {en: Smoothing, de: Glättung}
     exercises: [add_k, unknown_words, nb_multinomial]
