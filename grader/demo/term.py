@@ -14,6 +14,8 @@ from grader.pipeline.grading import GradeOptions, grade
 from grader.pipeline.issuing import generate, solve
 from grader.pipeline.publishing import Graded
 from grader.pipeline.workers import Progress, quietly
+from grader.practice.site import write_site
+from grader.render.language import language_for
 from grader.render.sheet.files import filled
 
 _MARKER = ".demo"
@@ -39,7 +41,10 @@ def run_demo(root: Path, language: str = "en", progress: Progress = quietly) -> 
     sheet = course.sheets["sheet1"]
     generate(course, sheet, progress=progress)
     solve(course, sheet, progress=progress)
-    _hand_in(Papers(course, sheet), root / "hand-ins")
+    papers = Papers(course, sheet)
+    exercises = [exercise for _, exercise in papers.exercises]
+    write_site(root / "practice", exercises, language_for(language), course)
+    _hand_in(papers, root / "hand-ins")
     # The code is our own, so it may run on a system that lacks a protection.
     return grade(course, sheet, GradeOptions(root / "hand-ins", unconfined=True), progress)
 

@@ -5,6 +5,7 @@ def test_the_demo_shows_every_kind_of_outcome(tmp_path, run):
     done = run("demo", cwd=tmp_path)
     assert done.returncode == 0
     assert (tmp_path / done.stdout.splitlines()[-1].removeprefix("Open ")).is_file()
+    assert (tmp_path / "reports/demo/practice/index.html").is_file()
     students = results(tmp_path / "reports/demo")
     assert {student["status"] for student in students.values()} == {"graded", "absent", "unreadable"}
     verdicts = {step["verdict"] for student in students.values() for step in student["steps"].values()}
