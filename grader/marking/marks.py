@@ -61,7 +61,7 @@ def mark_paper(
     """`tested` holds the outcomes of coding steps' pytest files, `unchecked` what kept one from running."""
     hidden = hidden_cases(paper) if hidden is None else hidden
     marker = _Marker(
-        outcome, [name for name, _, _ in paper.steps()], hidden, tested or {}, unchecked or {}, program
+        outcome, {name: step for name, _, step in paper.steps()}, hidden, tested or {}, unchecked or {}, program
     )
     marks: dict[str, StepMark] = {}
     for variant in paper.variants:
@@ -72,13 +72,13 @@ def mark_paper(
 def mark_values(variant: Variant, answers: Mapping[str, Given]) -> dict[str, StepMark]:
     """The steps of one exercise that need neither a tutor nor a run of code."""
     steps = [step for step in variant.exercise.steps if not step.by_tutor and not step.runs_code]
-    return _Marker(Outcome(answers, {}, ()), (), {}, {}, {}).marks(variant, steps)
+    return _Marker(Outcome(answers, {}, ()), {}, {}, {}, {}).marks(variant, steps)
 
 
 def mark_function(variant: Variant, step: Step, outcome: Outcome) -> StepMark:
     """One coding step, from a run with `calls_for` its hidden cases."""
     name = variant.name(step)
-    return _Marker(outcome, (), {name: step.hidden_cases(variant)}, {}, {}).marks(variant, [step])[name]
+    return _Marker(outcome, {}, {name: step.hidden_cases(variant)}, {}, {}).marks(variant, [step])[name]
 
 
 def for_tutor(text: str, points: float) -> StepMark:
@@ -88,7 +88,8 @@ def for_tutor(text: str, points: float) -> StepMark:
 @dataclass
 class _Marker:
     outcome: Outcome
-    names: Sequence[str]
+    steps: Mapping[str, Step]
+    """All of the sheet's."""
     hidden: Hidden
     tested: Mapping[str, Sequence[Group]]
     unchecked: Mapping[str, CodeError]
@@ -119,9 +120,9 @@ class _Marker:
             figures=self.outcome.figures.get(name, ()),
             program=self.program,
         )
-        if self.program and not attempt.figures and is_untouched(step, variant, self.program):
-            return Judgement("missing", reasons=(note("steps.untouched"), *self._near_miss(name, step)))
         judgement = step.judge(variant, attempt)
+        if is_untouched(step, variant, attempt, self.steps.values(), bool(judgement.credit)):
+            return Judgement("missing", reasons=(note("steps.untouched"), *self._near_miss(name, step)))
         if (used := self.outcome.forbidden.get(name)) and judgement.verdict != "missing":
             reason = note("steps.forbidden", name=used)
             return Judgement("invalid", reasons=(reason,), given=judgement.given, own=judgement.own)
@@ -145,7 +146,7 @@ class _Marker:
         return replace(judgement, reasons=(*(judgement.reasons or [blank]), *self._near_miss(name, step)))
 
     def _near_miss(self, name: str, step: Step) -> Iterator[Note]:
-        others = {_skeleton(other): other for other in self.outcome.defined if other not in self.names}
+        others = {_skeleton(other): other for other in self.outcome.defined if other not in self.steps}
         close = get_close_matches(_skeleton(name), others, n=1, cutoff=0.75)
         if close or step.name in others.values():
             yield note("marking.near_miss", found=others[close[0]] if close else step.name, name=name)

@@ -61,12 +61,30 @@ def variant(exercise_of):
         ("essay", ["# Your code", None, "x = 1"], True),
         ("essay", ["# Your code", "x = 1"], False),
         ("essay", ["# Your code\n# my idea\nx = 1"], False),
-        ("essay", ["# Your code\n\n\n# 1.4 (1 point) Next\nx = ..."], True),
+        ("essay", ["x = 1\n# Your code"], False),
     ],
 )
 def test_only_a_starter_that_nothing_completes_is_untouched(variant, name, cells, untouched):
     (step,) = (step for step in variant.exercise.steps if step.name == name)
-    assert is_untouched(step, variant, notebook(*cells)) is untouched
+    assert is_untouched(step, variant, Attempt(None, program=notebook(*cells)), [step], False) is untouched
+
+
+def test_a_starter_that_defines_nothing_is_told_from_its_twins(variant):
+    step, blank = variant.exercise.steps[2], "# Your code"
+
+    def untouched(program, given=None):
+        return is_untouched(step, variant, Attempt(given, program=program), [step, step], False)
+
+    def module(own, other):
+        text = f"# essay: a text\n{own}\n\n# 1.4 (1 point) Next\n# twin: a text\n{other}"
+        return Program("module", "s.py", (Cell(text, 1),))
+
+    assert untouched(notebook(blank, None, blank))
+    assert not untouched(notebook(blank, None, blank), given=5)
+    assert not untouched(notebook("x = 1", None, blank))
+    assert untouched(module(blank, "x = 1"))
+    assert not untouched(module("x = 1", blank))
+    assert not untouched(module(f"x = 1\n{blank}", blank))
 
 
 def test_the_tutor_gets_the_completed_cell(variant):
