@@ -61,7 +61,12 @@ def mark_paper(
     """`tested` holds the outcomes of coding steps' pytest files, `unchecked` what kept one from running."""
     hidden = hidden_cases(paper) if hidden is None else hidden
     marker = _Marker(
-        outcome, {name: step for name, _, step in paper.steps()}, hidden, tested or {}, unchecked or {}, program
+        outcome,
+        {name: step for name, _, step in paper.steps()},
+        hidden,
+        tested or {},
+        unchecked or {},
+        program,
     )
     marks: dict[str, StepMark] = {}
     for variant in paper.variants:

@@ -26,6 +26,7 @@ from grader.render.text.proofing import typesetting_faults
 from grader.render.worked import worked_html
 from grader.steps.sheet_code import parsed, sheet_code
 from grader.steps.tests.files import lacking_packages
+from grader.steps.value.simulating import simulate
 
 DRAWS = 200
 
@@ -71,11 +72,13 @@ def check_exercise(path: Path, course: Course | None = None, draws: int = DRAWS)
         for variant in report.variants[:10]:
             _mark_own_answers(variant)
         untypeset = _typeset(report.variants[0], course)
+        unfair = list(simulate(report.variants))
     for step in exercise.steps:
         step.check_tests()
     untranslated = _untranslated(exercise, course.language if course else "en")
     return replace(
-        report, warnings=(*report.warnings, *untypeset, *untranslated, *_faults_in_code(report.variants[0]))
+        report,
+        warnings=(*report.warnings, *unfair, *untypeset, *untranslated, *_faults_in_code(report.variants[0])),
     )
 
 

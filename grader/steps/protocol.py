@@ -121,6 +121,8 @@ class Step(ABC):
     by_tutor: ClassVar[bool] = False
     runs_code: ClassVar[bool] = False
     """The student's code is called, so a typed answer will not do."""
+    many_answers: ClassVar[bool] = False
+    """Answers other than the solution are right too, so no fixed key can mark it."""
     traced: ClassVar[bool] = False
     """The answer is `variant.values[name]` as it stands, so it can show whose numbers were used."""
 

@@ -2,13 +2,13 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
+from grader.answers.reading import is_blank
 from grader.exercise.spec.text import Text
 from grader.exercise.variants.model import Variant
 from grader.sandbox.protocol import Cell, Program
 from grader.steps.protocol import Attempt, Step
-from grader.answers.reading import is_blank
 from grader.steps.sheet_code import parsed, sheet_code, without_magics
 
 _NEXT_ON_SHEET = re.compile(r"# (\d+\.\d+ \(|=====)")
@@ -20,7 +20,9 @@ def is_untouched(step: Step, variant: Variant, attempt: Attempt, sheet: Iterable
         return False
     if step.starter:
         codes = {sheet_code(step.starter, variant, language) for language in step.starter.sources}
-        alike = sum(other.starter is not None and other.starter.sources == step.starter.sources for other in sheet)
+        alike = sum(
+            other.starter is not None and other.starter.sources == step.starter.sources for other in sheet
+        )
     else:  # tests cannot tell a stub from a wrong answer, as cases can
         codes, alike = {step.question(variant).stub}, 1
     name = variant.name(step)
@@ -28,7 +30,11 @@ def is_untouched(step: Step, variant: Variant, attempt: Attempt, sheet: Iterable
         signs = _signs_of_work(starter)
         if name not in signs and (earns or not is_blank(attempt.given)):
             continue
-        if _stands(starter, signs.values(), program) if signs else _stands_alone(starter, name, alike, program):
+        if (
+            _stands(starter, signs.values(), program)
+            if signs
+            else _stands_alone(starter, name, alike, program)
+        ):
             return True
     return False
 
@@ -82,7 +88,9 @@ def _signs_of_work(starter: str) -> dict[str, str]:
     for statement in tree.body if (tree := parsed(starter)) else ():
         if isinstance(statement, ast.FunctionDef | ast.ClassDef):
             name = statement.name
-            signs[name] = rf"\b(def|class|import.*)\s+({name}\b|\*)|\b{name}(\.\w+)?\s*=(?!=)|[(,]\s*{name}\s*,"
+            signs[name] = (
+                rf"\b(def|class|import.*)\s+({name}\b|\*)|\b{name}(\.\w+)?\s*=(?!=)|[(,]\s*{name}\s*,"
+            )
         else:
             names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
             signs |= {node.id: rf"\b{node.id}\b" for node in names if isinstance(node.ctx, ast.Store)}

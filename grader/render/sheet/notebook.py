@@ -21,15 +21,18 @@ _FOLDED = {"cellView": "form", "jupyter": {"source_hidden": True}}
 def notebook(content: Content) -> str:
     import nbformat
 
+    cells = [_cell(name, cell) for name, cell in _cells(content)]
+    cells[-1]["metadata"] = _FOLDED
     v4: Any = nbformat.v4
-    cells = [
-        v4.new_code_cell(cell, id=_id(name))
-        if isinstance(cell, str)
-        else v4.new_markdown_cell(markdown.write(cell), id=_id(name))
-        for name, cell in _cells(content)
-    ]
-    cells[-1].metadata.update(_FOLDED)
-    return f"{v4.writes(v4.new_notebook(cells=cells, metadata=_METADATA))}\n"
+    return f"{v4.writes(v4.new_notebook(cells=nbformat.from_dict(cells), metadata=_METADATA))}\n"
+
+
+def _cell(name: str, cell: Cell) -> dict[str, Any]:
+    """`new_notebook` validates all cells at once, which is much faster than nbformat's `new_code_cell`."""
+    common = {"id": _id(name), "metadata": {}}
+    if isinstance(cell, str):
+        return {"cell_type": "code", "source": cell, "execution_count": None, "outputs": [], **common}
+    return {"cell_type": "markdown", "source": markdown.write(cell), **common}
 
 
 def _cells(content: Content) -> Iterator[tuple[str, Cell]]:

@@ -13,6 +13,7 @@ from grader.answers.showing import shown
 from grader.core.errors import SpecError
 from grader.core.given import Given
 from grader.core.notes import note
+from grader.core.results import Verdict
 from grader.core.values import Value
 from grader.exercise.expr.expression import Expression
 from grader.exercise.spec.text import Text
@@ -67,7 +68,7 @@ class ChoiceStep(Step):
             return Judgement("missing")
         keys, several = self._by_letter(variant), self._takes_several(variant)
         try:
-            letters = _letters(attempt.given, "".join(keys), several)
+            letters = read_letters(attempt.given, "".join(keys), several)
         except InvalidError as error:
             return Judgement("invalid", reasons=(error.reason,), given=shown(attempt.given))
         picked = frozenset(keys[letter] for letter in letters)
@@ -83,14 +84,15 @@ class ChoiceStep(Step):
         for way in ways(self.value, variant, attempt.earlier):
             if _keys(way.target) == picked:
                 return Judgement.following(variant, way)
-        mistake = ", ".join(named.name for named in self.mistakes if named.name in picked - right) or None
+        mistake = ", ".join(key for key in self.choices if key in picked - right) or None
+        failed: Verdict = "mistake" if self.says(mistake) else "wrong"
         if not self._takes_several(variant):
-            return Judgement("mistake" if mistake else "wrong", mistake=mistake)
+            return Judgement(failed, mistake=mistake)
         found = Fraction(len(picked & right), len(right)) if right else Fraction(1)
         credit = max(Fraction(0), found - Fraction(len(picked - right), len(self.choices) - len(right) or 1))
         faults = {"steps.choice_lacks": right - picked, "steps.choice_extra": picked - right}
         reasons = tuple(note(key) for key, some in faults.items() if some)
-        return Judgement("partial" if credit else "mistake" if mistake else "wrong", credit, reasons, mistake)
+        return Judgement("partial" if credit else failed, credit, reasons, mistake)
 
     def clashes(self, variant: Variant) -> Iterator[Flaw]:
         texts = {key: text.expand("en", variant.values) for key, text in self.choices.items()}
@@ -132,7 +134,7 @@ def _keys(value: Value) -> frozenset[str]:
     return frozenset(map(str, value if isinstance(value, _COLLECTION) else [value]))
 
 
-def _letters(given: Given, offered: str, several: bool) -> set[str]:
+def read_letters(given: Given, offered: str, several: bool) -> set[str]:
     """From `"b"`, `"A, C"`, `"AC"`, `"B) Recall"`, or a collection of such."""
     letters: set[str] = set()
     for item in given if isinstance(given, _COLLECTION) else () if given == {} else [given]:
