@@ -3,11 +3,10 @@
 import re
 from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from itertools import islice
 
-from grader.core.code_errors import CodeError
 from grader.core.given import Given
 from grader.core.notes import Note, note
 from grader.core.results import Group, StepMark
@@ -55,19 +54,12 @@ def mark_paper(
     outcome: Outcome,
     hidden: Hidden | None = None,
     tested: Mapping[str, Sequence[Group]] | None = None,
-    unchecked: Mapping[str, CodeError] | None = None,
     program: Program | None = None,
 ) -> dict[str, StepMark]:
-    """`tested` holds the outcomes of coding steps' pytest files, `unchecked` what kept one from running."""
+    """`tested` holds the outcomes of coding steps' pytest files."""
     hidden = hidden_cases(paper) if hidden is None else hidden
-    marker = _Marker(
-        outcome,
-        {name: step for name, _, step in paper.steps()},
-        hidden,
-        tested or {},
-        unchecked or {},
-        program,
-    )
+    steps = {name: step for name, _, step in paper.steps()}
+    marker = _Marker(outcome, steps, hidden, tested or {}, program)
     marks: dict[str, StepMark] = {}
     for variant in paper.variants:
         marks |= marker.marks(variant, variant.exercise.steps)
@@ -77,13 +69,13 @@ def mark_paper(
 def mark_values(variant: Variant, answers: Mapping[str, Given]) -> dict[str, StepMark]:
     """The steps of one exercise that need neither a tutor nor a run of code."""
     steps = [step for step in variant.exercise.steps if not step.by_tutor and not step.runs_code]
-    return _Marker(Outcome(answers, {}, ()), {}, {}, {}, {}).marks(variant, steps)
+    return _Marker(Outcome(answers, {}, ())).marks(variant, steps)
 
 
 def mark_function(variant: Variant, step: Step, outcome: Outcome) -> StepMark:
     """One coding step, from a run with `calls_for` its hidden cases."""
     name = variant.name(step)
-    return _Marker(outcome, {}, {name: step.hidden_cases(variant)}, {}, {}).marks(variant, [step])[name]
+    return _Marker(outcome, hidden={name: step.hidden_cases(variant)}).marks(variant, [step])[name]
 
 
 def for_tutor(text: str, points: float) -> StepMark:
@@ -93,11 +85,10 @@ def for_tutor(text: str, points: float) -> StepMark:
 @dataclass
 class _Marker:
     outcome: Outcome
-    steps: Mapping[str, Step]
+    steps: Mapping[str, Step] = field(default_factory=dict)
     """All of the sheet's."""
-    hidden: Hidden
-    tested: Mapping[str, Sequence[Group]]
-    unchecked: Mapping[str, CodeError]
+    hidden: Hidden = field(default_factory=dict)
+    tested: Mapping[str, Sequence[Group]] = field(default_factory=dict)
     program: Program | None = None
 
     def __post_init__(self) -> None:
@@ -135,8 +126,6 @@ class _Marker:
 
     def _with_cause(self, judgement: Judgement, name: str, step: Step) -> Judgement:
         """Half-built work keeps what it earns. If that is nothing, failing code or a misspelt name is why."""
-        if name in self.unchecked:
-            return Judgement("error", error=self.unchecked[name])
         if judgement.credit == 1 or judgement.verdict == "manual":
             return judgement
         if failure := self.outcome.failures.get(name):

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -10,23 +9,7 @@ from grader.exercise.expr.expression import Expression
 from grader.exercise.spec.text import Text
 
 if TYPE_CHECKING:
-    from grader.steps.code.step import CodeStep as CodeStep
-    from grader.steps.protocol import Step as Step
-    from grader.steps.rubric.step import RubricStep as RubricStep
-    from grader.steps.value.step import ValueStep as ValueStep
-else:
-
-    def __getattr__(name):
-        """Until every user has moved to `grader.steps`."""
-        moved = {
-            "Step": "protocol",
-            "CodeStep": "code.step",
-            "RubricStep": "rubric.step",
-            "ValueStep": "value.step",
-        }
-        if name not in moved:
-            raise AttributeError(name)
-        return getattr(import_module(f"grader.steps.{moved[name]}"), name)
+    from grader.steps.protocol import Step
 
 
 @dataclass(frozen=True)
