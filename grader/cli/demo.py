@@ -21,5 +21,6 @@ def command(folder: Path, language: str) -> None:
     root = folder.resolve()
     graded = run_demo(root, language, terminal.progress)
     terminal.say(f"A sheet:   {Place(root / 'sheets/sheet1/s01/sheet1.html')}")
+    terminal.say(f"Practice:  {Place(root / 'practice/index.html')}")
     terminal.say(f"A report:  {Place(graded.page.with_name('students') / 's01.html')}\n")
     sys.exit(conclude(graded))

@@ -39,7 +39,8 @@ def connect(address: str, setup: SandboxSetup, unconfined: bool) -> Machine:
     except ImportError:
         cause = "--cluster needs dask: install grader with the extra, as exercise-grader[cluster]"
         raise GraderError(cause) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     # In a process of its own, since this one will fork, which a client's threads would not survive.
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
         workers, threads = pool.submit(_inspect, address, unconfined).result()
