@@ -42,6 +42,8 @@ def reasoning(prose: Prose, step: Step) -> Blocks:
     solution = step.solution(prose.variant)
     if solution.calculation:
         return _calculation(prose, step, solution.calculation)
+    if solution.choices:
+        return (_answer(prose, document.text(", ".join(letter for letter, _ in solution.choices))),)
     if solution.tex and step.symbol:
         return _chain([("=", prose.tex(step.symbol)), ("=", solution.tex)])
     return right_answer(prose, step) or prose.blocks(solution.rubric)

@@ -20,7 +20,7 @@ def blank(prose: Prose, step: Step, question: Question, outline: Outline) -> str
     if step.starter:
         return sheet_code(step.starter, prose.variant, prose.language.code)
     if question.stub:
-        return f"# {prose.language.say('steps.draw_here')}\n" * step.figure + question.stub
+        return question.stub
     skeleton: Any = outline.skeleton(lambda key: as_written(prose, key))
     return assignment(prose.variant.name(step), skeleton, spread=True)
 
