@@ -133,9 +133,11 @@ def test_only_the_slip_is_marked_in_the_table(variant):
     assert "marking.cells_carried" in {reason.key for reason in mark.reasons}
 
 
-def test_a_table_filled_with_one_number_earns_only_its_right_cells(variant):
-    right = sum(line.count(3) for line in edit_table())
-    assert mark_values(variant, {"distances": [[3] * 8] * 7})["distances"].points == pytest.approx(right)
+def test_a_table_filled_up_with_one_number_earns_only_its_right_cells(variant):
+    right = edit_table()
+    filled = [right[0], *([line[0]] + [3] * 7 for line in right[1:])]
+    points = mark_values(variant, {"distances": filled})["distances"].points
+    assert points == pytest.approx(14 + sum(line[1:].count(3) for line in right[1:]))
 
 
 def test_the_sheet_states_the_tolerance(variant):
@@ -193,7 +195,7 @@ def test_check_warns_of_what_passes_too_easily(tmp_path, keys, warning):
     [
         ("n / 997", None),
         ("(n + 1) / 7 - n / 7", "costs points at 'x'"),
-        ("'[0, 0, n]'", "writing 0 for every number earns 67%"),
+        ("'[0, n]'", "writing 0 for every number earns 50%"),
     ],
 )
 def test_check_warns_where_rounding_loses_or_a_constant_wins(tmp_path, value, warning):

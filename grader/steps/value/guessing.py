@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
-from grader.answers.agreement import Position, agrees, cells, mapped
+from grader.answers.agreement import Position, agrees, cells, is_written, mapped
 from grader.answers.digits import exact, number_agrees, number_rounded, written_digits
 from grader.core.values import Number, Value, is_number
 from grader.steps.carrying import Way
@@ -28,6 +28,12 @@ def is_possible(value: Value, right: Way, probability: bool | None, named: bool)
     if named or len(numbers) < 2 or not _are_shares(numbers, probability):
         return True
     return not math.isclose(sum(map(exact, numbers)), 1) or 0.5 < sum(map(exact, given)) < 1.5
+
+
+def is_one_number(value: Value) -> bool:
+    """Whether the same number was written into each of three or more cells. Some are bound to be right."""
+    own = list(cells(value).values())
+    return len(own) > 2 and all(is_number(cell) and is_written(cell) and cell == own[0] for cell in own)
 
 
 def possible_cells(value: Value, right: Way, probability: bool | None) -> Value:

@@ -13,7 +13,7 @@ from grader.core.values import Number, Value, is_number
 from grader.exercise.variants.model import Variant
 from grader.steps.carrying import Earlier, Way, because
 from grader.steps.protocol import Judgement, Mistake
-from grader.steps.value.guessing import without_method
+from grader.steps.value.guessing import is_one_number, without_method
 from grader.steps.value.margins import FURTHEST, Margins
 
 _IMPRECISE_CREDIT = Fraction(1, 2)
@@ -106,6 +106,8 @@ class Comparing:
             reason = note("marking.imprecise" if too_short else "marking.inexact", digits=self.digits)
             # A cell that is only too short must not cost more than a wrong one.
             return Judgement("imprecise", max(_IMPRECISE_CREDIT, share), (reason, *carried))
+        if is_one_number(self.value):
+            return Judgement("wrong", reasons=(note("marking.one_number"),))
         said = hints(self.value, true.target, wrong, self.digits)
         if not share:
             return Judgement(

@@ -35,9 +35,9 @@ class Margins:
     def __init__(
         self, value: Value, ways: Sequence[Way], variant: Variant, digits: int, earlier: Earlier | None = None
     ) -> None:
-        """With `earlier`, routes that the spec does not list count too."""
+        """`earlier` is given for the right way, to which routes that the spec does not list may lead too."""
         self._own, self._goals = cells(value), [cells(way.target) for way in ways]
-        self._workings = [Working(way, variant, digits) for way in ways[:2]]
+        self._workings = [Working(way, variant, digits, follows=earlier is None) for way in ways[:2]]
         self._digits, self._earlier = digits, earlier
 
     def explain(self, at: Position) -> bool:
@@ -52,7 +52,7 @@ class Margins:
             return True
         if distance > furthest + last_unit(goal, self._digits):
             return False
-        if not rounded and isinstance(self._goals[0][at], Fraction):
+        if not rounded and self._earlier is not None and isinstance(self._goals[0][at], Fraction):
             # Somebody who gives all digits of a fraction shows exactly which numbers went in.
             results = [*(result.get(at) for result in self._results), *self._by_other_routes(at, goal)]
             return any(

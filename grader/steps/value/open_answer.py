@@ -22,6 +22,7 @@ from grader.steps.value.step import ValueStep
 @dataclass(frozen=True, kw_only=True)
 class OpenStep(ValueStep):
     rounds = False
+    many_answers = True
 
     accept: Expression
 

@@ -6,10 +6,11 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
+from itertools import product
 from typing import TypeAlias
 
 from grader.answers.agreement import Position, cells, mapped, to_digits
-from grader.answers.digits import ALL_DIGITS, exact, number_rounded, written_digits
+from grader.answers.digits import ALL_DIGITS, exact, last_unit, number_rounded, written_digits
 from grader.core.values import Number, Value, is_number
 from grader.exercise.expr.expression import EvaluationError
 from grader.exercise.variants.model import Variant
@@ -17,13 +18,16 @@ from grader.steps.carrying import Way
 
 Place: TypeAlias = str | ast.expr
 """Where a value can be rounded: the name of an earlier step or a draw, or an operation."""
+_MOST_GROUPS = 6
 
 
 class Working:
     """One way, with each value that it passes through."""
 
-    def __init__(self, way: Way, variant: Variant, digits: int) -> None:
+    def __init__(self, way: Way, variant: Variant, digits: int, follows: bool = False) -> None:
+        """`follows`: the way goes on from answers that may be wrong."""
         self.way, self.variant = way, variant
+        self._follows = follows
         self.digits = max(digits, variant.digits)
         self._given = {name for name in way.values if self._is_given(name)}
 
@@ -87,6 +91,20 @@ class Working:
             for factor in (1 - most, 1 + most):
                 yield self._result([place], partial(_scaled, factor))
 
+        yield from self._with_more_digits()
+
+    def _with_more_digits(self) -> Iterator[Value]:
+        """A wrong answer was rounded too, from a value that only the student's calculator knows."""
+        for name, value in self.way.values.items() if self._follows else ():
+            if name in self.variant.exercise.lets or value is self.variant.values.get(name):
+                continue
+            digits = self._asked_at(name) or self.digits
+            numbers = [cell for cell in cells(value).values() if isinstance(cell, Fraction | float) and cell]
+            short = sorted({number for number in numbers if written_digits(number) <= digits})
+            for start, sign in product(range(min(len(short), _MOST_GROUPS)), (-1, 1)):
+                moves = {n: sign * last_unit(exact(n), digits) / 2 for n in short[start::_MOST_GROUPS]}
+                yield self._result([name], partial(_moved, moves))
+
     def _hides_working(self, place: Place) -> bool:
         """Whether it is a function that does more than pass numbers on, add them, or divide counts."""
         if not isinstance(place, ast.Call) or ast.unparse(place.func) == "sum":
@@ -124,8 +142,12 @@ class Working:
         )
 
     def _digits_at(self, place: Place) -> int:
-        asked = (step.digits or 0 for step in self.variant.exercise.steps if step.name == place)
-        return max(self.digits, next(asked, 0)) if isinstance(place, str) else self.digits
+        return max(self.digits, self._asked_at(place)) if isinstance(place, str) else self.digits
+
+    def _asked_at(self, name: str) -> int:
+        """The digits that the step of this name asks for; 0 if it is no step."""
+        steps = self.variant.exercise.steps
+        return next((self.variant.digits_for(step) for step in steps if step.name == name), 0)
 
 
 def _exact_cells(value: Value) -> dict[Position, Fraction]:
@@ -134,3 +156,9 @@ def _exact_cells(value: Value) -> dict[Position, Fraction]:
 
 def _scaled(factor: Fraction, _: Place, value: Value) -> Value:
     return mapped(value, lambda cell: cell * factor if isinstance(cell, Fraction | float) else cell)
+
+
+def _moved(moves: Mapping[Fraction | float, Fraction], _: Place, value: Value) -> Value:
+    return mapped(
+        value, lambda cell: cell + moves.get(cell, 0) if isinstance(cell, Fraction | float) else cell
+    )

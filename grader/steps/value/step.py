@@ -19,10 +19,10 @@ from grader.exercise.expr.expression import BoundError, EvaluationError, Express
 from grader.exercise.spec.text import Text
 from grader.exercise.variants.model import Flaw, Variant
 from grader.exercise.variants.solving import applies
-from grader.steps.carrying import Earlier, Own, Way, right_way, uses, ways
+from grader.steps.carrying import Earlier, Own, Way, right_way, ways
 from grader.steps.protocol import Attempt, Calculation, Judgement, Mistake, Question, Solution, Step
 from grader.steps.value import checks
-from grader.steps.value.guessing import is_possible
+from grader.steps.value.guessing import is_one_number, is_possible
 from grader.steps.value.judging import Comparing
 
 
@@ -87,10 +87,11 @@ class ValueStep(Step):
 
     def right(self, variant: Variant, earlier: Earlier) -> Value:
         """The variant's answer, unless an earlier step had several and the student chose another."""
-        names = uses(self.value, variant.exercise)
-        if all(earlier[name][-1].value is variant.values[name] for name in names if name in earlier):
-            return variant.values[self.name]
-        return right_way(self.value, variant, earlier).target
+        true = variant.values[self.name]
+        if all(own[-1].value is variant.values.get(name) for name, own in earlier.items()):
+            return true
+        target = right_way(self.value, variant, earlier).target
+        return true if target == true else target
 
     def judged(self, value: Value, right: Value, variant: Variant, earlier: Earlier) -> Judgement:
         if alike(value, right, self._numbers_agree(variant)):
@@ -99,7 +100,7 @@ class ValueStep(Step):
             return Judgement("correct", Fraction(1), chosen, own=own)
         comparing = self._comparing(value, variant, earlier)
         judgement, nearest = comparing.judgement(), comparing.nearest
-        if judgement.verdict in ("partial", "wrong"):
+        if judgement.verdict in ("partial", "wrong") and not is_one_number(value):
             judgement = replace(judgement, grid=grid(value, comparing.wrong))
         carried = () if judgement.verdict == "correct" else (self.name,)
         if judgement.verdict in ("correct", "follow_through", "imprecise"):
