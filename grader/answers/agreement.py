@@ -4,14 +4,9 @@ from collections.abc import Callable
 
 from grader.answers.digits import number_agrees, number_confusable, number_is_short, number_rounded
 from grader.answers.kinds.keys import LEFT_OUT
-from grader.answers.kinds.protocol import Comparison, Position
+from grader.answers.kinds.protocol import Position as Position
 from grader.answers.kinds.registry import kind_of
-from grader.core.values import Number, Value, is_number
-
-__all__ = [
-    "Position", "agrees", "alike", "cells", "comparable", "comparison", "confusable", "is_written", "mapped",
-    "roughly_agrees", "to_digits",
-]  # fmt: skip
+from grader.core.values import Number, Value, is_number, listed
 
 
 def cells(value: Value) -> dict[Position, Value]:
@@ -35,22 +30,20 @@ def mapped(value: Value, change: Callable[[Value], Value]) -> Value:
 
 def comparable(value: Value, target: Value) -> bool:
     """False if no cell can count, as in a list of another length."""
-    kind = kind_of(value)
-    return kind is None or kind is not kind_of(target) or kind.comparable(value, target)
-
-
-def comparison(numbers: Callable[[Number, Number], bool]) -> Comparison:
-    return Comparison(numbers, lambda left, right: alike(left, right, numbers))
+    both_lists = isinstance(value, list | tuple) and isinstance(target, list | tuple)
+    return not both_lists or len(listed(value)) == len(listed(target))
 
 
 def alike(left: Value, right: Value, numbers: Callable[[Number, Number], bool]) -> bool:
     """Whether they are the same, if `numbers` says so of each pair of numbers in them."""
+    if is_number(left) and is_number(right):
+        return numbers(left, right)
     kind, other = kind_of(left), kind_of(right)
     if kind is None or other is None:
         return left == right
     own, others = kind.parts(left), other.parts(right)
     if own is None or others is None:
-        return kind is other and kind.same(left, right, comparison(numbers))
+        return kind is other and kind.same(left, right, lambda a, b: alike(a, b, numbers))
     if not own or not others:
         return not own and not others
     # Cell by cell, so that a mistake may give a dictionary of rows where the answer is a table.

@@ -1,15 +1,14 @@
 """What a report says of a wrong answer, and how it lays one out. Neither gives the answer away."""
 
 from collections.abc import Collection
-from fractions import Fraction
 
-from grader.answers.agreement import Position, comparison, is_written, mapped
-from grader.answers.digits import number_agrees
+from grader.answers.agreement import Position, agrees, is_written, mapped
 from grader.answers.kinds.registry import kind_of
-from grader.answers.showing import shown
+from grader.core.decimals import exactly, rounded
 from grader.core.grid import Grid
+from grader.core.literals import Source, literal
 from grader.core.notes import Note
-from grader.core.values import Value, plain
+from grader.core.values import Card, Value, is_number
 
 _MOST_CELLS = 400
 _CELL_LENGTH = 60
@@ -20,9 +19,7 @@ def hints(value: Value, true: Value, wrong: Collection[Position], digits: int) -
     kind = kind_of(value)
     if kind is None or kind is not kind_of(true):
         return []
-    return list(
-        kind.hints(value, true, _with_outer(wrong), comparison(lambda a, b: number_agrees(a, b, digits)))
-    )
+    return list(kind.hints(value, true, _with_outer(wrong), lambda a, b: agrees(a, b, digits)))
 
 
 def grid(value: Value, wrong: Collection[Position] = ()) -> Grid | None:
@@ -49,15 +46,5 @@ def _with_outer(positions: Collection[Position]) -> set[Position]:
 def _text(value: Value) -> str:
     if value is None or not is_written(value):
         return ""
-    if isinstance(value, str):
-        return value[:_CELL_LENGTH]
-    return shown(plain(mapped(value, _in_digits)), _CELL_LENGTH).strip("'")
-
-
-def _in_digits(cell: Value) -> Value:
-    """A number that was read as a fraction is shown as the decimal that was written."""
-    if not isinstance(cell, Fraction):
-        return cell
-    if cell.denominator == 1 or abs(cell) > 1e300:
-        return round(cell)
-    return float(f"{float(cell):.6g}")
+    short = mapped(value, lambda cell: Source(exactly(cell) or rounded(cell, 6)) if is_number(cell) else cell)
+    return (str(short) if isinstance(short, str | Card) else literal(short))[:_CELL_LENGTH]

@@ -1,6 +1,5 @@
 """A student's value as short Python text, for reports."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 
 from grader.core.given import Frame, Given, Opaque
@@ -9,44 +8,26 @@ LENGTH = 1000
 
 
 def shown(given: Given, length: int = LENGTH) -> str:
-    text = ""
-    for piece in _pieces(given):
-        text += piece
-        if len(text) > length:
-            return text[: length - 1] + "…"
-    return text
+    text = _text(given, length)
+    return text if len(text) <= length else text[: length - 1] + "…"
 
 
-def _pieces(given: Given) -> Iterator[str]:
+def _text(given: Given, most: int) -> str:
+    """Of a collection, only the first `most` items."""
     if isinstance(given, Frame):
-        yield "DataFrame("
-        yield from _pieces([list(line) for line in given.cells])
-        for name, labels in (("index", given.rows), ("columns", given.columns)):
-            yield f", {name}="
-            yield from _pieces(list(labels))
-        yield ")"
-    elif isinstance(given, dict | list | tuple | frozenset) and given:
-        opening, closing = "[]" if isinstance(given, list) else "()" if isinstance(given, tuple) else "{}"
-        for index, item in enumerate(sorted(given, key=shown) if isinstance(given, frozenset) else given):
-            yield ", " if index else opening
-            yield from _pieces(item)
-            if isinstance(given, dict):
-                yield ": "
-                yield from _pieces(given[item])
-        yield "," * (isinstance(given, tuple) and len(given) == 1) + closing
-    elif isinstance(given, set):
-        yield from _pieces(frozenset(given))
-    else:
-        yield _scalar(given)
-
-
-def _scalar(given: Given) -> str:
+        parts = [list(line) for line in given.cells], list(given.rows), list(given.columns)
+        return "DataFrame({}, index={}, columns={})".format(*(_text(part, most) for part in parts))
+    if isinstance(given, dict):
+        pairs = list(given.items())[:most]
+        return "{" + ", ".join(f"{_text(key, most)}: {_text(item, most)}" for key, item in pairs) + "}"
+    if isinstance(given, frozenset | set):
+        return "{" + ", ".join(sorted(map(shown, given))) + "}" if given else "set()"
+    if isinstance(given, list | tuple):
+        items = ", ".join(_text(item, most) for item in given[:most])
+        return f"[{items}]" if isinstance(given, list) else f"({items}{',' * (len(given) == 1)})"
     if isinstance(given, Opaque):
         return f"<{given.type}>"
-    if isinstance(given, int | Fraction) and max(abs(given.numerator), given.denominator).bit_length() > 3000:
-        return "<a very long number>"
-    if isinstance(given, Fraction):
-        return str(given)
-    if isinstance(given, float):
-        return repr(float(f"{given:.15g}"))
-    return "..." if given is ... else "set()" if given == frozenset() else repr(given)
+    if isinstance(given, int | Fraction):
+        too_long = max(abs(given.numerator), given.denominator).bit_length() > 3000
+        return "<a very long number>" if too_long else str(given)
+    return "..." if given is ... else repr(float(f"{given:.15g}") if isinstance(given, float) else given)

@@ -21,7 +21,7 @@ from grader.intake.self_check import without_self_check
 from grader.render.language import Language, language_for
 from grader.render.sheet import checker
 from grader.render.sheet import selfcheck as sheet_check
-from grader.render.sheet.questions import Question, Questions, Shape, questions_in
+from grader.render.sheet.questions import Asked, Questions, Shape, questions_in
 from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import Call, Cell, Job, Limits, Outcome, Program, SandboxError
 
@@ -116,7 +116,7 @@ def _run(program: Program, names: tuple[str, ...], questions: Questions) -> Outc
 
 
 def _problem(
-    step: Question, found: Given | CodeError, outcome: Outcome, program: Program, questions: Questions
+    step: Asked, found: Given | CodeError, outcome: Outcome, program: Program, questions: Questions
 ) -> str:
     """`found` is what the sheet's checker said. Where that is nothing, grading's own reader has a look."""
     language = language_for(questions.language)

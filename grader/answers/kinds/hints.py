@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from grader.core.values import Number, Value, is_number
 
 
-def counted(indices: Iterable[int]) -> str:
+def ordinals(indices: Iterable[int]) -> str:
     """As people count: from 1."""
     return ", ".join(str(index + 1) for index in indices)
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from grader.answers.kinds.label import read_label
 from grader.answers.kinds.protocol import InvalidError, Reader, invalid
-from grader.core.given import Frame, Given
+from grader.core.given import Given
 from grader.core.notes import note
 from grader.core.values import Card, Value, is_number
 
@@ -73,13 +73,3 @@ def heading_test(keys: Iterable[Value], reader: Reader) -> Callable[[Given], boo
     return lambda given: (
         isinstance(given, str) and (given.casefold() in _MARGINS or read_label(given, texts, reader) in texts)
     )
-
-
-def by_row(frame: Frame) -> dict[Given, dict[Given, Given]]:
-    try:
-        rows = frame.by_row()
-    except (TypeError, ValueError):
-        raise invalid(frame, "mapping") from None
-    if len(rows) != len(frame.rows) or any(len(line) != len(frame.columns) for line in rows.values()):
-        raise InvalidError(note("marking.key_twice", key="DataFrame"))
-    return rows

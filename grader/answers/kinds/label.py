@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from grader.answers.kinds.card import SUITS_BY_NAME
-from grader.answers.kinds.protocol import Comparison, InvalidError, Kind, Outline, Reader, invalid
+from grader.answers.kinds.protocol import Alike, InvalidError, Kind, Outline, Reader, invalid
 from grader.answers.kinds.truth import TRUTHS
 from grader.answers.kinds.wrapping import single
 from grader.core.given import Given
@@ -27,7 +27,7 @@ class LabelKind(Kind[str]):
     def specimen(self, outline: Outline, item: Value, length: int) -> str:
         return str(outline.options[0]) if outline.options else "label"
 
-    def same(self, left: str, right: str, comparison: Comparison) -> bool:
+    def same(self, left: str, right: str, alike: Alike) -> bool:
         cased = isinstance(left, _Cased) or isinstance(right, _Cased)
         return left == right or (not cased and folded(left) == folded(right))
 

@@ -1,11 +1,12 @@
 """Tables and dictionaries whose labels stand among their cells: records, header rows, long form."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from grader.answers.kinds.protocol import InvalidError
 from grader.answers.kinds.wrapping import is_pair
 from grader.core.given import Frame, Given
 from grader.core.notes import note
+from grader.core.values import T
 
 _Lines = list[Sequence[Given]]
 
@@ -23,22 +24,28 @@ def by_label(given: Given, is_label: Callable[[Given], bool]) -> Given:
     else:
         names = dict(enumerate(header)) if len(header) == len(places) else {}
     if len(labelled) == 2 and len(others) == 1:
-        return _unique([((line[labelled[0]], line[labelled[1]]), line[others[0]]) for line in lines])
+        return unique([((line[labelled[0]], line[labelled[1]]), line[others[0]]) for line in lines])
     if len(labelled) == 1 and others:
-        return _unique([(line[labelled[0]], _rest(line, others, names, is_label)) for line in lines])
+        return unique([(line[labelled[0]], _rest(line, others, names, is_label)) for line in lines])
     if names and not labelled and isinstance(given, list | tuple) and not isinstance(given[0], dict):
-        return [_unique([(names[at], line[at]) for at in places]) for line in lines]
+        return [unique([(names[at], line[at]) for at in places]) for line in lines]
     return given
 
 
 def flattened(frame: Frame) -> Given:
     """Without the level of headings that `pivot_table`, `unstack` or `to_frame` adds."""
     if len(frame.columns) == 1 and all(map(is_pair, frame.rows)):
-        return _unique([(row, line[0]) for row, line in zip(frame.rows, frame.cells, strict=True)])
+        return unique([(row, line[0]) for row, line in zip(frame.rows, frame.cells, strict=True)])
     pairs = [column for column in frame.columns if is_pair(column)]
     if len(pairs) == len(frame.columns) and all(top == pairs[0][0] for top, _ in pairs):
         return Frame(frame.rows, tuple(column for _, column in pairs), frame.cells)
     return frame
+
+
+def by_row(frame: Frame) -> dict[Given, dict[Given, Given]]:
+    return unique(
+        zip(frame.rows, (unique(zip(frame.columns, line, strict=True)) for line in frame.cells), strict=True)
+    )
 
 
 def _header_and_lines(given: Given, is_label: Callable[[Given], bool]) -> tuple[Sequence[Given], _Lines]:
@@ -62,11 +69,11 @@ def _rest(
 ) -> Given:
     if len(places) == 1 and not is_label(names.get(places[0])):
         return line[places[0]]
-    return _unique([(names[at], line[at]) for at in places]) if names else [line[at] for at in places]
+    return unique([(names[at], line[at]) for at in places]) if names else [line[at] for at in places]
 
 
-def _unique(pairs: list[tuple[Given, Given]]) -> dict[Given, Given]:
-    found: dict[Given, Given] = {}
+def unique(pairs: Iterable[tuple[Given, T]]) -> dict[Given, T]:
+    found: dict[Given, T] = {}
     for key, item in pairs:
         name = key if _is_hashable(key) else repr(key)
         if name in found:

@@ -4,19 +4,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from grader.answers.kinds.hints import counted, misses_one
-from grader.answers.kinds.keys import by_row, heading_test, keyed, left_out
-from grader.answers.kinds.layouts import by_label
-from grader.answers.kinds.protocol import (
-    Axis,
-    Comparison,
-    InvalidError,
-    Kind,
-    Outline,
-    Position,
-    Reader,
-    invalid,
-)
+from grader.answers.kinds.hints import misses_one, ordinals
+from grader.answers.kinds.keys import heading_test, keyed, left_out
+from grader.answers.kinds.layouts import by_label, by_row, unique
+from grader.answers.kinds.protocol import Alike, Axis, InvalidError, Kind, Outline, Position, Reader, invalid
 from grader.answers.kinds.table import TableKind
 from grader.answers.kinds.wrapping import is_numbered, is_pair, unwrapped
 from grader.core.given import Frame, Given
@@ -61,10 +52,10 @@ class MappingKind(Kind[Entries]):
         return replace(outline, axes=(Axis(tuple(value)),))
 
     def hints(
-        self, value: Entries, true: Entries, wrong: Collection[Position], comparison: Comparison
+        self, value: Entries, true: Entries, wrong: Collection[Position], alike: Alike
     ) -> Iterator[Note]:
         if 0 < len(places := [index for index, key in enumerate(true) if (key,) in wrong]) < len(true):
-            yield note("answers.wrong_entries", count=len(places), places=counted(places))
+            yield note("answers.wrong_entries", count=len(places), places=ordinals(places))
         if misses_one(value.values(), true.values()):
             yield note("answers.sum_not_one")
 
@@ -76,41 +67,27 @@ class MappingKind(Kind[Entries]):
 
 
 def _dictionary(given: Given, like: Entries, reader: Reader) -> Mapping[Given, Given]:
-    is_heading = heading_test(like, reader)
+    is_heading, in_order = heading_test(like, reader), not isinstance(given, frozenset)
+    nested = any(isinstance(item, list | tuple | dict) for item in like.values())
+    given = sorted(given, key=repr) if isinstance(given, frozenset) else given
     if not isinstance(given, dict) and all(map(is_number, like.values())):
-        unordered = isinstance(given, frozenset)
-        given = sorted(given, key=repr) if isinstance(given, frozenset) else given
         given = unwrapped(by_label(given, is_heading))
-        if is_pair(given) and is_heading(given[0]):
-            given = [given]
-        if unordered and not isinstance(given, dict) and not _are_pairs(given):
-            raise invalid(given, "mapping")
+        given = [given] if is_pair(given) and is_heading(given[0]) else given
     if isinstance(given, Frame):
-        rows, nested = by_row(given), any(isinstance(item, dict) for item in like.values())
+        rows = by_row(given)
         if not nested and len(given.columns) == 1:
             return {row: line[given.columns[0]] for row, line in rows.items()}
         return rows if nested or len(rows) != 1 else rows[given.rows[0]]
     if isinstance(given, list | tuple):
-        # Rows of two cells look like pairs of key and value.
-        rows_asked = len(given) == len(like) and any(
-            isinstance(item, list | tuple | dict) for item in like.values()
-        )
-        if _are_pairs(given):
-            with suppress(TypeError):
-                pairs: dict[Given, Given] = dict(given)
-                if not rows_asked or not any(is_number(item) for item in pairs.values()):
-                    return pairs
-        if len(given) == len(like):
+        pairs = [(pair[0], pair[1]) for pair in given if isinstance(pair, list | tuple) and len(pair) == 2]
+        # Where rows are asked for, two numbers are a row and not a key with its value.
+        if len(pairs) == len(given) and not (nested and any(is_number(item) for _, item in pairs)):
+            return unique(pairs)
+        if in_order and len(given) == len(like):
             return dict(zip(like, given, strict=True))
     if not isinstance(given, dict):
         raise invalid(given, "mapping")
     return given
-
-
-def _are_pairs(given: Given) -> bool:
-    return isinstance(given, list | tuple) and all(
-        isinstance(pair, list | tuple) and len(pair) == 2 for pair in given
-    )
 
 
 def _is_zero(given: Given) -> bool:

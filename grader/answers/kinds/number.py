@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from grader.answers.digits import exact, number_agrees
-from grader.answers.kinds.protocol import Comparison, InvalidError, Kind, Outline, Reader, invalid
+from grader.answers.kinds.protocol import InvalidError, Kind, Outline, Reader, invalid
 from grader.answers.kinds.wrapping import is_pair, single
 from grader.answers.numerals import written_number
 from grader.core.given import Given
@@ -31,9 +31,6 @@ class NumberKind(Kind[Number]):
 
     def specimen(self, outline: Outline, item: Value, length: int) -> Number:
         return 2 if outline.kind == "count" else Fraction(1, 2)
-
-    def same(self, left: Number, right: Number, comparison: Comparison) -> bool:
-        return comparison.numbers(left, right)
 
     def outline(self, value: Number, outline: Outline, context: Iterable[Value]) -> Outline:
         return replace(outline, kind="count") if isinstance(value, int) else outline

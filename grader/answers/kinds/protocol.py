@@ -7,7 +7,7 @@ from typing import ClassVar, Generic, Literal, Protocol, TypeAlias, TypeVar
 
 from grader.core.given import Given, Opaque
 from grader.core.notes import Note, note
-from grader.core.values import Number, Table, Value
+from grader.core.values import Table, Value
 
 T = TypeVar("T", bound=Value)
 
@@ -15,6 +15,7 @@ Position: TypeAlias = tuple[Value, ...]
 """The keys that lead to a cell. A value that has no parts is one cell, at `()`."""
 Words: TypeAlias = Mapping[str, Mapping[str, str]]
 """Label -> language -> how it is written."""
+Alike: TypeAlias = Callable[[Value, Value], bool]
 Form: TypeAlias = Literal["truth", "number", "text", "several", "function"]
 """What the check inside a sheet can tell about a value. `several` is a collection of more than one."""
 
@@ -46,12 +47,6 @@ class Reader(Protocol):
 
     def cell(self, given: Given, like: Value) -> Value:
         """None if it is blank or cannot be read."""
-
-
-@dataclass(frozen=True)
-class Comparison:
-    numbers: Callable[[Number, Number], bool]
-    values: Callable[[Value, Value], bool]
 
 
 @dataclass(frozen=True)
@@ -118,8 +113,8 @@ class Kind(ABC, Generic[T]):
     def specimen(self, outline: Outline, item: Value, length: int) -> T:
         """Some value with this outline. A collection holds `item`; a list does so `length` times."""
 
-    def same(self, left: T, right: T, comparison: Comparison) -> bool:
-        """Not asked of values with parts, which are compared cell by cell."""
+    def same(self, left: T, right: T, alike: Alike) -> bool:
+        """Not asked of numbers, nor of values with parts, which are compared cell by cell."""
         return left == right
 
     def parts(self, value: T) -> Mapping[Position, Value] | None:
@@ -130,15 +125,11 @@ class Kind(ABC, Generic[T]):
         """With each of its parts changed."""
         return value
 
-    def comparable(self, value: T, target: T) -> bool:
-        """Whether the parts of the two can be paired."""
-        return True
-
     def outline(self, value: T, outline: Outline, context: Iterable[Value]) -> Outline:
         """Adds to `outline`, which has the name, the options and what the parts have in common."""
         return outline
 
-    def hints(self, value: T, true: T, wrong: Collection[Position], comparison: Comparison) -> Iterator[Note]:
+    def hints(self, value: T, true: T, wrong: Collection[Position], alike: Alike) -> Iterator[Note]:
         """What a tutor would say without giving the answer. `wrong` are the positions of the wrong parts."""
         return iter(())
 

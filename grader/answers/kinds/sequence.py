@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from fractions import Fraction
 
-from grader.answers.kinds.hints import counted, misses_one
+from grader.answers.kinds.hints import misses_one, ordinals
 from grader.answers.kinds.keys import one_of
-from grader.answers.kinds.protocol import Comparison, InvalidError, Kind, Outline, Position, Reader, invalid
+from grader.answers.kinds.protocol import Alike, InvalidError, Kind, Outline, Position, Reader, invalid
 from grader.answers.kinds.wrapping import is_series, unwrapped
 from grader.core.given import Frame, Given
 from grader.core.notes import Note, note
@@ -39,18 +39,13 @@ class SequenceKind(Kind[Items]):
     def mapped(self, value: Items, change: Callable[[Value], Value]) -> Items:
         return tuple(map(change, value)) if isinstance(value, tuple) else list(map(change, value))
 
-    def comparable(self, value: Items, target: Items) -> bool:
-        return len(value) == len(target)
-
-    def hints(
-        self, value: Items, true: Items, wrong: Collection[Position], comparison: Comparison
-    ) -> Iterator[Note]:
+    def hints(self, value: Items, true: Items, wrong: Collection[Position], alike: Alike) -> Iterator[Note]:
         if len(value) != len(true):
             yield note("marking.length")
             yield note("answers.too_many" if len(value) > len(true) else "answers.too_few")
             return
         if 0 < len(places := [index for index in range(len(value)) if (index,) in wrong]) < len(value):
-            yield note("answers.wrong_entries", count=len(places), places=counted(places))
+            yield note("answers.wrong_entries", count=len(places), places=ordinals(places))
         if misses_one(value, true):
             yield note("answers.sum_not_one")
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from grader.answers.kinds.card import read_cards
 from grader.answers.kinds.keys import one_of
-from grader.answers.kinds.protocol import Comparison, InvalidError, Kind, Outline, Position, Reader, invalid
+from grader.answers.kinds.protocol import Alike, InvalidError, Kind, Outline, Position, Reader, invalid
 from grader.answers.kinds.wrapping import is_series
 from grader.core.given import Frame, Given
 from grader.core.notes import Note, note
@@ -44,27 +44,25 @@ class SetKind(Kind[Items]):
     def specimen(self, outline: Outline, item: Value, length: int) -> Items:
         return frozenset() if item is None else frozenset({item})
 
-    def same(self, left: Items, right: Items, comparison: Comparison) -> bool:
-        return len(left) == len(right) and not any(_differences(left, right, comparison))
+    def same(self, left: Items, right: Items, alike: Alike) -> bool:
+        return len(left) == len(right) and not any(_differences(left, right, alike))
 
     def outline(self, value: Items, outline: Outline, context: Iterable[Value]) -> Outline:
         # Told by what the exercise deals in, so that an empty set is asked for like any other.
         cards = _holds_cards(value or context)
         return replace(outline, item=Outline("card" if cards else "any", options=outline.options), options=())
 
-    def hints(
-        self, value: Items, true: Items, wrong: Collection[Position], comparison: Comparison
-    ) -> Iterator[Note]:
-        lacking, extra = _differences(value, true, comparison)
+    def hints(self, value: Items, true: Items, wrong: Collection[Position], alike: Alike) -> Iterator[Note]:
+        lacking, extra = _differences(value, true, alike)
         yield from [note("marking.set_lacks")] * lacking + [note("marking.set_extra")] * extra
 
 
-def _differences(value: Items, true: Items, comparison: Comparison) -> tuple[bool, bool]:
+def _differences(value: Items, true: Items, alike: Alike) -> tuple[bool, bool]:
     """Whether an item is lacking, and whether one does not belong."""
     extra, lacking = value - true, true - value
     return (
-        not all(any(comparison.values(a, b) for a in extra) for b in lacking),
-        not all(any(comparison.values(a, b) for b in lacking) for a in extra),
+        not all(any(alike(a, b) for a in extra) for b in lacking),
+        not all(any(alike(a, b) for b in lacking) for a in extra),
     )
 
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import chain, product
 
 from grader.answers.digits import number_agrees
-from grader.answers.kinds.hints import counted, misses_one
-from grader.answers.kinds.keys import LEFT_OUT, by_row, heading_test, keyed, left_out
-from grader.answers.kinds.layouts import by_label, flattened
-from grader.answers.kinds.protocol import Axis, Comparison, InvalidError, Kind, Outline, Position, Reader
+from grader.answers.kinds.hints import misses_one, ordinals
+from grader.answers.kinds.keys import LEFT_OUT, heading_test, keyed, left_out
+from grader.answers.kinds.layouts import by_label, by_row, flattened
+from grader.answers.kinds.protocol import Alike, Axis, InvalidError, Kind, Outline, Position, Reader
 from grader.answers.kinds.wrapping import is_blank, is_numbered, is_pair
 from grader.core.given import Frame, Given
 from grader.core.notes import Note, note
@@ -49,15 +49,13 @@ class TableKind(Kind[Table]):
         one_cell = len(value.rows) == len(value.columns) == 1
         return replace(outline, axes=axes, refuses=() if one_cell else self.refuses)
 
-    def hints(
-        self, value: Table, true: Table, wrong: Collection[Position], comparison: Comparison
-    ) -> Iterator[Note]:
+    def hints(self, value: Table, true: Table, wrong: Collection[Position], alike: Alike) -> Iterator[Note]:
         columns = list(enumerate(distinct(true.columns)))
         rows = [[index for index, column in columns if (row, column) in wrong] for row in distinct(true.rows)]
         if sum(map(len, rows)) < len(rows) * len(columns) and sum(map(bool, rows)) <= _MOST_ROWS_NAMED:
             for row, places in enumerate(rows, 1):
                 if places:
-                    yield note("answers.wrong_cells", row=row, count=len(places), places=counted(places))
+                    yield note("answers.wrong_cells", row=row, count=len(places), places=ordinals(places))
         if misses_one(chain(*value.cells), chain(*true.cells)):
             yield note("answers.sum_not_one")
         for key, own, right in (("row", value, true), ("column", value.transposed(), true.transposed())):
@@ -66,7 +64,7 @@ class TableKind(Kind[Table]):
                 for index, pair in enumerate(zip(own.cells, right.cells, strict=False))
                 if misses_one(*pair)
             ]:
-                yield note(f"answers.{key}_sum_not_one", count=len(missed), places=counted(missed))
+                yield note(f"answers.{key}_sum_not_one", count=len(missed), places=ordinals(missed))
 
     def table(self, value: Table) -> tuple[Table, list[Position]]:
         return value, list(self.parts(value))

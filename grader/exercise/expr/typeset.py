@@ -3,35 +3,15 @@
 import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from enum import IntEnum
 from functools import lru_cache
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from grader.core.values import Card, Table, Value, is_number, listed
 from grader.exercise.expr.expression import EvaluationError, Expression
+from grader.exercise.expr.terms import Binding, Term, classified, needed_between
 
 MAX_TERMS = 12
 """A longer sum, or a larger collection, is not written out."""
-
-
-class Binding(IntEnum):
-    """How tightly a term holds together. One that binds less than its place needs gets brackets."""
-
-    LOGIC = 0
-    RELATION = 1
-    SUM = 2
-    NEGATIVE = 3
-    PRODUCT = 4
-    POWER = 5
-    ATOM = 6
-
-
-class Term(NamedTuple):
-    tex: str
-    binding: Binding = Binding.ATOM
-
-    def within(self, needed: Binding) -> str:
-        return self.tex if self.binding >= needed else rf"\left({self.tex}\right)"
 
 
 class Style(Protocol):
@@ -55,8 +35,6 @@ _SET_OPERATORS = {ast.BitOr: r"\cup", ast.BitAnd: r"\cap", ast.BitXor: r"\triang
 _FOLDS = {"sum": (r"\sum", " + ", Binding.SUM), "prod": (r"\prod", r" \cdot ", Binding.PRODUCT)}
 _CONVERSIONS = frozenset({"list", "tuple", "set", "dict"})
 _ARGUMENT = re.compile(r"\\left\|\s*#(\d)\s*\\right\||#(\d)")
-_OPEN_BEFORE = re.compile(r"(^|[{(\[|,;+=]|\\mid|\\l(floor|ceil|vert))\s*$")
-_OPEN_AFTER = re.compile(r"\s*($|[})\]|,;+=-]|\\right|\\mid|\\r(floor|ceil|vert))")
 
 
 def formula(expression: Expression, values: Mapping[str, Value], style: Style) -> str | None:
@@ -149,7 +127,7 @@ class _Formula:
 
     def name(self, node: ast.Name) -> Term:
         value = self.values.get(node.id)
-        return self.shown(value) if isinstance(value, str | Card) else _classified(self.style.symbol(node.id))
+        return self.shown(value) if isinstance(value, str | Card) else classified(self.style.symbol(node.id))
 
     def listing(self, terms: Sequence[Term]) -> str:
         return ", ".join(term.tex for term in terms)
@@ -207,14 +185,14 @@ class _Formula:
             before, after = template[: found.start()], template[found.end() :]
             if before.endswith("(") and after.startswith((")", r"\right)")):
                 return self._unbracketed(argument)
-            return self.term(argument).within(_needed(before, after))
+            return self.term(argument).within(needed_between(before, after))
 
         if template == "#1":
             return self.term(arguments[0])
         # Symbols may stand side by side; numbers need a dot between them.
         if isinstance(self, _Working):
             template = re.sub(r"\\,\s*(?=#\d)", r"\\cdot ", template)
-        return Term(_ARGUMENT.sub(put_in, template), _classified(template).binding)
+        return Term(_ARGUMENT.sub(put_in, template), classified(template).binding)
 
     def _unbracketed(self, argument: ast.expr) -> str:
         """H(3, 5) rather than H((3, 5))."""
@@ -360,26 +338,3 @@ def _folded(terms: Sequence[Term], joint: str, binding: Binding) -> Term:
 
 def _fits(template: str, count: int) -> bool:
     return all(0 < int(number) <= count for number in re.findall(r"#(\d)", template))
-
-
-@lru_cache(maxsize=1024)
-def _needed(before: str, after: str) -> Binding:
-    """What an argument must bind between these parts of a function's LaTeX."""
-    if re.match(r"\s*[_^!]", after) or (before.endswith("{") and after.startswith("}^")):
-        return Binding.ATOM
-    if _OPEN_BEFORE.search(before) and _OPEN_AFTER.match(after) and not before.rstrip().endswith("+"):
-        return Binding.LOGIC
-    return Binding.PRODUCT
-
-
-@lru_cache(maxsize=4096)
-def _classified(tex: str) -> Term:
-    """LaTeX from an author, with the binding of what stands outside all its brackets."""
-    outside, count = re.sub("\ue000[^\ue001]*\ue001", "x", tex), 1
-    while count:
-        outside, count = re.subn(r"\{[^{}]*\}|\([^()]*\)|\[[^][]*\]|\|[^|]*\|", "x", outside)
-    if re.search(r"[-+]|\\(cup|cap|setminus|sum|prod)(?![a-z])", outside):
-        return Term(tex, Binding.SUM)
-    if re.search(r"\\(cdot|times|,)|/|\\top\s*\S", outside):
-        return Term(tex, Binding.PRODUCT)
-    return Term(tex, Binding.POWER if re.search(r"\^|\\(frac|log|ln)", outside) else Binding.ATOM)

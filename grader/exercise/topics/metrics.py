@@ -12,7 +12,9 @@ from random import Random
 from typing import NamedTuple
 
 from grader.core.values import Number, Table, UndefinedError, Value, listed, order
+from grader.exercise.topics.probability import share
 from grader.exercise.topics.registry import bounded, generator, pure
+from grader.exercise.topics.tables import column_sums, total
 
 
 class _Outcomes(NamedTuple):
@@ -92,7 +94,7 @@ def support(matrix: Table, label: Value, rows: str | None = None) -> Number:
 def accuracy(matrix: Table) -> Number:
     """The share of items on the diagonal of a confusion matrix."""
     right = sum(counts.tp for counts in _outcomes(matrix, None).values())
-    return _ratio(right, sum(map(sum, matrix.numbers)), None)
+    return _ratio(right, total(matrix), None)
 
 
 @pure(tex="P(#2)")
@@ -227,12 +229,11 @@ def _outcomes(matrix: Table, rows: str | None) -> dict[Value, _Outcomes]:
     if not once or not once == Counter(matrix.rows) == Counter(matrix.columns):
         raise ValueError("a confusion matrix has the same labels on its rows and its columns, each once")
     by_gold = matrix.row_title != "predicted" if rows is None else _is_gold(rows)
-    column_sums = dict(zip(matrix.columns, map(sum, zip(*matrix.numbers, strict=True)), strict=True))
-    items = sum(column_sums.values())
+    totals, items = column_sums(matrix), total(matrix)
     outcomes = {}
     for label, cells in zip(matrix.rows, matrix.numbers, strict=True):
         tp = cells[matrix.columns.index(label)]
-        along, down = sum(cells) - tp, column_sums[label] - tp
+        along, down = sum(cells) - tp, totals[label] - tp
         fn, fp = (along, down) if by_gold else (down, along)
         outcomes[label] = _Outcomes(tp, fp, fn, items - tp - fp - fn)
     return outcomes
@@ -255,7 +256,7 @@ def _ratio(part: Number, whole: Number, zero_division: int | None) -> Number:
     if zero_division not in (0, 1, None):
         raise ValueError(f"`zero_division` is 0, 1 or None, not {zero_division!r}")
     if whole:
-        return part / whole if isinstance(part, float) else Fraction(part) / whole
+        return share(part, whole)
     if zero_division is None:
         raise UndefinedError("0/0 is undefined; `zero_division` can give it a value")
     return Fraction(zero_division)

@@ -10,6 +10,7 @@ from grader.core.values import Number, Table, UndefinedError, Value, listed
 from grader.exercise.topics.probability import Weights, proportions, random_split
 from grader.exercise.topics.registry import bounded, generator, pure
 from grader.exercise.topics.smoothing import add_k_table
+from grader.exercise.topics.tables import column_sums
 
 Scores = dict[Value, Number]
 
@@ -36,8 +37,7 @@ def count_table(pairs: Iterable[Sequence[Value]], values: Iterable[Value], class
 @pure()
 def likelihood_table(counts: Table, k: Number = 0) -> Table:
     """p(value | class) from a feature's whole count table, with add-`k` smoothing. Columns add up to 1."""
-    totals = dict(zip(counts.columns, map(sum, zip(*counts.numbers, strict=True)), strict=True))
-    return add_k_table(counts, totals, len(counts.rows), k)
+    return add_k_table(counts, column_sums(counts), len(counts.rows), k)
 
 
 @pure()

@@ -92,7 +92,7 @@ def problem(step: dict[str, Any], value: Any, say: dict[str, str]) -> str:
 
 def is_empty(body: Any) -> bool:
     """Only `...`, as the sheet gave it. No example shows that where a step has none."""
-    return body.co_code == (lambda: None).__code__.co_code and body.co_consts == (None,)
+    return (body.co_code, body.co_consts) == ((lambda: None).__code__.co_code, (None,))
 
 
 def evaluated(example: str) -> Any:

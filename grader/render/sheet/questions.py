@@ -17,12 +17,6 @@ _LITERAL = re.compile(r"^_SELF_CHECK_QUESTIONS\s*=\s*r('''|\"\"\")(.*?)\1", re.M
 _REMEDY = "pass the sheet as you got it with --sheet FILE"
 
 
-def _arguments(source: str) -> str:
-    if not source.startswith("("):
-        raise ValueError
-    return source
-
-
 def _complete(messages: dict[str, str]) -> dict[str, str]:
     if not messages.keys() >= set(MESSAGES):
         raise ValueError
@@ -60,12 +54,12 @@ def _key(forms: list[str]) -> Value:
     return key if isinstance(key, int | float | tuple) else forms[0]
 
 
-class Question(BaseModel):
+class Asked(BaseModel):
     name: str
     expected: str
     shape: Shape
     digits: int = Field(3, ge=1, le=30)
-    examples: list[tuple[Annotated[str, AfterValidator(_arguments)], str]] = []
+    examples: list[tuple[Annotated[str, Field(pattern=r"^\(")], str]] = []
     tests: str = ""
     renamed: dict[str, str] = {}
 
@@ -75,7 +69,7 @@ class Questions(BaseModel):
     cell_seconds: float = Field(gt=0, le=86_400)
     memory_mb: int = Field(gt=0, le=2**20)
     say: Annotated[dict[str, str], AfterValidator(_complete)]
-    steps: list[Question]
+    steps: list[Asked]
 
 
 def questions_in(program: Program, place: Place) -> Questions:
