@@ -24,6 +24,7 @@ from grader.render.sheet import selfcheck as sheet_check
 from grader.render.sheet.questions import Asked, Questions, Shape, questions_in
 from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import Call, Cell, Job, Limits, Outcome, Program, SandboxError
+from grader.steps.choice.step import read_letters
 
 _MAX_LOOKED_AT = 5_000
 _CHECKING = """\
@@ -128,12 +129,17 @@ def _problem(
 
 
 def _misfit(given: Given, shape: Shape) -> Note | None:
-    if shape.kind == "formula" and not (isinstance(given, Opaque) and given.reason == "function"):
-        try:
-            read_formula(given, shape.options)
-        except InvalidError as error:
-            return error.reason
-    return misfit(given, shape.outline(), shape.words())
+    """A sheet stores no step, only what was asked for. That says which of grading's readers applies."""
+    outline = shape.outline()
+    options = list(map(str, outline.choices))
+    try:
+        if "choice" in outline.kinds():
+            read_letters(given, "".join(options), several=bool(outline.item))
+        elif "formula" in outline.kinds() and not (isinstance(given, Opaque) and given.reason == "function"):
+            read_formula(given, options)
+    except InvalidError as error:
+        return error.reason
+    return misfit(given, outline, shape.words())
 
 
 def _described(error: CodeError, program: Program, language: Language) -> str:

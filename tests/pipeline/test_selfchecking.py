@@ -111,6 +111,8 @@ steps:
     examples: ['(array([1, 2 / 3]),)']
     cases: {any: '(array([1, 2]),)'}
   Counter: {ask: Count., solution: doubling.py, tests: test_counter.py}
+  f1: {ask: F1?, variables: {p: 'uniform(0.1, 1)', r: 'uniform(0.1, 1)'}, value: 2 * p * r / (p + r)}
+  even: {ask: Even?, choices: {two: Two, three: Three, four: Four}, value: '{"two", "four"}'}
 """
 TESTS = """
 import pytest
@@ -125,7 +127,7 @@ def test_hidden(submission):
 """
 
 
-def test_arrays_and_public_tests(tmp_path, save):
+def test_arrays_public_tests_formulas_and_choices(tmp_path, save):
     save("doubling.py", "def double(x):\n    return 2 * x\n\nclass Counter:\n    count = 0\n")
     save("test_counter.py", TESTS)
     lab = paper_of([exercise_from(tmp_path, LAB)], prefix="a_")
@@ -134,6 +136,8 @@ def test_arrays_and_public_tests(tmp_path, save):
     answers = {
         "a_double": "def a_double(x):\n    return x + 2",
         "a_Counter": "class a_Counter:\n    count = 1",
+        "a_f1": "a_f1 = '2pq'",
+        "a_even": "a_even = {'A', 'F'}",
     }
     path = save("mine.py", filled(lab, answers)[".py"])
     at_home = subprocess.run([sys.executable, path], capture_output=True, text=True, check=True).stdout
@@ -141,3 +145,5 @@ def test_arrays_and_public_tests(tmp_path, save):
     for said in ("gives [3.0, 2.66", "a_Counter: test_start: Start at 0."):
         assert said in at_home
         assert said in summary
+    assert "The formula uses pq" in summary
+    assert "[!!] a_even" in summary

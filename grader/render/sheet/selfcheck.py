@@ -62,7 +62,8 @@ def code(with_tests: bool) -> str:
 def _step(part: Part, task: Task, step: Step) -> dict[str, Any]:
     prose, outline = part.prose, task.outline
     expected = outline.described(prose.language.say)
-    if options := [literal(as_written(prose, option)) for option in outline.choices]:
+    offered = step.question(prose.variant).options if outline.choices else ()  # not a formula's names
+    if options := [literal(as_written(prose, option)) for option in offered]:
         expected += f" ({prose.language.say('sheet.options')} {', '.join(options)})"
     shape = _shape(prose, outline) | {"refuses": outline.refuses}
     data: dict[str, Any] = {"name": task.name, "expected": expected, "shape": shape}
