@@ -72,9 +72,7 @@ def input_for(prose: Prose, step: Step, question: Question) -> Input:
     true, outline = step.solution(prose.variant).value, outline_for(prose, step, question)
     several, item = isinstance(true, frozenset), outline.item or outline
     if question.choices:
-        run_in = (document.run_in(prose.blocks(text)) for _, text in question.choices)
-        letters = [letter for letter, _ in question.choices]
-        labelled = zip(letters, run_in, strict=True)
+        labelled = ((letter, document.run_in(prose.blocks(text))) for letter, text in question.choices)
         return Buttons(
             [Option(x, document.span(document.strong(x), " ", label)) for x, label in labelled],
             several,

@@ -9,7 +9,6 @@ from grader.render.sheet import answers
 from grader.render.text import document
 from grader.render.text.document import Blocks, Node
 from grader.render.text.prose import Prose
-from grader.render.worked import lettered
 from grader.steps.protocol import Question, Step
 from grader.steps.sheet_code import sheet_code
 
@@ -40,7 +39,6 @@ def tasks_of(prose: Prose) -> dict[str, Task]:
         else:
             question = step.question(variant)
             field = input_for(prose, step, question)
-            ask += () if isinstance(field, Buttons) else lettered(prose, question.choices)
             tasks[step.name] = Task(step, ask, True, _hint(prose, step, question, field), field)
     return tasks
 

@@ -19,7 +19,7 @@ from grader.render.report.feedback import judge
 from grader.render.sheet import answers
 from grader.render.text import document
 from grader.render.text.prose import Prose
-from grader.render.worked import lettered, worked
+from grader.render.worked import asked, worked
 from grader.render.writers import plain
 from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import Job, Limits
@@ -43,7 +43,7 @@ class Practice:
             self.say(plain.write(self.prose.blocks(text), _WIDTH) + "\n")
         self.say(self.words("how", digits=self.prose.variant.digits))
         for number, step in enumerate(exercise.steps, 1):
-            self.say(f"\n{number}. {plain.write(self.prose.blocks(step.ask), _WIDTH)}")
+            self.say(f"\n{number}. {plain.write(asked(self.prose, step), _WIDTH)}")
             for line in self.hints(step):
                 self.say(line)
             if (points := self.attempts(step)) is not None:
@@ -60,9 +60,7 @@ class Practice:
         variant, prose = self.prose.variant, self.prose
         question, true = step.question(variant), step.solution(variant).value
         yield from (answers.example(step.name, case, variant.digits_for(step)) for case in question.examples)
-        if question.choices:
-            yield plain.write(lettered(prose, question.choices), _WIDTH)
-        elif question.options:
+        if question.options and not question.choices:
             yield self.words("options", options=prose.value_plain(list(question.options)))
         if step.runs_code:
             yield self.words("file")

@@ -9,7 +9,11 @@ from markupsafe import Markup
 
 from grader.render.language import Language
 
-_TEMPLATES = Path(__file__).with_name("templates")
+_FOLDERS = {folder.parent.name: folder for folder in Path(__file__).parents[1].glob("*/templates")}
+_BY_PACKAGE = {package: jinja2.FileSystemLoader(folder) for package, folder in _FOLDERS.items()}
+_LOADER = jinja2.ChoiceLoader(
+    [jinja2.FileSystemLoader(Path(__file__).with_name("templates")), jinja2.PrefixLoader(_BY_PACKAGE)]
+)
 
 
 def render_page(template: str, language: Language, /, **context: object) -> str:
@@ -24,24 +28,14 @@ def render_page(template: str, language: Language, /, **context: object) -> str:
 @cache
 def stylesheet(name: str) -> Markup:
     """A CSS file among the templates, without comments and indentation."""
-    css = re.sub(r"(?s)/\*.*?\*/", "", _source(name))
+    css = re.sub(r"(?s)/\*.*?\*/", "", _LOADER.get_source(_environment(), name)[0])
     return Markup(re.sub(r"\s*\n\s*", " ", css).strip())
-
-
-def _source(name: str) -> str:
-    path = _TEMPLATES / name
-    if not path.is_file():
-        package, _, rest = name.partition("/")
-        path = _TEMPLATES.parents[1] / package / "templates" / rest
-    if not path.is_file():
-        raise jinja2.TemplateNotFound(name)
-    return path.read_text("utf-8")
 
 
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FunctionLoader(_source),
+        loader=_LOADER,
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

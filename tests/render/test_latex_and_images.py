@@ -14,7 +14,7 @@ from grader.render.sheet import pdf
 from grader.render.sheet.files import sheet_files
 from grader.render.text.images import image_files
 from grader.render.text.proofing import typesetting_faults
-from grader.render.writers import plain
+from grader.render.writers import markdown, plain
 from tests.sample_papers import paper_of, prose_from
 
 
@@ -66,7 +66,9 @@ def test_aligned_equations_in_every_format(folder, source):
     text = prose.variant.exercise.text
     assert [" ".join(line.split()) for line in lines_of(prose)][-2:] == ["x = 2a", "-y = b"]
     assert prose.html(text).count("<mtr>") == 2
-    assert "$$\\begin{aligned}x&={2}a\\\\-y&=b\\end{aligned}$$" in prose.markdown(text).replace(" ", "")
+    assert "$$\\begin{aligned}x&={2}a\\\\-y&=b\\end{aligned}$$" in markdown.write(prose.blocks(text)).replace(
+        " ", ""
+    )
     assert faults_of(prose) == []
 
 
@@ -123,7 +125,9 @@ def test_a_course_defines_macros(folder, source, shown, encoding):
     (folder / "macros.tex").write_text(MACROS, encoding, newline="\r\n")
     prose = with_text(folder, source)
     assert [line.replace("ℝ", "R") for line in lines_of(prose)] == [shown]
-    assert not re.search(r"\\(given|P|twice|tf|next)\b", prose.markdown(prose.variant.exercise.text))
+    assert not re.search(
+        r"\\(given|P|twice|tf|next)\b", markdown.write(prose.blocks(prose.variant.exercise.text))
+    )
 
 
 @pytest.mark.parametrize(

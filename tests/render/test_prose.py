@@ -19,7 +19,7 @@ from grader.render.math import boxes
 from grader.render.text import parsing
 from grader.render.text.proofing import typesetting_faults
 from grader.render.text.prose import Prose
-from grader.render.writers import plain
+from grader.render.writers import markdown, plain
 from tests.sample_papers import MARKUP, prose_from
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=150)
@@ -37,7 +37,8 @@ def write(tmp_path_factory):
     def write(form, source, language="en", notation="fractions", **values):
         base = bases[language, notation]
         prose = Prose(replace(base.variant, values=values), base.language)
-        return getattr(prose, form)(Text({"": source}, Place("sample.yaml", 7), functions()))
+        text = Text({"": source}, Place("sample.yaml", 7), functions())
+        return markdown.write(prose.blocks(text)) if form == "markdown" else getattr(prose, form)(text)
 
     return write
 

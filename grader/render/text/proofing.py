@@ -1,8 +1,9 @@
 """Faults in an exercise's texts that an author would otherwise find on a student's sheet."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 from grader.core.errors import Place
 from grader.exercise.spec.graph import texts
@@ -29,9 +30,8 @@ _WEB_PICTURE = re.compile(r"!\[[^\]]*\]\(<?https?:")
 def typesetting_faults(variant: Variant, language: Language) -> list[Fault]:
     """What would not be shown as it was meant. Raises SpecError for a text that fails."""
     prose, exercise = Prose(variant, language), variant.exercise
-    words = _NotedWords(exercise.words)
-    noting = Prose(variant, language)
-    noting.notation = replace(prose.notation, words=words)
+    noting, labels = Prose(variant, language), _NotedWords()
+    noting.notation = replace(prose.notation, words=labels)
     faults = list(yaml_slips(exercise.path))
     for text in _markdown_texts(variant):
         faults += [(text.place, fault) for fault in _unknown_latex(noting.blocks(text))]
@@ -39,7 +39,7 @@ def typesetting_faults(variant: Variant, language: Language) -> list[Fault]:
     for step in exercise.steps:
         right_answer(noting, step)
         faults += [(step.place, fault) for fault in _unknown_latex(worked(prose, step))]
-    return list(dict.fromkeys([*faults, *_untranslated(variant, language.code, words.asked)]))
+    return list(dict.fromkeys([*faults, *_untranslated(variant, language.code, labels)]))
 
 
 def _markdown_texts(variant: Variant) -> list[Text]:
@@ -78,25 +78,14 @@ def _shown_as_typed(prose: Prose, text: Text) -> Iterator[Fault]:
         yield text.place_of_words(found[0]), cause
 
 
-class _NotedWords(Mapping[str, Mapping[str, str]]):
-    """An exercise's `words`, which remember the labels that were looked up."""
+class _NotedWords(dict[str, Mapping[str, str]]):
+    """Stands in for an exercise's `words`, and keeps the labels that are looked up."""
 
-    def __init__(self, words: Mapping[str, Mapping[str, str]]) -> None:
-        self._words = words
-        self.asked: dict[str, None] = {}
-
-    def __getitem__(self, label: str) -> Mapping[str, str]:
-        self.asked[label] = None
-        return self._words[label]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._words)
-
-    def __len__(self) -> int:
-        return len(self._words)
+    def get(self, label: str, default: Any = None) -> Any:
+        return self.setdefault(label, {})
 
 
-def _untranslated(variant: Variant, code: str, labels: Mapping[str, None]) -> Iterator[Fault]:
+def _untranslated(variant: Variant, code: str, labels: Iterable[str]) -> Iterator[Fault]:
     """Labels are taken to be in the language that a spec names first."""
     exercise, codes = variant.exercise, {code, code.split("-")[0], ""}
     named = [next(iter(text.sources)) for text in texts(exercise) if len(text.sources) > 1]

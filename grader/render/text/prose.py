@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import lru_cache
 
 from markupsafe import Markup
 
@@ -19,7 +18,7 @@ from grader.render.text import document, images, parsing
 from grader.render.text.document import Blocks, Node
 from grader.render.text.notation import Notation
 from grader.render.text.pictures import picture
-from grader.render.writers import html, markdown, plain
+from grader.render.writers import html, plain
 
 _APPROXIMATELY = re.compile(r"(≈|\\approx)[\s{$*]*$")
 _SLOT_IN_MATH = re.compile(f"({atoms.SLOT.pattern})(\\s*[_^])?")
@@ -44,9 +43,6 @@ class Prose:
 
     def plain(self, text: Text | None) -> str:
         return plain.write(self.blocks(text))
-
-    def markdown(self, text: Text | None) -> str:
-        return markdown.write(self.blocks(text))
 
     def value_html(self, value: Value, digits: int | None = None) -> Markup:
         """With `digits`, a number is followed by its decimal: `2/31 ≈ 0.0645`."""
@@ -86,7 +82,7 @@ class Prose:
         shown: list[tuple[Shown, Notation]] = []
         for part in text.expand(self.language.code, self.variant.values):
             if isinstance(part, str):
-                parts.append(_printable(part))
+                parts.append(atoms.printable(part))
             elif part.digits is not None and (type(part.digits) is not int or not 1 <= part.digits <= 30):
                 raise SpecError(f"`{part.style}` takes a number of digits from 1 to 30", text.place)
             else:
@@ -113,11 +109,6 @@ def _faults_of(text: Text) -> Iterator[None]:
         yield
     except _UNSHOWABLE as error:
         raise SpecError(f"the text cannot be shown: {error}", text.place) from None
-
-
-@lru_cache(maxsize=8192)
-def _printable(source: str) -> str:
-    return atoms.printable(source)
 
 
 class _Filling:

@@ -1,5 +1,6 @@
-"""What the writers need to know of a table."""
+"""What the writers share: the parts of a table, and a list in lines."""
 
+import textwrap
 from collections.abc import Callable, Iterable
 
 from grader.render.text.document import Node
@@ -19,3 +20,12 @@ def titled_rows(table: Node, write: Callable[[Iterable[Node]], str]) -> tuple[st
 
 def alignments(table: Node) -> list[str]:
     return [cell.text for cell in table.children[-1].children]
+
+
+def listed(node: Node, write: Callable[[Node, int], str]) -> str:
+    """`write` gets an item and the width of its mark."""
+    lines = []
+    for number, item in enumerate(node.children, int(node.text or 1)):
+        mark = "- " if node.kind == "bullets" else f"{number}. "
+        lines.append(mark + textwrap.indent(write(item, len(mark)), " " * len(mark)).lstrip())
+    return "\n".join(lines)

@@ -8,7 +8,7 @@ from html import escape
 
 from grader.render.math.atoms import portable
 from grader.render.text.document import Node
-from grader.render.writers.grid import alignments, head_rows, titled_rows
+from grader.render.writers.grid import alignments, head_rows, listed, titled_rows
 
 # Entities rather than backslashes where MathJax would see `\[` or `\\`. It ignores a dollar alone in a span.
 _ESCAPES = str.maketrans(
@@ -29,16 +29,12 @@ def _block(node: Node) -> str:
         case "heading":
             return f"{'#' * int(node.text or 4)} {_inline(node.children)}"
         case "bullets" | "numbers":
-            first = int(node.text or 1)
-            marks = ("- " if node.kind == "bullets" else f"{first + n}. " for n in range(len(node.children)))
-            return "\n".join(_item(mark, item) for mark, item in zip(marks, node.children, strict=True))
+            return listed(node, lambda item, _: write(item.children))
         case "quote":
             return textwrap.indent(write(node.children), "> ", lambda _: True)
         case "fence":
             fence = _backticks(node.text, 3)
             return f"{fence}python\n{node.text}\n{fence}"
-        case "display":
-            return f"$${portable(node.text)}$$"
         case "chain":
             return _chain([portable(link.text) for link in node.children])
         case "table":
@@ -62,10 +58,6 @@ def _table(table: Node) -> str:
     if title:
         head[0] = f"{head[0]} ↓ {title} →" if head[0] else f"{title} →"
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, rulers, *rows))
-
-
-def _item(mark: str, item: Node) -> str:
-    return mark + textwrap.indent(write(item.children), " " * len(mark)).lstrip()
 
 
 def _chain(links: list[str]) -> str:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from grader.render.math.linear import laid_out, linear
 from grader.render.text.document import Node, span
-from grader.render.writers.grid import alignments, head_rows, titled_rows
+from grader.render.writers.grid import alignments, head_rows, listed, titled_rows
 
 _SHORT_FORMULA = 32
 _UNBROKEN = "\ue000"
@@ -25,11 +25,7 @@ def _block(node: Node, width: int | None) -> str:
             parts = [part for is_display, run in runs for part in (run if is_display else [span(*run)])]
             return "\n".join(filter(None, (_block(part, width) for part in parts)))
         case "bullets" | "numbers":
-            first = int(node.text or 1)
-            marks = ("- " if node.kind == "bullets" else f"{first + n}. " for n in range(len(node.children)))
-            return "\n".join(
-                _item(mark, item, width) for mark, item in zip(marks, node.children, strict=True)
-            )
+            return listed(node, lambda item, mark: write(item.children, width and width - mark))
         case "quote":
             return textwrap.indent(write(node.children, width and width - 4), "    ")
         case "fence":
@@ -57,17 +53,10 @@ def _block(node: Node, width: int | None) -> str:
 def _wrapped(text: str, width: int | None, indent: str = "") -> str:
     if width is None or len(text) <= width:
         return text
-    lines = []
-    for line in text.split("\n"):
-        while len(line) > width and (cut := line.rfind(" ", len(indent) + 4, width + 1)) > 0:
-            lines.append(line[:cut].rstrip())
-            line = indent + line[cut:].lstrip()
-        lines.append(line)
-    return "\n".join(lines)
-
-
-def _item(mark: str, item: Node, width: int | None) -> str:
-    return mark + textwrap.indent(write(item.children, width and width - len(mark)), " " * len(mark)).lstrip()
+    wrapper = textwrap.TextWrapper(
+        width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
+    return "\n".join(map(wrapper.fill, text.split("\n")))
 
 
 def _inline(nodes: Iterable[Node]) -> str:
