@@ -56,12 +56,12 @@ def run_tests(
         return tuple(group for group, _ in _run(recorder, path, language))
 
 
-def check_tests(step: CodeStep, files: Mapping[str, Path] | None = None) -> None:
+def check_tests(step: CodeStep, files: Mapping[str, Path]) -> None:
     """Raises SpecError unless the reference, among its exercise's `files`, passes every test."""
     if step.tests is None:
         return
     path, reference = step.tests.resolve(), step.reference.path.resolve()
-    files = {name: file.resolve() for name, file in (files or step.files).items()}
+    files = {name: file.resolve() for name, file in files.items()}
     with among(files) as folder, _set_apart(path, reference.parent, folder):
         module = ReferenceModule(reference, folder if files else reference.parent)
         groups = _run(Recorder(Conversation(module), path, "", ()), path, "en")

@@ -31,7 +31,7 @@ class _Summary(reprlib.Repr):
         return f"<{name} of shape {shape}>"
 
     def repr_float(self, value: float, level: int) -> str:
-        return repr(float(f"{value:.12g}"))
+        return repr(float(f"{value:.8g}"))
 
 
 def summary(value: object) -> str:
