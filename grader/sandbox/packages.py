@@ -25,7 +25,7 @@ _IMPORT = re.compile(r"(?m)(?:^[ \t]*|[;:][ \t]*)(?:from[ \t]+(\w+)|import[ \t]+
 _PLOTS = re.compile(r"\.(?:plot|hist|boxplot)\b|\bplot_tree\b|Display\b")
 _IPYTHON_SYNTAX = re.compile(r"(?m)^[ \t]*[%!]")
 _IPYTHON_NAMES = re.compile(
-    r"(?<![\w.])(?:get_ipython|display\(|(?:In|Out)[\[.)]|(?:_i*\d+|_ii?i?|_[iod]h|___?)\b)"
+    r"get_ipython|display\(|In[\[.)]|Out[\[.)]|_(?<![\w.]_)(?:i*\d+|ii?i?|[iod]h|__?)\b"
 )
 _METADATA = (".dist-info", ".egg-info")
 

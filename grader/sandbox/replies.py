@@ -134,10 +134,10 @@ class Reader:
     def _result(self, result: object, decoder: PlainDecoder) -> Given | CodeError:
         return decoder.decode(result[0]) if type(result) is list and len(result) == 1 else self.error(result)
 
-    def _causes_first(self, faults: list[Any]) -> tuple[CodeError, ...]:
+    def _causes_first(self, failures: list[Any]) -> tuple[CodeError, ...]:
         causes: dict[int, CodeError] = {}
-        for index, fault in enumerate(faults):
-            error, after = self.error(fault), fault.get("after")
+        for index, failure in enumerate(failures):
+            error, after = self.error(failure), failure.get("after")
             if type(after) is int and after in causes:
                 causes[after] = replace(causes[after], followed=(*causes[after].followed, error))
             else:
@@ -145,30 +145,30 @@ class Reader:
         return tuple(causes.values())
 
     def error(self, encoded: object) -> CodeError:
-        fault = _expect(dict, encoded)
+        failure = _expect(dict, encoded)
         cell, line, obstacle = (
-            _number(fault.get("cell")),
-            _number(fault.get("line")),
-            self._obstacle(fault.get("obstacle")),
+            _number(failure.get("cell")),
+            _number(failure.get("line")),
+            self._obstacle(failure.get("obstacle")),
         )
-        if "limit" in fault:
-            error = self.limit(_expect(str, fault["limit"]))
+        if "limit" in failure:
+            error = self.limit(_expect(str, failure["limit"]))
         else:
-            why = _text(fault.get("why") or "")
+            why = _text(failure.get("why") or "")
             key = why if why in EXPLANATIONS else OBSTACLES[obstacle.kind] if obstacle else None
-            subject = obstacle.subject if obstacle else _text(fault.get("subject", ""), 200)
+            subject = obstacle.subject if obstacle else _text(failure.get("subject", ""), 200)
             error = CodeError(
-                _text(fault.get("type"), 100),
-                _text(fault.get("message")),
-                traceback=_text(fault.get("traceback")),
+                _text(failure.get("type"), 100),
+                _text(failure.get("message")),
+                traceback=_text(failure.get("traceback")),
                 explanation=Note(f"sandbox.{key}", {"name": subject}) if key else None,
-                base=_text(fault.get("base") or "", 100),
+                base=_text(failure.get("base") or "", 100),
             )
         return replace(
             error,
             cell=cell,
             line=line,
-            source=_text(fault.get("source", "")),
+            source=_text(failure.get("source", "")),
             listing=self._listing(cell, line),
             obstacle=obstacle,
         )

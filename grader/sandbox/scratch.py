@@ -43,19 +43,24 @@ class Scratch:
         self._made += 1
         folder = self.root / f"work-{self._made}"
         folder.mkdir(0o700)
+        (folder / "home").mkdir()
         return folder
 
     def give_back(self, folder: Path) -> None:
         try:
-            folders.empty(str(folder))
+            # Making `home` anew for each student would be slow.
+            if os.listdir(folder) == ["home"] and not (folder / "home").is_symlink():  # noqa: PTH208
+                folders.empty(str(folder / "home"))
+            else:
+                folders.empty(str(folder))
+                (folder / "home").mkdir()
         except OSError:
             return  # It is not used again.
         self._free.append(folder)
 
     def fill(self, scratch: Path, program: Program, limits: Limits) -> dict[str, Any]:
         """Write the hand-in and the course's data. Returns what the student's process must know of them."""
-        (home := scratch / "home").mkdir()
-        main = PurePosixPath(program.file)
+        home, main = scratch / "home", PurePosixPath(program.file)
         folder = main.parent if _is_safe(program.file) else PurePosixPath()
         if folder.parts and not _make(home / folder):
             folder = PurePosixPath()

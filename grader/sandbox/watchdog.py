@@ -67,7 +67,8 @@ class Watchdog:
         if self._has_group:
             os.killpg(self._process.pid, signal.SIGCONT)
         self._process.send(wire.framed({**request, "mark": self._mark, "attached": len(attached)}))
-        self._process.send(attached)
+        if attached:
+            self._process.send(attached)
         if not self._ready:
             self._await_ready()
         reply = self._await_reply(self.seconds + allowance)

@@ -9,7 +9,7 @@ from typing import Any
 
 from grader.sandbox import folders
 from grader.sandbox.worker import current, shell, wire
-from grader.sandbox.worker.faults import exhausted
+from grader.sandbox.worker.errors.describing import exhausted
 from grader.sandbox.worker.stand_ins import paths
 
 RECURSION_LIMIT = 3000  # As in Jupyter.

@@ -4,7 +4,7 @@ import io
 from binascii import b2a_base64
 from typing import Any
 
-from grader.sandbox.worker.names import Names
+from grader.sandbox.worker.cells.names import Names
 from grader.sandbox.worker.running import Runner
 from grader.sandbox.worker.wire import MAX_FIGURES
 

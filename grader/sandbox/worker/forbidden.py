@@ -12,7 +12,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from grader.sandbox.worker import current
-from grader.sandbox.worker.names import Names
+from grader.sandbox.worker.cells.names import Names
 from grader.sandbox.worker.running import Runner
 from grader.sandbox.worker.stand_ins.imports import when_imported
 

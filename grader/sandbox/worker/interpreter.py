@@ -6,7 +6,7 @@ import sys
 import warnings
 from typing import Any
 
-from grader.sandbox.worker import current, preloading, shell
+from grader.sandbox.worker import current, obstacles, preloading, shell
 from grader.sandbox.worker.stand_ins import colab, commands, keyboard, libraries, network, paths, processes
 
 _ours: list[object] = []
@@ -26,7 +26,7 @@ def prepare(settings: dict[str, Any]) -> None:
     for part in (colab, commands, keyboard, libraries, network, paths, processes, shell):
         part.install()
     preloading.preload(settings["packages"])
-    sys.meta_path.insert(0, _NoGrader())
+    sys.meta_path[:] = [_NoGrader(), *sys.meta_path, obstacles.MissingModules()]
     warnings.simplefilter("ignore")
     sys.dont_write_bytecode = True
     gc.freeze()

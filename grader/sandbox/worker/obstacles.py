@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
-from grader.sandbox.worker import current, diagnosis
+from grader.sandbox.worker import current
+from grader.sandbox.worker.errors import diagnosis
 
 _STARTING = frozenset({"os.fork", "os.forkpty", "os.posix_spawn", "os.spawn", "subprocess.Popen"})
 _CONNECTING = frozenset({"socket.getaddrinfo", "socket.gethostbyname", "socket.__new__"})
@@ -44,5 +45,10 @@ class MissingModules:
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
         importer = next((frame for frame in current.frames() if not current.is_import(frame)), None)
-        if importer and current.is_students(importer) and (obstacle := diagnosis.missing_module(name)[1]):
+        if (
+            current.job
+            and importer
+            and current.is_students(importer)
+            and (obstacle := diagnosis.missing_module(name)[1])
+        ):
             current.line.log(*obstacle)

@@ -5,8 +5,9 @@ from types import FunctionType
 from typing import Any
 
 from grader.sandbox.objects.plain import PlainEncoder, rebuilt
-from grader.sandbox.worker import current, dependencies, figures, limits, wire
-from grader.sandbox.worker.faults import Fault
+from grader.sandbox.worker import current, figures, limits, wire
+from grader.sandbox.worker.cells import dependencies
+from grader.sandbox.worker.errors.describing import Failure
 from grader.sandbox.worker.forbidden import Forbidden
 from grader.sandbox.worker.running import Runner
 
@@ -40,8 +41,8 @@ class Reporter:
         functions = [name for name in names if callable(namespace.get(name)) and runner.has_value(name)]
         defined = [name for name in list(namespace) if type(name) is str and not name.startswith("_")]
         undefined = job["kind"] == "notebook" and any(
-            fault.get("type") in ("NameError", "TypeError", "AttributeError")
-            for fault in runner.errors.listed
+            failure.get("type") in ("NameError", "TypeError", "AttributeError")
+            for failure in runner.errors.listed
         )
         return {
             "values": values,
@@ -61,30 +62,30 @@ class Reporter:
     ) -> tuple[dict[str, Any], Sequence[bytes | memoryview]]:
         """A test's request about `name`. The reply's bytes follow its line."""
         self._begin(wire.CALL, 0)
-        chunks, fault = self._apply(request["name"], request["step"], serve, request.pop("attached"))
+        chunks, failure = self._apply(request["name"], request["step"], serve, request.pop("attached"))
         limits.start_timer(0)
         size = sum(memoryview(chunk).nbytes for chunk in chunks or ())
         encounters, used = self._runner.errors.encounters_in(request["step"]), self._forbidden.in_calls()
-        return {"error": fault, "encounters": encounters, "forbidden": used, "attached": size}, chunks or ()
+        return {"error": failure, "encounters": encounters, "forbidden": used, "attached": size}, chunks or ()
 
     def _begin(self, phase: int, index: int) -> None:
         current.line.at((phase, index, 0))
         limits.start_timer(self._job["cell_seconds"])
 
     def _call(self, index: int, call: tuple[str, Any, Any], encoder: PlainEncoder) -> Any:
-        """The result as `[value]`, or a fault."""
+        """The result as `[value]`, or a failure."""
         name, args, kwargs = call
         if limit := self._job["skips"].get((wire.CALL, index, 0)):
             return self._halted((wire.CALL, index, 0), limit, name)
         self._begin(wire.CALL, index)
-        result, fault = self._apply(
+        result, failure = self._apply(
             name, name, _call, self._runner.namespace, name, rebuilt(args), rebuilt(kwargs)
         )
-        return fault or [encoder.encode_result(result)]
+        return failure or [encoder.encode_result(result)]
 
     def _apply(
         self, name: str, step: str, action: Callable[..., Any], *args: Any
-    ) -> tuple[Any, Fault | None]:
+    ) -> tuple[Any, Failure | None]:
         runner = self._runner
         if not runner.has_value(name) and name in runner.causes.spoilt:
             return None, runner.causes.spoilt[name]
@@ -93,17 +94,17 @@ class Reporter:
         if error is None:
             runner.errors.met(None, step)
             return result, None
-        fault = runner.describer.describe(error)
-        if fault["line"] is None:
-            fault.update(self._definition(name))
-        return None, runner.errors.root(error, fault, [name], ran_through=False, called=step)
+        failure = runner.describer.describe(error)
+        if failure["line"] is None:
+            failure.update(self._definition(name))
+        return None, runner.errors.root(error, failure, [name], ran_through=False, called=step)
 
-    def _halted(self, position: wire.Position, limit: str, name: str) -> Fault:
+    def _halted(self, position: wire.Position, limit: str, name: str) -> Failure:
         if obstacle := self._job["obstacles"].get(position):
             self._runner.errors.note(obstacle, None, name)
         return {"limit": limit, "obstacle": obstacle, **self._definition(name)}
 
-    def _definition(self, name: str) -> Fault:
+    def _definition(self, name: str) -> Failure:
         function, describer = self._runner.namespace.get(name), self._runner.describer
         if type(function) is not FunctionType or function.__code__.co_filename not in describer.cells:
             return {}

@@ -11,14 +11,14 @@ from typing import Any
 
 from grader.sandbox.worker import current, shell, wire
 from grader.sandbox.worker.calling import Caller
-from grader.sandbox.worker.causes import Causes
-from grader.sandbox.worker.diagnosis import Obstacle
-from grader.sandbox.worker.errors import Errors
-from grader.sandbox.worker.faults import Fault
+from grader.sandbox.worker.cells.names import Names
+from grader.sandbox.worker.cells.placeholders import is_blank, is_unfilled
+from grader.sandbox.worker.cells.statements import Broken, Statement, split
+from grader.sandbox.worker.errors.causes import Causes
+from grader.sandbox.worker.errors.describing import Failure
+from grader.sandbox.worker.errors.diagnosis import Obstacle
+from grader.sandbox.worker.errors.listing import Errors
 from grader.sandbox.worker.limits import start_timer
-from grader.sandbox.worker.names import Names
-from grader.sandbox.worker.placeholders import is_blank, is_unfilled
-from grader.sandbox.worker.statements import Broken, Statement, split
 
 _FUTURES = __future__.annotations.compiler_flag
 _IS_COROUTINE = 0x80
@@ -66,7 +66,7 @@ class Runner:
         return filename
 
     def run(self) -> None:
-        ended: Fault | None = None
+        ended: Failure | None = None
         for turn, index in enumerate(self._job["order"], 1):
             source, _, count = self._job["cells"][index]
             self.namespace["__grading__"] = True  # The self-check in a sheet then skips itself.
@@ -81,8 +81,8 @@ class Runner:
                 self.caller.call(_close_figures, pyplot)
         self._note_figures(None, is_first=True)
 
-    def _run_cell(self, index: int, ended: Fault | None) -> Fault | None:
-        """Returns the fault that ends the whole run, once the submission's time is used up."""
+    def _run_cell(self, index: int, ended: Failure | None) -> Failure | None:
+        """Returns the failure that ends the whole run, once the submission's time is used up."""
         unparsable = self._unparsable(index)
         lost = ended or (
             self.errors.add(unparsable) if unparsable and unparsable["why"] == "python2" else None
@@ -99,9 +99,9 @@ class Runner:
             if lost:
                 self.causes.failed(statement, lost)
             elif limit := self._job["skips"].get(position):
-                fault = self._halted(position, statement, limit)
-                self.causes.failed(statement, fault)
-                lost = fault if self._notebook and not fault["obstacle"] else None
+                halted = self._halted(position, statement, limit)
+                self.causes.failed(statement, halted)
+                lost = halted if self._notebook and not halted["obstacle"] else None
             elif kept and self._would_change(statement, kept):
                 if kept_because:
                     self.causes.failed(statement, kept_because)
@@ -124,19 +124,19 @@ class Runner:
                 self._section = []
             self._section += [following] if following else []
 
-    def _unparsable(self, index: int) -> Fault | None:
+    def _unparsable(self, index: int) -> Failure | None:
         """Why Jupyter would run none of the cell. Python 2 is not run in part: `/` meant something else."""
         first = None
         for statement in self.cells[index] if self._notebook else ():
             if type(statement) is Broken:
-                fault = self.describer.describe(statement.error, self._filenames[index], statement.lineno)
-                if fault["why"] == "python2":
-                    return fault
-                first = first or fault
+                failure = self.describer.describe(statement.error, self._filenames[index], statement.lineno)
+                if failure["why"] == "python2":
+                    return failure
+                first = first or failure
         return first
 
-    def _failed_at_home(self, index: int, fault: Fault) -> bool:
-        only_here = fault["obstacle"] or fault["why"] in ("worked_at_home", "grader")
+    def _failed_at_home(self, index: int, failure: Failure) -> bool:
+        only_here = failure["obstacle"] or failure["why"] in ("worked_at_home", "grader")
         return self._notebook and not only_here and index not in self._job["ran_through"]
 
     def _defined(self) -> dict[str, Any]:
@@ -149,7 +149,7 @@ class Runner:
             return False
         return any(self.namespace.get(name) is kept[name] for name in Names(statement).mutates & kept.keys())
 
-    def _restore(self, kept: dict[str, Any], cause: Fault | None) -> None:
+    def _restore(self, kept: dict[str, Any], cause: Failure | None) -> None:
         for name, value in kept.items():
             if self.namespace.get(name, ...) is not value:
                 self.namespace[name] = value
@@ -160,15 +160,15 @@ class Runner:
         value = self.namespace.get(name, ...)
         return not is_unfilled(value) and value is not self._placeholders.get(name, ...)
 
-    def _halted(self, position: wire.Position, statement: Statement, limit: str) -> Fault:
+    def _halted(self, position: wire.Position, statement: Statement, limit: str) -> Failure:
         """What stopped an earlier run here. A download that is tried again and again ends at a limit."""
-        fault = self.describer.place(self._filenames[position[1]], statement.lineno)
-        fault.update(limit=limit, why=None, obstacle=self._job["obstacles"].get(position))
-        if fault["obstacle"]:
-            self.errors.note(fault["obstacle"], fault["cell"])
-        return self.errors.add(fault)
+        failure = self.describer.place(self._filenames[position[1]], statement.lineno)
+        failure.update(limit=limit, why=None, obstacle=self._job["obstacles"].get(position))
+        if failure["obstacle"]:
+            self.errors.note(failure["obstacle"], failure["cell"])
+        return self.errors.add(failure)
 
-    def _run_statement(self, position: wire.Position, statement: Statement) -> Fault | None:
+    def _run_statement(self, position: wire.Position, statement: Statement) -> Failure | None:
         """Returns the root cause if it fails."""
         blank, index = is_blank(statement), position[1]
         if blank and self._would_erase(statement):
@@ -193,11 +193,11 @@ class Runner:
 
     def _caught(self, index: int, statement: Statement, obstacle: Obstacle) -> None:
         """The statement went on in spite of an obstacle, but may have left a name without a value."""
-        fault = self.describer.place(self._filenames[index], statement.lineno)
-        fault.update(type="Unavailable", message=obstacle[1], traceback="", why=None, obstacle=obstacle)
+        failure = self.describer.place(self._filenames[index], statement.lineno)
+        failure.update(type="Unavailable", message=obstacle[1], traceback="", why=None, obstacle=obstacle)
         for name in self.causes.changes(Names(statement)):
             if self.namespace.get(name) is None or not self.has_value(name):
-                self.causes.spoilt[name] = fault
+                self.causes.spoilt[name] = failure
 
     def _would_erase(self, blank: Statement) -> bool:
         """A placeholder that was left standing below the answer is no second answer."""
@@ -231,12 +231,12 @@ class Runner:
         self._loop = self._loop or asyncio.new_event_loop()
         return self._loop.run_until_complete(eval(code, namespace))
 
-    def _failed(self, index: int, statement: Statement, error: BaseException) -> Fault:
-        fault = self.describer.describe(error, self._filenames[index], statement.lineno)
-        root = self.errors.root(error, fault, Names(statement).reads, index in self._job["ran_through"])
+    def _failed(self, index: int, statement: Statement, error: BaseException) -> Failure:
+        failure = self.describer.describe(error, self._filenames[index], statement.lineno)
+        root = self.errors.root(error, failure, Names(statement).reads, index in self._job["ran_through"])
         if isinstance(error, SystemExit) and not self._notebook and statement is self.cells[-1][-1]:
-            return fault  # The ordinary end of a script.
-        self.causes.failed(statement, self.errors.add(fault, root))
+            return failure  # The ordinary end of a script.
+        self.causes.failed(statement, self.errors.add(failure, root))
         return root
 
 

@@ -61,7 +61,6 @@ def _settle(job: dict[str, Any], line: wire.Line) -> dict[str, Any]:
         __import__("google.colab")
         if shell.is_running():
             type(shell.instance()).__module__ = "google.colab._shell"
-    sys.meta_path.append(obstacles.MissingModules())
     sys.addaudithook(obstacles.audit)
     namespace = vars(current.main)
     namespace.update(__builtins__=builtins, get_ipython=shell.instance)

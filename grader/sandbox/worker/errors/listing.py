@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from grader.sandbox.worker import current, diagnosis
-from grader.sandbox.worker.causes import Causes
-from grader.sandbox.worker.diagnosis import Obstacle
-from grader.sandbox.worker.faults import Describer, Fault
-from grader.sandbox.worker.names import Names
-from grader.sandbox.worker.placeholders import is_blank
+from grader.sandbox.worker import current
+from grader.sandbox.worker.cells.names import Names
+from grader.sandbox.worker.cells.placeholders import is_blank
+from grader.sandbox.worker.cells.statements import Statement
+from grader.sandbox.worker.errors import diagnosis
+from grader.sandbox.worker.errors.causes import Causes
+from grader.sandbox.worker.errors.describing import Describer, Failure
+from grader.sandbox.worker.errors.diagnosis import Obstacle
 from grader.sandbox.worker.stand_ins.paths import was_written
-from grader.sandbox.worker.statements import Statement
 
 MAX_ERRORS = 100
 _MAX_ENCOUNTERS = 200
@@ -20,13 +21,13 @@ _MAKE_FILES = ("network", "process", "command")
 
 class Errors:
     def __init__(self, home: str, causes: Causes) -> None:
-        self.listed: list[Fault] = []
+        self.listed: list[Failure] = []
         """One that followed from another has that one's index as `after`."""
         self.describer = Describer(home)
         self.statements: list[Statement] = []
         """All that have had their turn."""
         self._causes = causes
-        self._undefined: dict[str, Fault] = {}
+        self._undefined: dict[str, Failure] = {}
         self._encounters: dict[tuple[Obstacle, str | None], tuple[int | None, int]] = {}
         """By obstacle and the function in whose call it was met: the cell, and the statements before."""
 
@@ -50,45 +51,47 @@ class Errors:
     def root(
         self,
         error: BaseException,
-        fault: Fault,
+        failure: Failure,
         reads: Iterable[str],
         ran_through: bool,
         called: str | None = None,
-    ) -> Fault:
-        """The earlier fault that led to this one, or else this one, with its obstacle if it has any."""
-        logged, own = self.met(fault["cell"], called), fault["obstacle"]
+    ) -> Failure:
+        """The earlier failure that led to this one, or else this one, with its obstacle if it has any."""
+        logged, own = self.met(failure["cell"], called), failure["obstacle"]
         if logged and (not own or (own[0] != logged[0] and own[0] != "package")):
-            fault.update(obstacle=logged, why=None)
-        if fault["obstacle"] and (behind := self._behind(fault["obstacle"])) != fault["obstacle"]:
-            fault.update(obstacle=behind, why=None)
-        if not fault["why"] and not fault["obstacle"]:
+            failure.update(obstacle=logged, why=None)
+        if failure["obstacle"] and (behind := self._behind(failure["obstacle"])) != failure["obstacle"]:
+            failure.update(obstacle=behind, why=None)
+        if not failure["why"] and not failure["obstacle"]:
             if root := self._causes.behind(error, reads):
                 return root
             undefined = error.name if isinstance(error, NameError) and not called else None
-            if undefined and (first := self._undefined.setdefault(undefined, fault)) is not fault:
+            if undefined and (first := self._undefined.setdefault(undefined, failure)) is not failure:
                 return first
-            self._suspect(error, fault, ran_through, called)
-        if fault["obstacle"]:
-            self.note(fault["obstacle"], fault["cell"], called)
-            return next((first for first in self.listed if first["obstacle"] == fault["obstacle"]), fault)
-        return fault
+            self._suspect(error, failure, ran_through, called)
+        if failure["obstacle"]:
+            self.note(failure["obstacle"], failure["cell"], called)
+            return next((first for first in self.listed if first["obstacle"] == failure["obstacle"]), failure)
+        return failure
 
-    def _suspect(self, error: BaseException, fault: Fault, ran_through: bool, called: str | None) -> None:
+    def _suspect(self, error: BaseException, failure: Failure, ran_through: bool, called: str | None) -> None:
         """Without evidence of another version, a slip is as likely: that is recorded, but is no cause."""
         library = diagnosis.library_lacking(error) or (diagnosis.raised_in(error) if ran_through else None)
-        if library and (ran_through or re.search(r"\b(removed|deprecated)\b", fault["message"])):
-            fault["obstacle"] = ("version", library)
+        if library and (ran_through or re.search(r"\b(removed|deprecated)\b", failure["message"])):
+            failure["obstacle"] = ("version", library)
         elif library or ran_through:
-            fault["why"], fault["subject"] = ("other_version", library) if library else ("worked_at_home", "")
-            self.note(("version", library) if library else ("unexplained", ""), fault["cell"], called)
+            failure["why"], failure["subject"] = (
+                ("other_version", library) if library else ("worked_at_home", "")
+            )
+            self.note(("version", library) if library else ("unexplained", ""), failure["cell"], called)
 
-    def add(self, fault: Fault, root: Fault | None = None) -> Fault:
-        """Lists the fault under its root, and gives back that root."""
-        root = root or fault
+    def add(self, failure: Failure, root: Failure | None = None) -> Failure:
+        """Lists the failure under its root, and gives back that root."""
+        root = root or failure
         if root not in self.listed and len(self.listed) < MAX_ERRORS:
             self.listed.append(root)
-        if root is not fault and len(self.listed) < MAX_ERRORS:
-            self.listed.append({**fault, "after": self.listed.index(root)})
+        if root is not failure and len(self.listed) < MAX_ERRORS:
+            self.listed.append({**failure, "after": self.listed.index(root)})
         return root
 
     def encounters(self, names: Iterable[str], functions: Iterable[str]) -> list[Any]:

@@ -5,9 +5,9 @@ import builtins
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from grader.sandbox.worker.names import Names
-from grader.sandbox.worker.placeholders import is_blank
-from grader.sandbox.worker.statements import Statement
+from grader.sandbox.worker.cells.names import Names
+from grader.sandbox.worker.cells.placeholders import is_blank
+from grader.sandbox.worker.cells.statements import Statement
 
 
 class _Cell:

@@ -6,7 +6,7 @@ from _ast import PyCF_ONLY_AST
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grader.sandbox.worker.fstrings import for_this_python
+from grader.sandbox.worker.cells.fstrings import for_this_python
 from grader.sandbox.worker.shell import as_python
 
 _CONTINUES = r"\s|$|#|[)\]}]|(?:else|elif|except|finally)\b"

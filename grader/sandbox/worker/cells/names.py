@@ -3,7 +3,7 @@
 import ast
 import re
 
-from grader.sandbox.worker.statements import Broken, Statement, split
+from grader.sandbox.worker.cells.statements import Broken, Statement, split
 
 _MUTATORS = frozenset({
     "append", "extend", "insert", "add", "update", "remove", "discard", "pop", "clear", "sort", "reverse",

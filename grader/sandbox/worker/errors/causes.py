@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from types import ModuleType
 from typing import Any
 
-from grader.sandbox.worker.faults import Fault
-from grader.sandbox.worker.names import Names
-from grader.sandbox.worker.statements import Statement
+from grader.sandbox.worker.cells.names import Names
+from grader.sandbox.worker.cells.statements import Statement
+from grader.sandbox.worker.errors.describing import Failure
 
 
 class Causes:
     def __init__(self, namespace: dict[str, Any]) -> None:
-        self.spoilt: dict[str, Fault] = {}
+        self.spoilt: dict[str, Failure] = {}
         """Names that are undefined, blank or half-built. `*` is those of a failed `import *` or magic."""
         self._namespace = namespace
         self._callables: dict[str, Names] = {}
@@ -30,7 +30,7 @@ class Causes:
         if cause:
             self.spoilt.update(dict.fromkeys(names.changes, cause))
 
-    def failed(self, statement: Statement, cause: Fault) -> None:
+    def failed(self, statement: Statement, cause: Failure) -> None:
         names = Names(statement)
         for name in self.changes(names):
             if name not in names.mutates or name not in self.spoilt:
@@ -41,7 +41,7 @@ class Causes:
         called = self.reads(names) & self._callables.keys()
         return names.changes.union(*(self._callables[name].changes_when_called for name in called))
 
-    def behind(self, error: BaseException, reads: Iterable[str]) -> Fault | None:
+    def behind(self, error: BaseException, reads: Iterable[str]) -> Failure | None:
         """The earlier failure that led to this exception in code which reads these names."""
         if not self.spoilt:
             return None
@@ -49,7 +49,7 @@ class Causes:
             return self.spoilt.get(error.name or "") or self.spoilt.get("*")
         return self._among(self.closure(reads))
 
-    def of(self, name: str) -> Fault | None:
+    def of(self, name: str) -> Failure | None:
         """A function is spoilt by a half-built value that it reads."""
         if not self.spoilt:
             return None
@@ -80,7 +80,7 @@ class Causes:
             else:
                 self._callables.pop(name, None)
 
-    def _among(self, names: set[str]) -> Fault | None:
+    def _among(self, names: set[str]) -> Failure | None:
         return next(
             (cause for name, cause in self.spoilt.items() if name in names and self._misleads(name)), None
         )

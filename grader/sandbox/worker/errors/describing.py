@@ -7,9 +7,10 @@ import re
 from types import TracebackType
 from typing import Any
 
-from grader.sandbox.worker import diagnosis, wire
+from grader.sandbox.worker import wire
+from grader.sandbox.worker.errors import diagnosis
 
-Fault = dict[str, Any]
+Failure = dict[str, Any]
 """The fields of a `CodeError`, with `why` standing for its explanation."""
 
 MAX_TEXT = 2000
@@ -33,7 +34,7 @@ class Describer:
         """The number of the cell behind each file name given to `compile`. A module has none."""
         self._home = home
 
-    def describe(self, error: BaseException, filename: str = "", line: int | None = None) -> Fault:
+    def describe(self, error: BaseException, filename: str = "", line: int | None = None) -> Failure:
         """`filename` and `line` say where it was, in case the exception does not."""
         frames = self._frames(error.__traceback__)
         if isinstance(error, SyntaxError) and self._is_students(error.filename or ""):
@@ -52,7 +53,7 @@ class Describer:
             "obstacle": obstacle and (obstacle[0], self.clean(obstacle[1])),
         }
 
-    def place(self, filename: str, line: int | None) -> Fault:
+    def place(self, filename: str, line: int | None) -> Failure:
         source = linecache.getline(filename, line).strip()[:MAX_TEXT] if line else ""
         return {"cell": self.cells.get(filename), "line": line, "source": source}
 

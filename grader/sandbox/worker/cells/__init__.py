@@ -1,0 +1,1 @@
+"""A cell as statements, and the names that they read and change."""

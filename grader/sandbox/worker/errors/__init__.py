@@ -1,0 +1,1 @@
+"""What went wrong in student code, and why."""
