@@ -159,12 +159,8 @@ def group_details(group: Group, answers: bool) -> list[tuple[str, str]]:
     return [] if group.passed else [(f"report.{key}", text) for key, text in details if text]
 
 
-def group_message(group: Group) -> str:
-    return "" if group.passed else group.message
-
-
 def _group_line(group: Group, prose: Prose, answers: bool) -> str:
     language, name = prose.language, prose.notation.word(group.name)
     head = f"{name}: {language.say('report.passed' if group.passed else 'report.not_passed')}"
     details = (f"{language.say(key)}: {text}" for key, text in group_details(group, answers))
-    return "; ".join(filter(None, [head, group_message(group), *details]))
+    return "; ".join(filter(None, [head, "" if group.passed else group.message, *details]))

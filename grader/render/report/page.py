@@ -42,22 +42,18 @@ class _Error:
 class _Step:
     number: str
     name: str
-    tone: str
-    sign: str
-    label: str
+    mark: StepMark
+    standing: feedback.Standing
     points: str
     ask: Markup
-    given: str
     grid: Grid | None
     read_as: Markup
-    figures: tuple[str, ...]
     free_text: bool
-    comment: str
     decisions: list[str]
     mistake: Markup
     reasons: list[str]
-    groups: list[tuple[str, bool, str, list[tuple[str, str]]]]
-    """Name, whether it passed, the author's message, and details."""
+    groups: list[tuple[str, Group, list[tuple[str, str]]]]
+    """With its name in the course's language, and what may be said of it."""
     error: _Error | None
     answer_label: str
     answer: Markup | None
@@ -146,35 +142,30 @@ class _Report:
 
     def _step(self, prose: Prose, number: str, step: Step, mark: StepMark) -> _Step:
         language, variant = self.language, prose.variant
-        name, standing, says = variant.name(step), feedback.judge(mark), step.says(mark.mistake)
+        name, says = variant.name(step), step.says(mark.mistake)
         solved = self.answers and self.paper.sheet.show == "solutions"
         return _Step(
             number=number,
             name=name,
-            tone=standing.tone,
-            sign=standing.sign,
-            label=language.say(standing.key),
+            mark=mark,
+            standing=feedback.judge(mark),
             points="" if mark.policy == "dropped" else self._out_of(mark.points, mark.max_points),
             ask=_html(prose, step.ask) + _choices(prose, step),
-            given=mark.given,
             grid=mark.grid and _in_words(mark.grid, prose),
             read_as=Markup(mathml(mark.read_as) if mark.read_as else ""),
-            figures=mark.figures,
             free_text=step.by_tutor,
-            comment=mark.tutor.comment if mark.tutor else "",
             decisions=feedback.decisions(mark, language),
             mistake=Markup().join(_html(prose, say) for say in says),
             reasons=feedback.reasons(mark, language, explained=bool(says)),
-            groups=[self._group(prose, group) for group in mark.groups],
+            groups=[
+                (prose.notation.word(group.name), group, feedback.group_details(group, self.answers))
+                for group in mark.groups
+            ],
             error=self._error(mark.error, mark, name) if mark.error else None,
             answer_label=feedback.answer_label(step, language),
             answer=_answer(prose, step, solved) if self.answers else None,
             worked=worked_html(variant, step, language) if solved else None,
         )
-
-    def _group(self, prose: Prose, group: Group) -> tuple[str, bool, str, list[tuple[str, str]]]:
-        name, message = prose.notation.word(group.name), feedback.group_message(group)
-        return name, group.passed, message, feedback.group_details(group, self.answers)
 
     def _error(self, error: CodeError, mark: StepMark | None, step: str | None) -> _Error:
         first_at = self.shown_errors.get(_identity(error))

@@ -20,7 +20,7 @@ _IMPRECISE_CREDIT = Fraction(1, 2)
 
 
 @dataclass
-class Comparing:
+class Judge:
     """An answer, and all that it may stand for."""
 
     value: Value
@@ -51,9 +51,14 @@ class Comparing:
     def judgement(self) -> Judgement:
         if found := self._in_full() or self._named_mistake():
             return found
-        if self.rounds:
-            self._allow_for_rounding()
-        return self._in_full() or self._in_part()
+        sound, nearest = (self.sound, [self.nearest] if self.nearest else []) if self.rounds else ([], [])
+        margins = Margins(self.value, sound, self.variant, self.digits, self.earlier)
+        followed = Margins(self.value, nearest, self.variant, self.digits)
+        self.right |= set(filter(margins.explain, self._own.keys() - self.right))
+        self._followed |= set(filter(followed.explain, self.wrong - self._followed))
+        short = set(filter(margins.has_two_digits, self.wrong))
+        short_followed = self._credited(set(filter(followed.has_two_digits, self.wrong - short)))
+        return self._in_full() or self._in_part(short, short_followed)
 
     def _in_full(self) -> Judgement | None:
         correct = Judgement("correct", Fraction(1), (note("marking.own_rounding"),))
@@ -67,45 +72,36 @@ class Comparing:
 
     def _named_mistake(self) -> Judgement | None:
         """Never where the right method gives the answer too, if only to fewer digits."""
-        made = [
-            (mistake, way) for mistake, way in self.mistakes if alike(self.value, way.target, self.numbers)
-        ]
-        ways = (*self.sound, *self.following)
-        if not made or any(
-            roughly_agrees(self.value, way.target, self.digits) for way in ways if self.rounds
-        ):
-            return None
-        if any(alike(self.value, way.target, self.numbers) for way in ways):
+        made = [pair for pair in self.mistakes if alike(self.value, pair[1].target, self.numbers)]
+        if not made or self._fits_a_right_method():
             return None
         mistake, way = min(made, key=lambda pair: len(pair[1].carried))
-        self.nearest, self._followed = None, set()
         if not way.carried:
             return Judgement("mistake", mistake.credit, mistake=mistake.name)
         copied = without_method(self.value, [way], self.sound[0], (), self.digits) == self._own.keys()
         credit = Fraction(0) if copied else mistake.credit
         return Judgement("mistake", credit, (because(self.variant, way, "carried"),), mistake.name)
 
-    def _allow_for_rounding(self) -> None:
-        if self._margins:
-            self.right |= set(filter(self._margins.explain, self._own.keys() - self.right))
-        if self._followed_margins:
-            self._followed |= set(filter(self._followed_margins.explain, self.wrong - self._followed))
+    def _fits_a_right_method(self) -> bool:
+        return any(
+            alike(self.value, way.target, self.numbers)
+            or (self.rounds and roughly_agrees(self.value, way.target, self.digits))
+            for way in (*self.sound, *self.following)
+        )
 
-    def _in_part(self) -> Judgement:
+    def _in_part(self, short: set[Position], followed: set[Position]) -> Judgement:
+        """`short` are the cells that are right to two digits, and `followed` those that follow to two."""
         wrong, true = self.wrong, self.sound[0]
-        short = set(filter(self._margins.has_two_digits, wrong)) if self._margins else set()
-        margins = self._followed_margins
-        followed = self._credited(set(filter(margins.has_two_digits, wrong - short))) if margins else set()
         follows = self.nearest if followed or self._own.keys() - wrong - self.right else None
         total = len(self._positions(follows or true))
         share = Fraction(sum(is_written(self._own[at]) for at in self._own.keys() - wrong), total)
         carried = () if follows is None else (self._what_was_carried(follows),)
         if wrong == short | followed and len(self._own) == total:
-            ways = (*self.sound, *self.following)
-            too_short = any(roughly_agrees(self.value, way.target, self.digits) for way in ways)
-            reason = note("marking.imprecise" if too_short else "marking.inexact", digits=self.digits)
+            key = "marking.imprecise" if self._fits_a_right_method() else "marking.inexact"
             # A cell that is only too short must not cost more than a wrong one.
-            return Judgement("imprecise", max(_IMPRECISE_CREDIT, share), (reason, *carried))
+            return Judgement(
+                "imprecise", max(_IMPRECISE_CREDIT, share), (note(key, digits=self.digits), *carried)
+            )
         if is_one_number(self.value):
             return Judgement("wrong", reasons=(note("marking.one_number"),))
         said = hints(self.value, true.target, wrong, self.digits)
@@ -164,18 +160,6 @@ class Comparing:
         mistakes = [way for _, way in self.mistakes]
         ways = (self.nearest, self.following[0])
         return without_method(self.value, ways, self.sound[0], mistakes, self.digits)
-
-    @cached_property
-    def _margins(self) -> Margins | None:
-        if not self.rounds or not comparable(self.value, self.sound[0].target):
-            return None
-        return Margins(self.value, self.sound, self.variant, self.digits, self.earlier)
-
-    @cached_property
-    def _followed_margins(self) -> Margins | None:
-        if not self.rounds or not self.nearest or not comparable(self.value, self.nearest.target):
-            return None
-        return Margins(self.value, [self.nearest], self.variant, self.digits)
 
 
 def _off(cell: Value, goal: Value) -> Fraction:

@@ -16,8 +16,8 @@ from grader.exercise.expr.expression import EvaluationError
 from grader.exercise.variants.model import Variant
 from grader.steps.carrying import Way
 
-Place: TypeAlias = str | ast.expr
-"""Where a value can be rounded: the name of an earlier step or a draw, or an operation."""
+Stage: TypeAlias = str | ast.expr
+"""A point at which a value can be rounded: the name of an earlier step or a draw, or an operation."""
 _MOST_GROUPS = 6
 
 
@@ -31,18 +31,18 @@ class Working:
         self.digits = max(digits, variant.digits)
         self._given = {name for name in way.values if self._is_given(name)}
 
-    def rounded_at(self, places: Collection[Place], spare: int = 0) -> Value:
-        """The result if the values at `places` are rounded, with `spare` digits more than are asked for."""
-        return self._result(places, lambda place, value: to_digits(value, self._digits_at(place) + spare))
+    def rounded_at(self, stages: Collection[Stage], spare: int = 0) -> Value:
+        """The result if the values at `stages` are rounded, with `spare` digits more than are asked for."""
+        return self._result(stages, lambda stage, value: to_digits(value, self._digits_at(stage) + spare))
 
     def results(self) -> Iterator[Value]:
         """From rounding one value, or all up to some point."""
-        for count, place in enumerate(self.places, 1):
+        for count, stage in enumerate(self.stages, 1):
             for spare in (0, 1):
-                yield from (self.rounded_at([place], spare), self.rounded_at(self.places[:count], spare))
+                yield from (self.rounded_at([stage], spare), self.rounded_at(self.stages[:count], spare))
 
     def extremes(self) -> dict[Position, list[Fraction]]:
-        """For each cell, the furthest results that rounding gives. The effects of the places add up."""
+        """For each cell, the furthest results that rounding gives. The effects of the stages add up."""
         goals = _exact_cells(self.way.target)
         effects: dict[Position, list[Fraction]] = defaultdict(list)
         for result in self._one_at_a_time():
@@ -50,7 +50,7 @@ class Working:
                 # Rounding the result itself is not on the way.
                 if at in goals and number != number_rounded(goals[at], self.digits):
                     effects[at].append(number - goals[at])
-        together = _exact_cells(self.rounded_at(self.places))
+        together = _exact_cells(self.rounded_at(self.stages))
         return {
             at: [
                 goal + sum(effect for effect in effects[at] if effect < 0),
@@ -61,36 +61,35 @@ class Working:
         }
 
     @cached_property
-    def places(self) -> list[Place]:
+    def stages(self) -> list[Stage]:
         """Those at which rounding changes something."""
         return [
-            place
-            for place, numbers in self.numbers.items()
-            if isinstance(place, str | ast.BinOp | ast.Call)
-            and place not in self._given
-            and any(number_rounded(number, self._digits_at(place)) != number for number in numbers)
+            stage
+            for stage, numbers in self.numbers.items()
+            if isinstance(stage, str | ast.BinOp | ast.Call)
+            and stage not in self._given
+            and any(number_rounded(number, self._digits_at(stage)) != number for number in numbers)
         ]
 
     @cached_property
-    def numbers(self) -> Mapping[Place, list[Number]]:
-        """All that each place holds in the course of the calculation."""
-        seen: dict[Place, list[Number]] = defaultdict(list)
+    def numbers(self) -> Mapping[Stage, list[Number]]:
+        """All that each stage holds in the course of the calculation."""
+        seen: dict[Stage, list[Number]] = defaultdict(list)
 
-        def note_down(place: Place, value: Value) -> Value:
-            seen[place] += [cell for cell in cells(value).values() if is_number(cell)]
+        def note_down(stage: Stage, value: Value) -> Value:
+            seen[stage] += [cell for cell in cells(value).values() if is_number(cell)]
             return value
 
         self._result(None, note_down)
         return seen
 
     def _one_at_a_time(self) -> Iterator[Value]:
-        yield from (self.rounded_at([place]) for place in self.places)
+        yield from (self.rounded_at([stage]) for stage in self.stages)
         # A function such as `entropy` hides its own working, so it is allowed one rounding of any size.
         most = Fraction(5, 10**self.digits)
-        for place in filter(self._hides_working, self.places):
+        for stage in filter(self._hides_working, self.stages):
             for factor in (1 - most, 1 + most):
-                yield self._result([place], partial(_scaled, factor))
-
+                yield self._result([stage], partial(_scaled, factor))
         yield from self._with_more_digits()
 
     def _with_more_digits(self) -> Iterator[Value]:
@@ -99,27 +98,26 @@ class Working:
             if name in self.variant.exercise.lets or value is self.variant.values.get(name):
                 continue
             digits = self._asked_at(name) or self.digits
-            numbers = [cell for cell in cells(value).values() if isinstance(cell, Fraction | float) and cell]
-            short = sorted({number for number in numbers if written_digits(number) <= digits})
+            short = sorted({cell for cell in inexact_cells(value).values() if written_digits(cell) <= digits})
             for start, sign in product(range(min(len(short), _MOST_GROUPS)), (-1, 1)):
                 moves = {n: sign * last_unit(exact(n), digits) / 2 for n in short[start::_MOST_GROUPS]}
                 yield self._result([name], partial(_moved, moves))
 
-    def _hides_working(self, place: Place) -> bool:
+    def _hides_working(self, stage: Stage) -> bool:
         """Whether it is a function that does more than pass numbers on, add them, or divide counts."""
-        if not isinstance(place, ast.Call) or ast.unparse(place.func) == "sum":
+        if not isinstance(stage, ast.Call) or ast.unparse(stage.func) == "sum":
             return False
-        parts = (part for part in ast.walk(place) if part is not place and isinstance(part, ast.expr))
+        parts = (part for part in ast.walk(stage) if part is not stage and isinstance(part, ast.expr))
         taken = {number for part in parts for number in self.numbers.get(part, ())}
-        made = set(self.numbers[place]) - taken
+        made = set(self.numbers[stage]) - taken
         inexact = sum(number != round(number) for number in taken)
         return any(inexact > 1 or isinstance(number, float) for number in made)
 
-    def _result(self, places: Collection[Place] | None, change: Callable[[Place, Value], Value]) -> Value:
-        """With `change` made at `places`, or everywhere. None if that cannot be computed."""
+    def _result(self, stages: Collection[Stage] | None, change: Callable[[Stage, Value], Value]) -> Value:
+        """With `change` made at `stages`, or everywhere. None if that cannot be computed."""
 
-        def watcher(place: Place, value: Value) -> Value:
-            return change(place, value) if places is None or place in places else value
+        def watcher(stage: Stage, value: Value) -> Value:
+            return change(stage, value) if stages is None or stage in stages else value
 
         values, lets = dict(self.way.values), self.variant.exercise.lets
         with suppress(EvaluationError):
@@ -135,14 +133,12 @@ class Working:
         """Whether it is the sheet's, and can be used as it is printed."""
         exercise = self.variant.exercise
         behind = (name, *exercise.needs.get(name, ()))
-        return all(other in exercise.lets or other in exercise.draws for other in behind) and all(
-            written_digits(cell) < ALL_DIGITS
-            for cell in cells(self.way.values[name]).values()
-            if is_number(cell) and not isinstance(cell, int)
-        )
+        numbers = inexact_cells(self.way.values[name]).values()
+        from_the_sheet = all(other in exercise.lets or other in exercise.draws for other in behind)
+        return from_the_sheet and all(written_digits(number) < ALL_DIGITS for number in numbers)
 
-    def _digits_at(self, place: Place) -> int:
-        return max(self.digits, self._asked_at(place)) if isinstance(place, str) else self.digits
+    def _digits_at(self, stage: Stage) -> int:
+        return max(self.digits, self._asked_at(stage)) if isinstance(stage, str) else self.digits
 
     def _asked_at(self, name: str) -> int:
         """The digits that the step of this name asks for; 0 if it is no step."""
@@ -150,15 +146,20 @@ class Working:
         return next((self.variant.digits_for(step) for step in steps if step.name == name), 0)
 
 
+def inexact_cells(value: Value) -> dict[Position, Fraction | float]:
+    """Without counts and zeros, which rounding does not change."""
+    return {at: cell for at, cell in cells(value).items() if isinstance(cell, Fraction | float) and cell}
+
+
 def _exact_cells(value: Value) -> dict[Position, Fraction]:
     return {at: exact(cell) for at, cell in cells(value).items() if is_number(cell)}
 
 
-def _scaled(factor: Fraction, _: Place, value: Value) -> Value:
+def _scaled(factor: Fraction, _: Stage, value: Value) -> Value:
     return mapped(value, lambda cell: cell * factor if isinstance(cell, Fraction | float) else cell)
 
 
-def _moved(moves: Mapping[Fraction | float, Fraction], _: Place, value: Value) -> Value:
+def _moved(moves: Mapping[Fraction | float, Fraction], _: Stage, value: Value) -> Value:
     return mapped(
         value, lambda cell: cell + moves.get(cell, 0) if isinstance(cell, Fraction | float) else cell
     )

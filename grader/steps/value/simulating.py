@@ -72,7 +72,7 @@ def _rounding(step: ValueStep, variant: Variant, earlier: Earlier) -> Value:
     written = {name: own[:1] for name, own in earlier.items()}
     for way in ways(step.value, variant, written):
         working = Working(way, variant, variant.digits_for(step))
-        return to_digits(working.rounded_at(working.places), variant.digits_for(step))
+        return to_digits(working.rounded_at(working.stages), variant.digits_for(step))
     return None
 
 

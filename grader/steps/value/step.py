@@ -23,7 +23,7 @@ from grader.steps.carrying import Earlier, Own, Way, right_way, ways
 from grader.steps.protocol import Attempt, Calculation, Judgement, Mistake, Question, Solution, Step
 from grader.steps.value import checks
 from grader.steps.value.guessing import is_one_number, is_possible
-from grader.steps.value.judging import Comparing
+from grader.steps.value.judging import Judge
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,15 +98,15 @@ class ValueStep(Step):
             own = (Own(right),) if agrees(value, right, ALL_DIGITS) else (Own(value), Own(right))
             chosen = (note("marking.own_choice"),) * (right is not variant.values[self.name])
             return Judgement("correct", Fraction(1), chosen, own=own)
-        comparing = self._comparing(value, variant, earlier)
-        judgement, nearest = comparing.judgement(), comparing.nearest
+        judge = self._judge_of(value, variant, earlier)
+        judgement, nearest = judge.judgement(), judge.nearest
         if judgement.verdict in ("partial", "wrong") and not is_one_number(value):
-            judgement = replace(judgement, grid=grid(value, comparing.wrong))
+            judgement = replace(judgement, grid=grid(value, judge.wrong))
         carried = () if judgement.verdict == "correct" else (self.name,)
         if judgement.verdict in ("correct", "follow_through", "imprecise"):
             unrounded = (Own(nearest.target, carried),) if nearest and nearest.carried and carried else ()
             return replace(judgement, own=(Own(value, carried), *unrounded, Own(right)))
-        possible = is_possible(value, comparing.sound[0], self.probability, named=bool(judgement.mistake))
+        possible = is_possible(value, judge.sound[0], self.probability, named=bool(judgement.mistake))
         written = (Own(value, carried),) * possible
         return replace(judgement, own=written + self._unwritten(variant, earlier, right))
 
@@ -127,9 +127,9 @@ class ValueStep(Step):
         labels = labels_in(variant.values[name] for name in exercise.needs[self.name]) if holds_labels else ()
         return read(given, right, exercise.words, labels, self._options(variant))
 
-    def _comparing(self, value: Value, variant: Variant, earlier: Earlier) -> Comparing:
+    def _judge_of(self, value: Value, variant: Variant, earlier: Earlier) -> Judge:
         found = [way for route in (self.value, *self.routes) for way in ways(route, variant, earlier)]
-        return Comparing(
+        return Judge(
             value,
             variant,
             earlier,
