@@ -34,7 +34,7 @@ TESTS = (
 rng = np.random.default_rng(0)
 y = rng.integers(10, size=40_000)
 X = rng.normal(size=(40_000, 50)) + rng.normal(size=(10, 50))[y] / 2
-model = Softmax().fit(X[:20_000], y[:20_000], 300)
+model = Softmax().fit(X[:20_000], y[:20_000], 200)
 assert (model.predict(X[20_000:]) == y[20_000:]).mean() > 0.9
 """,
 )
