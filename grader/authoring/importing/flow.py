@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from grader.authoring.importing.model import Answer, Assignment, Check, Code, Manual
 from grader.authoring.importing.python_text import statements
-from grader.sandbox.worker.names import Names
+from grader.sandbox.worker.cells.names import Names
 from grader.steps.sheet_code import without_magics
 from grader.steps.tests import slicing
 
