@@ -7,7 +7,6 @@ from grader.exercise.variants.drawing import sample
 from grader.practice.terminal import Practice
 from grader.render.language import language_for
 from grader.render.text.prose import Prose
-from grader.steps.value.step import ValueStep
 
 
 def practised(variant, lines):
@@ -30,8 +29,8 @@ def test_a_mistake_a_second_try_a_solution_and_a_file(course_dir):
 @pytest.mark.parametrize("exercise", list(Catalogue.here(bundled=True).exercises()), ids=lambda each: each.id)
 def test_every_right_answer_can_be_typed(exercise):
     variant = sample(exercise, 1)
-    values = [step for step in exercise.steps if isinstance(step, ValueStep)]
-    lines = [repr(plain(variant.values[step.name])) if step in values else "" for step in exercise.steps]
+    values = [step for step in exercise.steps if not step.runs_code and not step.by_tutor]
+    lines = [repr(plain(step.solution(variant).value)) if step in values else "" for step in exercise.steps]
     points = f"{float(sum(step.points for step in values)):g}"
     assert f"{points} of {points}" in practised(variant, lines).splitlines()[-1]
 

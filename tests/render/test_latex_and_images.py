@@ -91,6 +91,7 @@ def test_the_usual_environments_are_set_on_paper(folder):
         folder, source + r" $\left[\begin{array}{c|r} 71 & 72 \\ \hline 73 & 74 \end{array}\right]$"
     )
     assert faults_of(prose) == []
+    assert r"\begin{array}{c|r}" in markdown.write(prose.blocks(prose.variant.exercise.text))
     html = prose.html(prose.variant.exercise.text)
     assert (html.count("<mtd"), html.count("rule-beside"), html.count("rule-below")) == (48, 2, 2)
     pages = PdfReader(io.BytesIO(pdf.pdf([paper_of([prose.variant.exercise])], False))).pages

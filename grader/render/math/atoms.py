@@ -28,6 +28,9 @@ _SPECIAL = {
     "^": r"\wedge", "~": r"\sim", "<": r"\lt", ">": r"\gt", "|": r"\vert", "`": r"\prime", "*": r"\ast",
     "[": r"\lbrack", "]": r"\rbrack",
 }  # fmt: skip
+_COMMANDS = {"<": r"\lt ", r"\|": r"\Vert ", "|": r"\vert "}
+# The bars between an array's columns must stay.
+_TAKEN_FOR_MARKUP = re.compile(r"\{array\}\s*\{[lcr| ]*\}|\\\\|\\\||[<|]")
 _SPECIAL_OR_RUN = re.compile("[{0}]|[^{0}]+".format(re.escape("".join(_SPECIAL))))
 
 
@@ -87,7 +90,7 @@ def portable(tex: str) -> str:
     tex = re.sub(r"\\(argmax|argmin)(?![a-zA-Z])", r"\\operatorname*{\1}", " ".join(tex.split("\n")))
     # A bare `<` or `|` would be taken for HTML or for the edge of a table cell.
     tex = _ATOM.sub(lambda found: _portable_atom(found[1], found[2]), tex)
-    return tex.replace("<", r"\lt ").replace(r"\|", r"\Vert ").replace("|", r"\vert ").strip()
+    return _TAKEN_FOR_MARKUP.sub(lambda found: _COMMANDS.get(found[0], found[0]), tex).strip()
 
 
 def _portable_atom(kind: str, text: str) -> str:
