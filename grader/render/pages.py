@@ -1,6 +1,7 @@
 """HTML pages from templates. A page is one file that needs no network."""
 
 import re
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -32,6 +33,14 @@ def stylesheet(name: str) -> Markup:
     return Markup(re.sub(r"\s*\n\s*", " ", css).strip())
 
 
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """In Jinja's folder for this user. A full or read-only disk only means compiling again."""
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -43,5 +52,7 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
+    with suppress(OSError, RuntimeError):  # There is no such folder, or it is someone else's.
+        environment.bytecode_cache = _CompiledTemplates()
     environment.globals["stylesheet"] = stylesheet
     return environment
