@@ -1,5 +1,6 @@
 import random
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import click
@@ -12,7 +13,7 @@ from grader.exercise.spec.model import Exercise
 from grader.exercise.variants.drawing import sample
 from grader.practice.choosing import choose
 from grader.practice.site import write_site
-from grader.practice.terminal import Practice
+from grader.practice.terminal import Practice, is_marked
 from grader.render.text.prose import Prose
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -41,10 +42,12 @@ def command(
         exercises = choose(list(catalogue.exercises()), topic)
     except GraderError:
         exercises = choose(list(Catalogue.here(bundled=True).exercises()), topic)
+    usable = [each for each in exercises if any(map(partial(is_marked, sample(each, 0)), each.steps))]
+    if not usable:
+        raise GraderError("none of these steps can be marked here; they need a sheet, its tests or a tutor")
     rng = random.Random(seed)
-    prose = Prose(
-        sample(rng.choice(exercises), rng.getrandbits(64), catalogue.digits), catalogue.language(language)
-    )
+    variant = sample(rng.choice(usable), rng.getrandbits(64), catalogue.digits)
+    prose = Prose(variant, catalogue.language(language))
     with suppress(EOFError, KeyboardInterrupt):
         Practice(prose, terminal.say, lambda name: input(f"{name} = ")).run()
     return None

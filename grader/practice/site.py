@@ -4,6 +4,7 @@ import base64
 import hashlib
 import io
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -130,7 +131,12 @@ def _first_variants(
         ]
         try:
             done = subprocess.run(
-                command, cwd=folder, capture_output=True, timeout=_TRIAL_SECONDS, check=True
+                command,
+                cwd=folder,
+                env=os.environ | {"TMPDIR": folder},
+                capture_output=True,
+                timeout=_TRIAL_SECONDS,
+                check=True,
             )
         except subprocess.SubprocessError as error:
             said = (getattr(error, "stderr", None) or b"they take too long").decode(errors="replace")

@@ -10,6 +10,7 @@ from grader.core.errors import Place
 from grader.core.given import Given
 from grader.core.results import StepMark
 from grader.core.values import Table
+from grader.exercise.variants.model import Variant
 from grader.intake.model import Unreadable
 from grader.intake.reading import read_file
 from grader.marking.marks import calls_for, mark_function, mark_values
@@ -26,6 +27,12 @@ from grader.sandbox.protocol import Job, Limits
 from grader.steps.protocol import Step
 
 _WIDTH = 96
+
+
+def is_marked(variant: Variant, step: Step) -> bool:
+    """What needs a tutor, pytest or an exercise's files is not."""
+    has_cases = not step.runs_code or bool(step.hidden_cases(variant))
+    return has_cases and not step.by_tutor and not variant.exercise.files
 
 
 @dataclass
@@ -62,7 +69,7 @@ class Practice:
         yield from (answers.example(step.name, case, variant.digits_for(step)) for case in question.examples)
         if question.options and not question.choices:
             yield self.words("options", options=prose.value_plain(list(question.options)))
-        if step.runs_code:
+        if step.runs_code and is_marked(variant, step):
             yield self.words("file")
         elif isinstance(true, Table):
             rows, columns = (prose.value_plain(list(labels)) for labels in (true.rows, true.columns))
@@ -73,8 +80,9 @@ class Practice:
 
     def attempts(self, step: Step) -> float | None:
         """The points of the last try; None for what is not marked here."""
-        points = None if step.runs_code or step.by_tutor else 0.0
-        while (line := self.ask(step.name).strip()) and line != "?" and not step.by_tutor:
+        marked = is_marked(self.prose.variant, step)
+        points = 0.0 if marked and not step.runs_code else None
+        while (line := self.ask(step.name).strip()) and line != "?" and marked:
             mark = self.mark_file(step, line) if step.runs_code else self.mark_value(step, line)
             if mark is None:
                 continue

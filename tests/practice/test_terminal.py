@@ -4,7 +4,7 @@ from grader.authoring.catalogue import Catalogue
 from grader.core.values import plain
 from grader.exercise.spec.loader import load_exercise
 from grader.exercise.variants.drawing import sample
-from grader.practice.terminal import Practice
+from grader.practice.terminal import Practice, is_marked
 from grader.render.language import language_for
 from grader.render.text.prose import Prose
 
@@ -13,6 +13,10 @@ def practised(variant, lines):
     said, lines = [], iter(lines)
     Practice(Prose(variant, language_for("en")), said.append, lambda name: next(lines)).run()
     return "\n".join(said)
+
+
+def typed(answer):
+    return answer if isinstance(answer, str) else repr(plain(answer))
 
 
 def test_a_mistake_a_second_try_a_solution_and_a_file(course_dir):
@@ -29,8 +33,8 @@ def test_a_mistake_a_second_try_a_solution_and_a_file(course_dir):
 @pytest.mark.parametrize("exercise", list(Catalogue.here(bundled=True).exercises()), ids=lambda each: each.id)
 def test_every_right_answer_can_be_typed(exercise):
     variant = sample(exercise, 1)
-    values = [step for step in exercise.steps if not step.runs_code and not step.by_tutor]
-    lines = [repr(plain(step.solution(variant).value)) if step in values else "" for step in exercise.steps]
+    values = [step for step in exercise.steps if is_marked(variant, step) and not step.runs_code]
+    lines = [typed(step.solution(variant).value) if step in values else "" for step in exercise.steps]
     points = f"{float(sum(step.points for step in values)):g}"
     assert f"{points} of {points}" in practised(variant, lines).splitlines()[-1]
 
@@ -40,4 +44,5 @@ def test_no_course_is_needed(tmp_path, run):
     assert [(done.returncode, done.stderr) for done in sheets] == [(0, "")] * 2
     assert sheets[0].stdout != sheets[1].stdout
     assert "did you mean 'smoothing'" in run("practice", "smothing", cwd=tmp_path).stderr
+    assert "none of these steps can be marked" in run("practice", "labs", cwd=tmp_path).stderr
     assert list(tmp_path.iterdir()) == []
