@@ -57,6 +57,7 @@ def test_it_is_read_as_meant(given, true):
         (frozenset({0.4, 0.6}), PRIORS),
         ([0.4, 0.6, 0], PRIORS),
         ({4: 0.4, 7: 0.6}, PRIORS),
+        (Frame((["a"],), ("x", "y"), ((1, 2),)), PRIORS),
         ({"aA": 2}, {"aa": 3, "Aa": 2}),
     ],
 )

@@ -76,8 +76,8 @@ def _dictionary(given: Given, like: Entries, reader: Reader) -> Mapping[Given, G
     if isinstance(given, Frame):
         rows = by_row(given)
         if not nested and len(given.columns) == 1:
-            return {row: line[given.columns[0]] for row, line in rows.items()}
-        return rows if nested or len(rows) != 1 else rows[given.rows[0]]
+            return {row: cell for row, line in rows.items() for cell in line.values()}
+        return rows if nested or len(rows) != 1 else rows.popitem()[1]
     if isinstance(given, list | tuple):
         pairs = [(pair[0], pair[1]) for pair in given if isinstance(pair, list | tuple) and len(pair) == 2]
         # Where rows are asked for, two numbers are a row and not a key with its value.
