@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import ClassVar, TypeAlias
+from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
 from grader.core.errors import GraderError, Place
 from grader.core.results import StudentResult
@@ -22,6 +22,9 @@ from grader.lms.matching import match_table
 from grader.lms.memory import Memory
 from grader.lms.model import Table
 from grader.lms.upload import Attachments, Grades, Options, Upload
+
+if TYPE_CHECKING:
+    from grader.lms.quiz.questions import Quiz
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class System:
     """A pattern for the paths in its download that are no hand-ins."""
     late_policy: ClassVar[str] = ""
     """Where to turn it off, if the system can take points off an imported grade."""
+    has_quizzes: ClassVar[bool] = False
 
     def __init__(self, context: Context) -> None:
         self.context, self.directory, self.memory = context, context.directory, context.memory
@@ -125,6 +129,11 @@ class System:
     def hand_out(self, sheets: Attachments) -> Upload | None:
         """None if it takes no files for students before they hand in."""
         return None
+
+    @classmethod
+    def quiz(cls, quiz: "Quiz") -> Upload:
+        """Its count is of questions."""
+        raise NotImplementedError
 
     def spreadsheet(self) -> Spreadsheet:
         """The table, for the way back."""

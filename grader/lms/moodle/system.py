@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, timedelta
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from grader.core.errors import GraderError
 from grader.course.roster import NUMBER_TITLES, Columns
@@ -24,6 +25,9 @@ from grader.lms.system import Context, System
 from grader.lms.upload import Attachments, Grades, Upload
 from grader.render.language import language_for
 
+if TYPE_CHECKING:
+    from grader.lms.quiz.questions import Quiz
+
 _SUBMITTED = ("Last modified (submission)", "Zuletzt geändert (Abgabe)")
 _ENTRY = re.compile(r"(.+?)(?:_([0-9]+))?_assignsubmission_[a-z0-9]+(?:_(.*))?", re.DOTALL)
 _LATE = re.compile(r"\d.*\b(late|zu spät|verspätet)\b", re.IGNORECASE)
@@ -35,6 +39,7 @@ class Moodle(System):
     table_hint = "the assignment's grading worksheet (Submissions, Download grading worksheet)"
     options = ("lms_table", "scale")
     exported = ("moodle-*",)
+    has_quizzes = True
     late_policy = "turn off Grade penalties in the assignment's settings (Moodle 5.0 and later)"
 
     def __init__(self, context: Context) -> None:
@@ -174,6 +179,12 @@ class Moodle(System):
         if not result.count and self._groups:
             raise GraderError("; ".join(result.warnings))
         return result
+
+    @classmethod
+    def quiz(cls, quiz: "Quiz") -> Upload:
+        from grader.lms.moodle.quiz import export
+
+        return export(quiz)
 
 
 def _name_key(name: str) -> str:

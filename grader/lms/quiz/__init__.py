@@ -1,0 +1,1 @@
+"""A sheet as quiz questions, in no particular system's format."""

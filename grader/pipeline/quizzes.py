@@ -1,0 +1,34 @@
+"""From a sheet's exercises to an LMS's quiz questions."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from grader.core.errors import GraderError
+from grader.course.model import Course, Sheet
+from grader.course.papers import Papers
+from grader.course.secret import find_secret
+from grader.lms.quiz.questions import quiz_of
+from grader.lms.registry import SYSTEMS
+from grader.lms.upload import Upload
+from grader.pipeline.exporting import save
+
+
+def quiz_folder(course: Course, sheet: Sheet) -> Path:
+    return course.reports(sheet) / "quiz"
+
+
+def write_quiz(course: Course, sheet: Sheet, name: str, variants: int) -> Upload:
+    system, quiz = SYSTEMS[name], quiz_of(Papers(course, sheet), find_secret(course.root), variants)
+    upload = system.quiz(quiz)
+    causes = [item for exercise in quiz.exercises for item in exercise.left_out.items()]
+    left_out = [f"left out {step}: {cause}" for step, cause in causes]
+    if not upload.count:
+        raise GraderError("\n  ".join([f"no step of {sheet.id} suits a quiz in {system.title}:", *left_out]))
+    general = (
+        f"{system.title} cannot carry a wrong answer forward, so one slip costs every step that builds on it"
+    )
+    upload.warnings = [general, *upload.warnings, *left_out]
+    if sheet.deadline and sheet.deadline > datetime.now(UTC):
+        upload.warnings.append(f"the quiz's feedback holds worked solutions, and {sheet.id} is not due yet")
+    save(upload, quiz_folder(course, sheet), ())
+    return upload

@@ -1,0 +1,7 @@
+rules: "Geben Sie Zahlen als Dezimalzahlen mit mindestens {count} signifikanten Stellen ein, nicht als Brüche oder in Prozent. Anzahlen müssen exakt sein."
+rules_one: "Geben Sie Zahlen als Dezimalzahlen mit mindestens {count} signifikanten Stelle ein, nicht als Brüche oder in Prozent. Anzahlen müssen exakt sein."
+not_marked: "Hier nicht bewertet:"
+own_numbers: "Jede Frage hat ihre eigenen Zahlen. Verwenden Sie nur die hier angegebenen."
+earlier: "Diese Frage kann auf den folgenden Schritten aufbauen, die Sie hier nicht eingeben:"
+question: "Frage."
+one_entry: "Geben Sie nur diesen Eintrag an:"

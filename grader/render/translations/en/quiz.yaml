@@ -1,0 +1,7 @@
+rules: "Enter numbers as decimals with at least {count} significant digits, not as fractions or percentages. Counts must be exact."
+rules_one: "Enter numbers as decimals with at least {count} significant digit, not as fractions or percentages. Counts must be exact."
+not_marked: "Not marked here:"
+own_numbers: "Each question has its own numbers. Use only those that are given here."
+earlier: "This question may build on these steps, which you do not enter here:"
+question: "Question."
+one_entry: "Give only this entry:"
