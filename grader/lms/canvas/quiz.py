@@ -43,15 +43,15 @@ def export(quiz: Quiz) -> Upload:
     entries = {"imsmanifest.xml": _manifest(ident, *files, pictures=list(pictures))} | files | pictures
     upload.files[PACKAGE] = zipped(entries.items())
     upload.warnings = [
-        "Canvas takes one answer for a question. So each step draws its own variant, a table is asked for one "
-        "of its entries, and a named mistake in a number gets no feedback and no part of the points"
+        "Canvas takes one answer for a question. So each step draws its own variant, a table is asked for "
+        "one of its entries, and a named mistake in a number gets no feedback and no part of the points"
     ]
     upload.steps = [
         f"In the course's Settings, choose Import Course Content, 'QTI .zip file', with {PACKAGE}. Import it "
         "as a Classic Quiz.",
         "Preview the quiz, and set its dates. Then publish it.",
-        "Its feedback holds the worked solutions, so results are hidden. Once it is closed, tick 'Let Students "
-        "See Their Quiz Responses'.",
+        "Its feedback holds the worked solutions, so results are hidden. Once it is closed, tick 'Let "
+        "Students See Their Quiz Responses'.",
     ]
     return upload
 

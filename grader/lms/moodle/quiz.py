@@ -59,7 +59,8 @@ def _add_cloze(root: Element, quiz: Quiz, name: str, variant: QuizVariant, names
     everything = list(variant.questions.values())
     for question in everything[: everything.index(kept[-1]) + 1]:
         if question.name in names:
-            label = f"{names.index(question.name) + 1}. ({quiz.language.say('sheet.points', count=question.points)})"
+            points = quiz.language.say("sheet.points", count=question.points)
+            label = f"{names.index(question.name) + 1}. ({points})"
             text += [*document.led_by(label, question.ask), *_layout(question)]
             solution += [*document.led_by(label, question.ask), *question.solution]
             gaps += [

@@ -7,7 +7,7 @@ from itertools import count
 
 from grader.answers.agreement import Position, cells, mapped, to_digits
 from grader.answers.digits import exact, last_unit, shortened
-from grader.core.values import Number, Value, is_number, listed
+from grader.core.values import Number, Value, is_number, listed, plain
 from grader.render.text.document import Blocks
 from grader.render.text.prose import Prose
 from grader.steps.carrying import Earlier, Own
@@ -65,12 +65,12 @@ def judges(prose: Prose) -> Iterator[tuple[Step, Judge]]:
         before = dict(earlier)
 
         def judge(given: Value, step: Step = step, before: Earlier = before) -> Judgement:
-            return step.judge(variant, Attempt(given, before))
+            return step.judge(variant, Attempt(plain(given), before))
 
         yield step, judge
-        if (value := step.solution(variant).value) is not None and not step.runs_code:
-            if own := judge(to_digits(value, variant.digits_for(step))).own:
-                earlier[step.name] = own
+        value = step.solution(variant).value
+        if value is not None and (own := judge(to_digits(value, variant.digits_for(step))).own):
+            earlier[step.name] = own
 
 
 def gaps_of(prose: Prose, step: Step, judge: Judge) -> dict[Position, Gap]:

@@ -7,6 +7,7 @@ from itertools import islice
 
 from grader.answers.agreement import Position
 from grader.answers.outline import Outline, outline_of
+from grader.core.values import whole
 from grader.course.papers import Papers
 from grader.exercise.spec.model import Passage
 from grader.exercise.variants.drawing import Drawer, seed_for
@@ -176,7 +177,7 @@ def _question(prose: Prose, step: Step, ask: Blocks, gaps: Mapping[Position, Gap
         raise UnfitError("its gaps would give away the shape of the answer")
     headings = {
         at: tuple(
-            prose.notation.node(key) if keyed else document.text(f"{key + 1}.")
+            prose.notation.node(key) if keyed else document.text(f"{whole(key) + 1}.")
             for key, keyed in zip(at, is_keyed, strict=False)
         )
         for at in gaps

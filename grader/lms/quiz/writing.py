@@ -15,7 +15,7 @@ from grader.render.writers import html
 
 # The sheet's styles do not come along.
 _STYLES = {
-    '<table class="data">': '<table border="1" cellpadding="5" style="border-collapse:collapse;margin:0 0 1em">',
+    '<table class="data">': '<table border="1" cellpadding="5" style="border-collapse:collapse">',
     '<span class="red">': '<span style="color:#b3261e">',
     "<img ": '<img style="max-width:100%" ',
 }
@@ -65,7 +65,7 @@ def decimal(number: Fraction) -> str:
     return f"{value:f}" if -12 < value.adjusted() < 15 else f"{value:e}"
 
 
-def add(parent: Element, path: str, text: str = "", **attributes: str) -> Element:
+def add(parent: Element, path: str, text: str = "", /, **attributes: str) -> Element:
     """A chain of new elements such as `name/text`. The last one gets the text and the attributes."""
     for tag in path.split("/"):
         parent = SubElement(parent, tag)
