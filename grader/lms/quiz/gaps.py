@@ -86,8 +86,8 @@ def gaps_of(prose: Prose, step: Step, judge: Judge) -> dict[Position, Gap]:
         return {(): _choice_gap(prose, step, judge)}
     if question.written_as != "value":
         raise UnfitError(f"a {question.written_as} can be written in many ways")
-    if judge(value).verdict != "correct":
-        raise UnfitError("its own solution is not marked as correct")
+    if any(isinstance(cell, frozenset) for cell in cells(value).values()):
+        raise UnfitError("a set can be written in many ways")
     mistaken = step.mistaken(variant)
     mistakes = [(m, cells(mistaken[m.name])) for m in step.mistakes if m.name in mistaken]
     gaps: dict[Position, Gap] = {}
@@ -168,8 +168,6 @@ def _option_gap(
     prose: Prose, cell: Value, options: Sequence[Value], named: Sequence[tuple[Value, Answer]]
 ) -> OptionGap:
     options = (True, False) if isinstance(cell, bool) else options
-    if isinstance(cell, frozenset):
-        raise UnfitError("a set can be written in many ways")
     texts = list(map(prose.value_plain, options))
     if cell not in options or len(set(texts)) < max(2, len(texts)):
         raise UnfitError("its answer can be written in many ways; `options` would make it a choice")
