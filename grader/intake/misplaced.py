@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from grader.core.notes import Note, note
+from grader.course.model import Paper
 from grader.intake import self_check
 from grader.intake.choice import answers_in
 from grader.intake.model import Submission
@@ -28,18 +29,38 @@ def misplaced_answers(submission: Submission, unanswered: Sequence[str]) -> dict
     own = answers_in("\n".join(cell.source for cell in graded.cells), unanswered) if submission.others else {}
     for other in submission.others:
         for name, code in answers_in(other.text, unanswered).items():
-            if code != own.get(name):
+            if _statements(code) != _statements(own.get(name, "")):
                 said = note("intake.in_other_file", name=name, file=other.path, graded=graded.file)
                 found.setdefault(name, said)
     return found
 
 
-def misplaced_text(submission: Submission, name: str, steps: Sequence[str]) -> str:
+def _statements(code: str) -> list[str]:
+    """A module has the sheet's text in comments, where a notebook has cells."""
+    return re.sub("#.*", "", code).split()
+
+
+def passages_of(paper: Paper) -> str:
+    """What the sheet itself says between its questions: starter code, setup and closing."""
+    texts = [step.starter for _, _, step in paper.steps()]
+    groups = [step.setup for _, _, step in paper.steps()]
+    groups += [
+        group for variant in paper.variants for group in (variant.exercise.setup, variant.exercise.closing)
+    ]
+    texts += [passage.text for group in groups for passage in group]
+    return "\n".join(source for text in texts if text for source in text.sources.values())
+
+
+def _words(text: str) -> str:
+    return " ".join(["", *re.findall(r"[^\W_]+", text), ""])
+
+
+def misplaced_text(submission: Submission, name: str, steps: Sequence[str], passages: str = "") -> str:
     """The student's own prose between the question of the free-text step `name` and the next question."""
     assigns = re.compile(rf"(?:def )?({'|'.join(map(re.escape, steps))})\s*[=(]")
     question_end = re.compile(rf"`?{re.escape(name)}`?: ")
     lines: list[str] = []
-    inside = False
+    inside, issued = False, _words(passages)
     for text, is_prose in _lines(submission):
         assigned = found[1] if (found := assigns.match(text)) else None
         if _HEADING.match(text) or assigned not in (None, name):
@@ -50,7 +71,7 @@ def misplaced_text(submission: Submission, name: str, steps: Sequence[str]) -> s
             lines, inside = [], True
         else:
             inside = inside or assigned == name
-            lines += [text] * is_prose
+            lines += [text] * (is_prose and _words(text) not in issued)
     text = "\n".join(lines) if inside else ""
     return text if len(_WORD.findall(re.sub(rf"{assigns.pattern} *r?", "", text))) >= _MIN_WORDS else ""
 

@@ -4,34 +4,30 @@ import nbformat
 import pytest
 
 from grader.intake.folders import MemoryFile
-from grader.intake.misplaced import misplaced_answers, misplaced_text
+from grader.intake.misplaced import misplaced_answers, misplaced_text, passages_of
 from grader.intake.model import HandIn
 from grader.intake.reading import read_submission
-from tests.courses import issue
+from tests.courses import issue, papers_of
 from tests.sample_hand_ins import notebook
 
 SPEC = """
 text: "Remember:\\n\\nhalf = one of two"
 steps:
   why: {ask: Why do we smooth the counts?, rubric: Zeros.}
-  half: {ask: Give one half., value: 1 / 2, points: 1.5}
-  how: {ask: And how do we do that?, rubric: Adding.}
+  half: {ask: Give one half., value: 1 / 2, points: 1.5, setup: [{text: Now for *quite* another thing.}]}
+  how: {ask: And how do we do that?, rubric: Adding., starter: "# Put your own words here.\\nhow = ''"}
+  f: {ask: Complete it., solution: f.py, cases: {all: "[1]"}, starter: "def f(x):\\n    y = x\\n    ..."}
 """
 LAST = (
     "text: The last of the exercises.\nsteps:\n  last: {ask: What else is there to say?, rubric: Nothing.}\n"
 )
-STEPS = ("why", "half", "how", "last")
+STEPS = ("why", "half", "how", "f", "last")
 ANSWER = "Otherwise one zero wipes out the product."
 
 
 def read(files):
     handed = tuple(MemoryFile(path, text.encode()) for path, text in files.items())
     return read_submission(HandIn("1", handed), "sheet1", STEPS)
-
-
-def texts(submission):
-    found = {name: misplaced_text(submission, name, STEPS) for name in ("why", "how", "last")}
-    return {name: text for name, text in found.items() if text}
 
 
 @pytest.mark.parametrize("language", ["en", "de"])
@@ -41,7 +37,14 @@ def test_in_real_sheets(course_dir, language):
     (course_dir / "course.yaml").write_text(
         f"language: {language}\nsheets: {{sheet1: {{exercises: [words, more]}}}}"
     )
+    (course_dir / "solutions/f.py").write_text("def f(x):\n    return x\n")
     issue(course_dir)
+    passages = passages_of(papers_of(course_dir).paper("12345"))
+
+    def texts(submission):
+        found = {name: misplaced_text(submission, name, STEPS, passages) for name in ("why", "how", "last")}
+        return {name: text for name, text in found.items() if text}
+
     blank = {path.name: path.read_text() for path in (course_dir / "sheets/sheet1/12345").glob("*.*py*")}
     for files in ({"a.py": blank["sheet1.py"]}, blank):
         assert (texts(read(files)), misplaced_answers(read(files), STEPS)) == ({}, {})
@@ -51,7 +54,7 @@ def test_in_real_sheets(course_dir, language):
         assert texts(read({"a.py": commented})) == {name: ANSWER}
         for start, end in ((0, 0), (1, 1), (0, 1)):  # Before the placeholder, after it, in its place.
             work = nbformat.reads(blank["sheet1.ipynb"], 4)
-            at = next(at for at, cell in enumerate(work.cells) if cell.source.startswith(name))
+            at = next(at for at, cell in enumerate(work.cells) if f"\n{name} =" in f"\n{cell.source}")
             work.cells[at + start : at + end] = [nbformat.v4.new_markdown_cell(f"## Answer\n{ANSWER}")]
             assert texts(read({"a.ipynb": json.dumps(work)})) == {name: f"Answer\n{ANSWER}"}
 

@@ -4,12 +4,16 @@ import html
 import re
 import zipfile
 from fractions import Fraction
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from click.testing import CliRunner
 
 from grader.cli.quiz import command
+from grader.exercise.spec.loader import load_exercise
+from grader.exercise.variants.drawing import Drawer
+from grader.marking.marks import mark_values
 from tests.sample_hand_ins import put
 
 SPEC = r"""
@@ -67,6 +71,15 @@ def in_moodle(gap, typed):
     return 0, ""
 
 
+def passes(a, number, typed):
+    """In `grade`, for the first three steps."""
+    variant = Drawer(load_exercise(Path("exercises/e.yaml"), Path()), 3).draw("0" * 32, {"a": a})
+    if number == 2:
+        return typed in (a, 700 - a)
+    name = ("share", "rest")[number]
+    return mark_values(variant, {"share": round(a / 700, 3), name: typed})[name].verdict == "correct"
+
+
 def test_moodle(quiz):
     path, left_out = quiz("moodle")
     assert left_out == ["any", "twice", "words", "why"]
@@ -81,7 +94,8 @@ def test_moodle(quiz):
         for gap, value in ((share, a / 700), (rest, 1 - a / 700), (tiny, a / 7e9)):
             assert [in_moodle(gap, f"{value:.{n}g}")[0] for n in (3, 4, 12)] == [100] * 3
             assert in_moodle(gap, f"{value * 1.02:.3g}")[0] < 100
-        assert in_moodle(rest, f"{1 - float(f'{a / 700:.3g}'):.3f}")[0] == 100
+        for typed in (round(1 - a / 700 + n / 1000, 3) for n in range(-4, 5)):
+            assert (in_moodle(rest, str(typed))[0] == 100) == passes(a, 1, typed)
         assert in_moodle(share, f"{a / (700 - a):.3g}") == (50, r"Odds ~ \(\frac{a}{b}\) #1 " + "\\")
         assert [in_moodle(inside, str(n))[0] for n in (a - 1, a, a + 0.1)] == [0, 100, 0]
         assert in_moodle(outside, str(700 - a))[0] == 100
@@ -123,5 +137,8 @@ def test_canvas(quiz):
                 [float(b.text) for b in item.iter(QTI + tag)] for tag in ("vargte", "varlte")
             )
             assert low <= right <= high and round(low, 4) <= float(f"{right:.3g}") <= round(high, 4)
-            assert high - low <= 0.002  # A last digit to each side, as it may be cut off.
+            for typed in (round(right, 3) + n / 1000 for n in range(-4, 5)):
+                assert (round(low, 4) <= round(typed, 3) <= round(high, 4)) == passes(
+                    a, number, round(typed, 3)
+                )
             assert ("The share?" in text, "Roughly" in text, f"{a / 700:.3f}" in text) == (True, False, False)
