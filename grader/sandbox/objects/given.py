@@ -6,8 +6,18 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from grader.core.arrays import Array
-from grader.core.codec import BUILT_IN, Allowance, Builders, CodecError, Decoder, Encoder, Json, as_keys
-from grader.core.given import Frame, Given, Opaque
+from grader.core.codec import (
+    BUILT_IN,
+    Allowance,
+    Builders,
+    CodecError,
+    Decoder,
+    Encoder,
+    Json,
+    TooLargeError,
+    as_keys,
+)
+from grader.core.given import Frame, Opaque
 from grader.sandbox.objects import plain
 
 
@@ -15,40 +25,33 @@ class _ArgumentEncoder(plain.PlainEncoder):
     def compound(self, value: Any, depth: int) -> Json:
         if type(value) is Array:
             return Encoder().tagged("array", (value.dtype, value.shape, value.data), 0)
-        return super().compound(value, depth)
+        if type(encoded := super().compound(value, depth)) is list and encoded[0] == "opaque":
+            raise TypeError(f"{encoded[1]} is no plain value")
+        return encoded
 
 
 def encoded_call(
     function: str, args: Sequence[Any], kwargs: Mapping[str, Any] | None = None
 ) -> tuple[str, Json, Json]:
     """Raises TypeError for an argument that is no plain value."""
-    encode = _ArgumentEncoder().encode
-    arguments = ["tuple", *map(encode, args)], encode(dict(kwargs)) if kwargs else None
-    if opaque := _first_opaque(["tuple", *arguments]):
-        reason = "is too large" if opaque[2] == "too_large" else "is no plain value"
-        raise TypeError(f"an argument for {function} cannot be sent to student code: {opaque[1]} {reason}")
-    return function, *arguments
+    encoder = _ArgumentEncoder()
+    try:
+        return function, encoder.tagged("tuple", args, 0), encoder.value(kwargs or None)
+    except (TypeError, TooLargeError) as error:
+        cause = str(error) or "it is too large"
+        raise TypeError(f"an argument for {function} cannot be sent to student code: {cause}") from None
 
 
-def _first_opaque(encoded: list[Json]) -> list[Json] | None:
-    if encoded[0] == "opaque":
-        return encoded
-    return next(filter(None, (_first_opaque(item) for item in encoded if type(item) is list)), None)
-
-
-class PlainDecoder:
-    """Holds the values of one reply to the limits that an honest process keeps to."""
+class PlainDecoder(Decoder):
+    """Holds the values of one reply to the limit that an honest process keeps to."""
 
     def __init__(self) -> None:
-        self._reply_left = 2 * plain.MAX_REPLY_WEIGHT
+        # Characters weigh nothing, since an array's bytes come as text.
+        super().__init__(_GIVEN, Allowance(2 * plain.MAX_REPLY_WEIGHT, plain.ITEM_WEIGHT, character=0))
 
-    def decode(self, encoded: Json) -> Given:
-        """Raises CodecError."""
-        weight = min(2 * plain.MAX_WEIGHT, self._reply_left)
-        allowance = Allowance(weight, plain.ITEM_WEIGHT, character=0)  # An array's bytes come as text.
-        value: Given = _printable(Decoder(_GIVEN, allowance).decode(encoded))
-        self._reply_left -= weight - allowance.left
-        return value
+    def decode(self, encoded: Json) -> Any:
+        """A `Given`. Raises CodecError."""
+        return _printable(super().decode(encoded))
 
 
 def _printable(item: Any) -> Any:

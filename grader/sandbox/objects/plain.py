@@ -30,7 +30,7 @@ class PlainEncoder(Encoder):
     """For the values of one reply, which share a limit."""
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(Allowance(MAX_REPLY_WEIGHT, ITEM_WEIGHT))
         self._reply_left = MAX_REPLY_WEIGHT
         self._array_bytes = Allowance(MAX_ARRAY_BYTES)
         self._packs_arrays = False

@@ -16,9 +16,10 @@ from grader.sandbox.objects.copies.libraries import copier_for
 from grader.sandbox.objects.given import PlainDecoder
 from grader.sandbox.objects.messages import LIMIT, RequestPacker, unpacked
 from grader.sandbox.protocol import SandboxError
-from grader.steps.tests.handles import CallableHandle, Handle, Question, Remote, remote_of
+from grader.steps.tests.handles import CallableHandle, Handle, Question, Remote
 from grader.steps.tests.summaries import SHOWN, summary
 
+__tracebackhide__ = True
 MAX_QUESTIONS = 20_000
 """Of one test. A loop that waits for a student's function to converge may never end."""
 
@@ -54,7 +55,6 @@ class Conversation:
         self._questions, self.process_was_lost = 0, False
 
     def ask(self, question: Question) -> Any:
-        __tracebackhide__ = True
         self._questions += 1
         if self._questions > MAX_QUESTIONS:
             pytest.fail(f"the test asked more than {MAX_QUESTIONS} times and did not end", pytrace=False)
@@ -67,7 +67,6 @@ class Conversation:
         return result
 
     def _send(self, question: Question) -> tuple[bytes | bytearray | CodeError, list[Any]]:
-        __tracebackhide__ = True
         packer = RequestPacker(self._number_of)
         try:
             subject = question.subject
@@ -86,12 +85,11 @@ class Conversation:
     def _number_of(self, value: object) -> tuple[int]:
         if not isinstance(value, Handle):
             raise TypeError(f"a {type(value).__name__} cannot be sent to student code: it cannot be copied")
-        if self._handles.get(number := remote_of(value).number) is not value:
+        if self._handles.get(number := value._remote_.number) is not value:
             pytest.fail(f"{summary(value)} was lost when the student's code hit a limit", pytrace=False)
         return (number,)
 
     def _read(self, question: Question, reply: bytes | bytearray, arguments: Sequence[Any]) -> Any:
-        __tracebackhide__ = True
         try:
             refusal, result, changes, out, err = unpacked(reply, lambda: self._builders(question, arguments))
             for number, changed in changes:
@@ -124,7 +122,6 @@ class Conversation:
             self._dropped.append(number)
 
     def _failed(self, question: Question, error: CodeError, arguments: Sequence[Any]) -> NoReturn:
-        __tracebackhide__ = True
         is_limit = error.explanation is not None and error.explanation.key.startswith("sandbox.limit_")
         if is_limit:
             self._handles.clear()

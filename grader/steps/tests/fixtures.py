@@ -13,6 +13,8 @@ from grader.steps.tests.conversation import Conversation
 from grader.steps.tests.handles import Handle, Question
 from grader.steps.tests.summaries import SHOWN, call_text
 
+__tracebackhide__ = True
+
 
 class _Names:
     """`fixture.NAME` and `fixture["NAME"]` are the same."""
@@ -21,7 +23,6 @@ class _Names:
         raise NotImplementedError
 
     def __getattr__(self, name: str) -> Any:
-        __tracebackhide__ = True
         if name.startswith("_"):  # pytest probes objects for such names.
             raise AttributeError(name)
         return self[name]
@@ -40,18 +41,15 @@ class Submission(_Names):
         vars(self).update(_conversation=conversation, _names={step: prefix + step for step in steps})
 
     def __getitem__(self, name: str) -> Any:
-        __tracebackhide__ = True
         name = self._names.get(name, name)
         if (value := self._conversation.ask(Question("value", name, (), name, name, name))) is ...:
             pytest.fail(f"{name} is still `...`", pytrace=False)
         return value
 
     def __setattr__(self, name: str, value: object) -> None:
-        __tracebackhide__ = True
         self._conversation.ask(Question("assign", None, (self._names.get(name, name), value)))
 
     def __delattr__(self, name: str) -> None:
-        __tracebackhide__ = True
         self._conversation.ask(Question("delete", None, (self._names.get(name, name),)))
 
 
@@ -62,14 +60,12 @@ class Student(_Names):
         self._conversation, self._prefix = conversation, prefix
 
     def __getitem__(self, name: str) -> Any:
-        __tracebackhide__ = True
         name = self._prefix + name
         value = self._conversation.ask(Question("value", name, (), name, name, is_plain=True))
         return self._function(name) if isinstance(value, Opaque) and value.reason == "function" else value
 
     def _function(self, name: str) -> Callable[..., Any]:
         def function(*args: Any, **kwargs: Any) -> Any:
-            __tracebackhide__ = True
             try:
                 _, positional, named = encoded_call(name, args, kwargs)
             except TypeError as fault:
@@ -92,7 +88,6 @@ class Plots:
 
     def __call__(self, drawing: object = None) -> Any:
         """Of a figure or axes; of the notebook's cells, given `submission`; or else of this test's calls."""
-        __tracebackhide__ = True
         if isinstance(drawing, Handle):
             return self._conversation.ask(Question("plots", drawing))
         if drawing is not None and not isinstance(drawing, Submission):

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from grader.steps.tests.summaries import call_text, summary
 
+__tracebackhide__ = True
 _PATH_LENGTH = 120
 
 
@@ -56,52 +57,41 @@ class Handle:
         return f"<{self._remote_.type_name}>"
 
     def __getattr__(self, name: str) -> Any:
-        __tracebackhide__ = True
         # Libraries probe for such names, and NumPy would read the memory that `__array_interface__` names.
         if name.startswith("_") and name.endswith("_") and not hasattr(operator, name):
             raise AttributeError(name)
         return _ask(self, "getattr", name, text=f"{self._remote_.path}.{name}")
 
     def __setattr__(self, name: str, value: object) -> None:
-        __tracebackhide__ = True
         _ask(self, "setattr", name, value)
 
     def __getitem__(self, key: object) -> Any:
-        __tracebackhide__ = True
         return _ask(self, "getitem", key, text=f"{self._remote_.path}[{summary(key)}]")
 
     def __setitem__(self, key: object, value: object) -> None:
-        __tracebackhide__ = True
         _ask(self, "setitem", key, value)
 
     def __delitem__(self, key: object) -> None:
-        __tracebackhide__ = True
         _ask(self, "delitem", key)
 
     def __iter__(self) -> Any:
-        __tracebackhide__ = True
         return _ask(self, "iter", text=f"iter({self._remote_.path})")
 
     def __next__(self) -> Any:
-        __tracebackhide__ = True
         for item in _ask(self, "next"):
             return item
         raise StopIteration
 
     def __len__(self) -> int:
-        __tracebackhide__ = True
         return operator.index(_ask(self, "len"))
 
     def __bool__(self) -> bool:
-        __tracebackhide__ = True
         return _ask(self, "bool") is True
 
     def __str__(self) -> str:
-        __tracebackhide__ = True
         return str.__str__(_ask(self, "str"))
 
     def __repr__(self) -> str:
-        __tracebackhide__ = True
         return str.__str__(_ask(self, "repr"))
 
 
@@ -111,22 +101,15 @@ class CallableHandle(Handle):
     __slots__ = ()
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        __tracebackhide__ = True
         path = self._remote_.path
         text, short = call_text(path, args, kwargs, summary), f"{path}({'…' * bool(args or kwargs)})"
         return _ask(self, "call", args, tuple(kwargs.items()), text=text, short=short)
 
     def __instancecheck__(self, instance: object) -> bool:
-        __tracebackhide__ = True
         return isinstance(instance, Handle) and _ask(instance, "isinstance", self) is True
 
 
-def remote_of(handle: Handle) -> Remote:
-    return handle._remote_
-
-
 def _ask(handle: Handle, action: str, *operands: Any, text: str = "", short: str = "") -> Any:
-    __tracebackhide__ = True
     remote = handle._remote_
     short = short or text or f"{action}({remote.path})"
     if len(short) > _PATH_LENGTH:

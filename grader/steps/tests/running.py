@@ -58,8 +58,7 @@ def run_tests(
 
 def check_tests(step: CodeStep, files: Mapping[str, Path]) -> None:
     """Raises SpecError unless the reference, among its exercise's `files`, passes every test."""
-    if step.tests is None:
-        return
+    assert step.tests
     path, reference = step.tests.resolve(), step.reference.path.resolve()
     files = {name: file.resolve() for name, file in files.items()}
     with among(files) as folder, _set_apart(path, reference.parent, folder):
