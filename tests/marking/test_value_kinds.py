@@ -142,7 +142,7 @@ def test_a_table_filled_up_with_one_number_earns_only_its_right_cells(variant):
 
 def test_the_sheet_states_the_tolerance(variant):
     steps, german = {step.name: step for step in variant.exercise.steps}, language_for("de")
-    assert "bis zu 0,02 " in german.note(*steps["double"].question(variant).notes)
+    assert "bis zu 0,02" in german.note(*steps["double"].question(variant).notes)
     assert "bis zu 2,5 %" in german.note(*steps["sizes"].question(variant).notes)
 
 
