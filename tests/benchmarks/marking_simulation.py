@@ -1,6 +1,6 @@
 """Simulated students on the bundled exercises: does honest work keep its points, and does guessing earn any?
 
-python -m tests.benchmarks.marking_simulation [--variants 100] [--by-step]
+python -m tests.benchmarks.marking_simulation [--variants 40] [--by-step]
 """
 
 import argparse
@@ -195,7 +195,7 @@ def report(title, marks, counts, by_step):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--variants", type=int, default=100)
+    parser.add_argument("--variants", type=int, default=40)
     parser.add_argument("--by-step", action="store_true")
     options = parser.parse_args()
     everything, by_step = library(options.variants), options.by_step

@@ -166,6 +166,12 @@ def test_a_route_that_the_spec_does_not_list(survey, bayes):
     assert last(bayes, earlier | {"p_fake_given_warning": 0.148}).verdict == "correct"
 
 
+def test_exact_values_leave_nothing_to_round(tmp_path):
+    text = "let: {a: 154}\nsteps:\n  share: {ask: Q, value: a / 700}\n  rest: {ask: Q, value: 1 - share}\n"
+    variant = sample(exercise_from(tmp_path, text), 0)
+    assert {last(variant, {"share": 0.22, "rest": rest}).verdict for rest in (0.779, 0.781)} == {"wrong"}
+
+
 def test_ones_are_not_called_rounded_too_far(bayes):
     marks = mark_values(bayes, {step.name: 1 for step in bayes.exercise.steps})
     assert {mark.points for mark in marks.values()} == {0}

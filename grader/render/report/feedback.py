@@ -133,6 +133,8 @@ def with_feedback(paper: Paper, result: StudentResult) -> StudentResult:
 
 
 def answer_label(step: Step, language: Language) -> str:
+    if step.many_answers:
+        return language.say("marking.one_right_answer")
     return language.say("report.model_answer" if step.by_tutor else "report.right_answer")
 
 

@@ -24,6 +24,8 @@ class Term(NamedTuple):
     """As the student has it."""
     support: int = 0
     """How likely it is to be built on: 2 for an answer that the step uses, 1 for a related one, else 0."""
+    parts: tuple[float, ...] = ()
+    """The true values that it is made of."""
 
 
 class Routes:
@@ -42,7 +44,12 @@ class Routes:
         terms += [Term(1 - term.true, 1 - term.used, term.support) for term in terms if 0 < term.true < 1]
         self._terms = [term for term in terms if term.used]
         pairs = [
-            Term(operation(a.true, b.true), operation(a.used, b.used), a.support + b.support - 1)
+            Term(
+                operation(a.true, b.true),
+                operation(a.used, b.used),
+                a.support + b.support - 1,
+                (a.true, b.true),
+            )
             for a, b in product(self._terms, repeat=2)
             for operation in (add, sub, mul, truediv)
         ]
@@ -75,7 +82,9 @@ class Routes:
                 (truediv, last.true / goal, -1),
             ):
                 for inner in self._equal_to(needed):
-                    if inner.support + last.support > 0:
+                    # A route that starts from the goal only goes round in a circle.
+                    circular = any(math.isclose(part, goal) for part in (last.true, inner.true, *inner.parts))
+                    if inner.support + last.support > 0 and not circular:
                         for used in (inner.used, self._rounded(inner.used)):
                             yield operation(*(used, last.used)[::order])
 

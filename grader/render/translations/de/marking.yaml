@@ -24,6 +24,7 @@ not_table: "Gefragt ist eine Tabelle mit {rows} Zeilen und {columns} Spalten, al
 unknown_heading: "Die gefragte Tabelle hat keine Zeile oder Spalte „{key}“."
 no_key_known: "Keiner der Schlüssel gehört zu den gefragten."
 key_twice: "Derselbe Schlüssel kommt zweimal vor ({key})."
+one_right_answer: "Eine richtige Antwort"
 read_as: "Gelesen als"
 own_rounding: "Das weicht nur durch gerundete Zwischenergebnisse vom genauen Wert ab."
 follow_through: "Ihr Rechenweg stimmt. Das Ergebnis weicht nur ab, weil es auf Ihrer Antwort zu {steps} aufbaut; ein Folgefehler kostet keine Punkte."

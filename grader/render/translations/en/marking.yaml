@@ -24,6 +24,7 @@ not_table: "A table of {rows} rows and {columns} columns is asked for, as a dict
 unknown_heading: "The table asked for has no row or column \"{key}\"."
 no_key_known: "None of the keys is one that the question asks for."
 key_twice: "The same key or label occurs twice ({key})."
+one_right_answer: "A right answer"
 read_as: "Read as"
 own_rounding: "This differs from the exact result only through rounded values on the way."
 follow_through: "Your method is right. The result differs only because it builds on your answer to {steps}, which does not cost points twice."
