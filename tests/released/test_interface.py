@@ -12,11 +12,14 @@ import pytest
 
 from grader.authoring.json_schemas import json_schemas
 from grader.core import results
-from grader.core.code_errors import CodeError
+from grader.core.code_errors import CodeError, Obstacle
 from grader.core.notes import Note
+from grader.core.results_file import save_results
 from grader.exercise.topics.registry import functions
 from tests.released.interface import commands, schema_keys
 from tests.review.test_server import request
+from tests.sample_results import graded, mark
+from tests.sample_results import results as sheet_results
 
 RELEASED = json.loads(Path(__file__).with_name("interface.json").read_bytes())
 
@@ -51,8 +54,19 @@ def test_expression_functions():
 def test_result_fields():
     classes = vars(results) | {"CodeError": CodeError, "Note": Note}
     for name, released in RELEASED["results"].items():
-        assert set(released) - {field.name for field in dataclasses.fields(classes[name])} == set(), name
+        fields = {field.name for field in dataclasses.fields(classes[name])}
+        assert set(released) - fields <= {"missing_package"}, name
     assert set(RELEASED["verdicts"]) <= set(typing.get_args(results.Verdict))
+
+
+def test_an_error_still_names_its_missing_package(tmp_path):
+    error = CodeError("ModuleNotFoundError", "", obstacle=Obstacle("package", "nltk"))
+    student = graded("1", {"a": mark("error", error=error)}, errors=(error,))
+    save_results(tmp_path / "results.json", sheet_results([student]))
+    (stored,) = json.loads((tmp_path / "results.json").read_bytes())["students"]
+    assert (
+        stored["steps"]["a"]["error"]["missing_package"] == stored["errors"][0]["missing_package"] == "nltk"
+    )
 
 
 def test_pytest_fixture_and_options(term):

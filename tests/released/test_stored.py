@@ -33,7 +33,8 @@ def assert_kept(old, new, path=""):
 def test_grading_again_changes_no_mark_and_no_record(term, stored, grader):
     assert "Changed since" not in grader("grade", "sheet1")
     released = results(stored / "term")
-    released["104"]["steps"]["tokenize"]["verdict"] = "missing"  # The release called an untouched stub wrong.
+    # The release ran the tests on an untouched stub, and called it wrong.
+    released["104"]["steps"]["tokenize"] = {"verdict": "missing", "points": 0, "max_points": 2}
     assert_kept(released, results(term))
     old, new = (
         json.loads((root / "reports/sheet1/results.json").read_bytes()) for root in (stored / "term", term)
