@@ -33,7 +33,10 @@ class ShownFile:
 
     def excerpt(self, hide: Callable[[str], str]) -> str:
         """The start of a text; nothing of another file."""
-        start = self.file.read()[:_LONGEST_EXCERPT]
+        try:
+            start = self.file.read()[:_LONGEST_EXCERPT]
+        except OSError:
+            return ""  # A damaged entry of an archive must not keep the tutor from marking.
         return "" if b"\0" in start else hide(start.decode("utf-8", "replace"))
 
 

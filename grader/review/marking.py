@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from grader.core.notes import note
-from grader.core.results import SheetResults
+from grader.core.results import SheetResults, StudentResult
 from grader.course.lock import locked
 from grader.course.marks import Mark, MarkFiles, load_mark, read_points, save_mark, withdraw_mark
 from grader.course.model import Owner
@@ -171,13 +171,13 @@ class Review:
         return datetime.now(UTC).astimezone(self.course.timezone).isoformat(timespec="seconds")
 
     def _rows(self, results: SheetResults) -> list[Row]:
-        """Those who handed nothing in come last."""
+        """Those without a file come last, marked or not, so that the others' numbers never change."""
         by_owner = {each.team or each.id: each for each in results.students}
         owners = [owner for owner in self.papers.owners.values() if owner.id in by_owner]
         if self.names:
             # Not the roster's order, but the same for every tutor, so that they can split a class by number.
             owners.sort(key=lambda owner: hashlib.sha256(f"{self.sheet.id}/{owner.id}".encode()).digest())
-        owners.sort(key=lambda owner: by_owner[owner.id].status == "absent")
+        owners.sort(key=lambda owner: _without_file(by_owner[owner.id]))
         return [Row(at, self._label(at, owner), owner, by_owner[owner.id]) for at, owner in enumerate(owners)]
 
     def _label(self, at: int, owner: Owner) -> str:
@@ -186,3 +186,7 @@ class Review:
         if owner.team:
             return f"{owner.name} ({', '.join(member.name or member.id for member in owner.members)})"
         return f"{owner.name} ({owner.id})" if owner.name and owner.name != owner.id else owner.id
+
+
+def _without_file(result: StudentResult) -> bool:
+    return result.status in ("absent", "graded") and not result.digest and not result.file

@@ -49,6 +49,7 @@ class ReviewServer(ThreadingHTTPServer):
         self.token = secrets.token_urlsafe(24)
         self.lock = threading.Lock()
         self.closed = False
+        self.last_fault = ""
         self.finisher: threading.Thread | None = None
         """Serves the page's request to finish, and waits for `outcome`."""
         self.outcome: Future[BaseException | None] = Future()
@@ -120,7 +121,10 @@ class _Handler(BaseHTTPRequestHandler):
             said = {"error": language.note(refusal.reason), "key": refusal.reason.key}
             return as_json(said, HTTPStatus.CONFLICT)
         except Exception as fault:  # The tutor must hear of any failure, or a mark is lost unnoticed.
-            server.warn(_cause(fault))
+            # The page asks for changes every few seconds, and would meet the same fault each time.
+            if server.last_fault != _cause(fault):
+                server.last_fault = _cause(fault)
+                server.warn(server.last_fault)
             return self._failure(fault)
 
     def _failure(self, fault: BaseException) -> Reply:

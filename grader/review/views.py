@@ -1,11 +1,13 @@
 """The page, and one answer on it. All that comes from a student passes through `Review.hide`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
 from markupsafe import Markup
 
+from grader.core.grid import Grid
 from grader.core.results import StepMark
 from grader.course.model import Paper
 from grader.intake.model import Submission, Unreadable
@@ -54,6 +56,7 @@ def shown(review: Review, answer: Answer) -> lists.Json:
         prose=prose,
         solution=answer.step.solution(variant),
         worked="" if answer.step.by_tutor else worked_html(variant, answer.step, language),
+        grid=_grid(graded.grid, prose, hide) if graded and graded.grid else None,
         given=hide(graded.given) if graded else "",
         findings=list(_findings(review, answer, prose, graded)) if graded else [],
         notices=list(_notices(review, answer, submission)),
@@ -74,6 +77,13 @@ def shown(review: Review, answer: Answer) -> lists.Json:
         "by_colleague": mark is not None and mark.by != review.tutor,
         "revision": answer.revision,
     }
+
+
+def _grid(grid: Grid, prose: Prose, hide: Callable[[str], str]) -> Grid:
+    rows, columns = (tuple(map(prose.notation.word, labels)) for labels in (grid.rows, grid.columns))
+    return replace(
+        grid, rows=rows, columns=columns, cells=tuple(tuple(map(hide, line)) for line in grid.cells)
+    )
 
 
 def _typed_lines(review: Review, row: Row, paper: Paper) -> Iterator[tuple[Answer, Markup]]:

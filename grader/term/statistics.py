@@ -13,6 +13,7 @@ FEWEST_FOR_A_PATTERN = 5
 _SAME_WAY = 0.7
 _STILL_RIGHT = 0.2
 _HARDEST = 3
+_FEW_UNREAD = 0.1
 
 
 @dataclass(frozen=True)
@@ -92,8 +93,9 @@ def ways_of(mark: StepMark) -> list[Way]:
 
 def step_statistics(results: SheetResults) -> list[StepStatistics]:
     hand_ins = [student.steps for student in graded_hand_ins(results)]
-    # A step that tutors are still marking would make the unmarked look weak, so no total includes it yet.
-    in_review = {name for steps in hand_ins for name, mark in steps.items() if _unread(mark)}
+    # While many answers to a step await a tutor, no total includes it. A few only leave out their hand-ins.
+    unread = Counter(name for steps in hand_ins for name, mark in steps.items() if _unread(mark))
+    in_review = {name for name, count in unread.items() if count > _FEW_UNREAD * len(hand_ins)}
     totals = [_total(steps, in_review) for steps in hand_ins]
     return [_of_step(step, hand_ins, totals, step.name not in in_review) for step in results.steps]
 

@@ -36,6 +36,13 @@ def test_half_finished_marking_does_not_move_discrimination():
     assert [each.discrimination for each in after[:3]] == [each.discrimination for each in before]
 
 
+def test_one_hand_in_that_is_half_typed_in_does_not_move_discrimination():
+    plain = simulated(40, steps=3)
+    half = graded("paper", {"step_0": mark(max_points=2), "step_1": mark("manual"), "step_2": mark("manual")})
+    before, after = step_statistics(plain), step_statistics(results([*plain.students, half]))
+    assert [each.discrimination for each in after] == [each.discrimination for each in before]
+
+
 def test_only_marked_work_counts_and_a_team_counts_once():
     team = [graded(id, {"a": mark()}, team="red") for id in "123"]
     others = [
