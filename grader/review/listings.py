@@ -1,7 +1,8 @@
 """A student's code, laid out for reading beside a step."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from grader.core.text import decode
@@ -13,40 +14,34 @@ _SELF_CHECK = re.compile(r"(_SELF_CHECK_(?:QUESTIONS|CODE) = r)'''(?:.*?'''|(.*)
 
 
 @dataclass(frozen=True)
-class Line:
-    text: str
-    defines: bool
-    """Whether it gives the step its value."""
-
-
-@dataclass(frozen=True)
 class Listing:
     cell: int | None
     file: str | None
     """Set for a module handed in beside the graded file."""
-    lines: tuple[Line, ...]
+    lines: Sequence[tuple[str, bool]]
+    """Each with whether it gives the step its value."""
     shortened: bool
 
 
 def listings(program: Program, step: str, hide: Callable[[str], str]) -> list[Listing]:
     name = re.escape(step)
     defining = re.compile(
-        rf"\s*(def\s+{name}\s*\(|([\w\s,]{{0,200}},\s*)?{name}\s*([,:][^=]{{0,200}})?=(?!=))"
+        rf"\s*((def|class)\s+{name}\b|([\w\s,]{{0,200}},\s*)?{name}\s*([,:][^=]{{0,200}})?=(?!=))"
     )
     sources: list[tuple[int | None, str | None, str]] = [
         (cell.number if program.kind == "notebook" else None, None, _folded(cell.source))
         for cell in program.cells
     ]
-    sources += [
-        (None, hide(path), _text(data)) for path, data in program.files.items() if path.endswith(".py")
-    ]
+    for path in (path for path in program.files if path.endswith(".py")):
+        with suppress(UnicodeError):
+            sources.append((None, hide(path), decode(program.files[path]).text))
     found, room = [], _MOST_CHARACTERS
     for cell, file, source in sources:
         # A cell that answers the step is shown even after a long one has used up the room.
         share = max(room, _RESERVED if step in source and room > -_MOST_CHARACTERS else 0)
         if source.strip():
             shown = hide(source[:share]).rstrip().split("\n")
-            lines = tuple(Line(text, bool(defining.match(text))) for text in shown)
+            lines = [(text, bool(defining.match(text))) for text in shown]
             found.append(Listing(cell, file, lines, shortened=len(source) > share))
             room -= min(len(source), share)
     return found
@@ -55,10 +50,3 @@ def listings(program: Program, step: str, hide: Callable[[str], str]) -> list[Li
 def _folded(source: str) -> str:
     """The sheet's self-check is two long strings, which are not the student's work. An open one stays."""
     return _SELF_CHECK.sub(lambda found: f"{found[1]}'''…'''" if found[2] is None else found[0], source)
-
-
-def _text(data: bytes) -> str:
-    try:
-        return decode(data).text
-    except UnicodeError:
-        return data.decode("utf-8", "replace")

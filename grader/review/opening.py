@@ -7,7 +7,6 @@ from collections.abc import Callable
 from grader.core.errors import GraderError
 from grader.core.results import SheetResults
 from grader.core.results_file import load_results
-from grader.course.marks import load_marks
 from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
 from grader.intake.model import Intake
@@ -34,7 +33,6 @@ def open_review(
 
 def _results(course: Course, sheet: Sheet, warn: Callable[[str], None]) -> SheetResults:
     """Marking can go on from the last results even where grading again is not possible."""
-    load_marks(course, sheet)
     path = course.reports(sheet) / "results.json"
     try:
         return current_results(course, sheet)

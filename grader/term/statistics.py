@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from statistics import correlation, fmean
 
 from grader.core.results import SheetResults, StepInfo, StepMark, StudentResult
@@ -13,6 +14,7 @@ FEWEST_FOR_A_PATTERN = 5
 _SAME_WAY = 0.7
 _STILL_RIGHT = 0.2
 _HARDEST = 3
+_WEAK_DISCRIMINATION = 0.1
 _FEW_UNREAD = 0.1
 
 
@@ -35,6 +37,8 @@ class StepStatistics:
     full: int
     partly: int
     blank: int
+    success: float | None
+    """The share with full points."""
     difficulty: float | None
     """The mean share of the step's points: 1 is easy, 0 is hard."""
     discrimination: float | None
@@ -44,9 +48,8 @@ class StepStatistics:
     policy: str | None
 
     @property
-    def telling(self) -> bool:
-        """Blank answers need no tutor, so until most are marked the figures would describe the blanks."""
-        return self.marked > 0 and self.marked >= self.awaiting
+    def discriminates_weakly(self) -> bool:
+        return self.discrimination is not None and self.discrimination < _WEAK_DISCRIMINATION
 
     @property
     def shared_failure(self) -> tuple[Way, int, int] | None:
@@ -100,14 +103,13 @@ def step_statistics(results: SheetResults) -> list[StepStatistics]:
     return [_of_step(step, hand_ins, totals, step.name not in in_review) for step in results.steps]
 
 
-def hardest(steps: Sequence[StepStatistics]) -> list[str]:
+def hardest(steps: Sequence[StepStatistics]) -> list[StepStatistics]:
     """The few steps that count and are hardest, unless they are as easy as the easiest."""
-    shares = {
-        s.step.name: s.difficulty for s in steps if s.difficulty is not None and s.telling and not s.policy
-    }
-    easiest = max(shares.values(), default=0)
-    harder = sorted((name for name in shares if shares[name] < easiest), key=shares.__getitem__)
-    return harder[: min(_HARDEST, len(shares) // 2)]
+    rated = [each for each in steps if each.difficulty is not None and not each.policy]
+    rated.sort(key=attrgetter("difficulty"))
+    return [
+        each for each in rated[: min(_HARDEST, len(rated) // 2)] if each.difficulty != rated[-1].difficulty
+    ]
 
 
 def _unread(mark: StepMark) -> bool:
@@ -139,6 +141,8 @@ def _of_step(
         ways.update(ways_of(mark))
     # The margin only absorbs the rounding of stored points.
     full = sum(own >= most - 1e-4 for own in points) if most else len(points) - ways.total()
+    # Blank answers need no tutor, so until most are marked the figures would describe the blanks.
+    telling = len(points) >= max(1, awaiting)
     return StepStatistics(
         step=step,
         marked=len(points),
@@ -146,8 +150,9 @@ def _of_step(
         full=max(full, 0),
         partly=sum(0 < own < most - 1e-4 for own in points),
         blank=ways[Way("missing")],
-        difficulty=fmean(points) / most if points and most else None,
-        discrimination=_correlation(pairs),
+        difficulty=fmean(points) / most if telling and most else None,
+        discrimination=_correlation(pairs) if telling else None,
+        success=max(full, 0) / len(points) if telling else None,
         ways=sorted(ways.items(), key=lambda item: (-item[1], item[0].kind, item[0].name)),
         policy=policy,
     )
@@ -161,11 +166,11 @@ def _correlation(pairs: list[tuple[float, float]]) -> float | None:
     return correlation(own, rest) if min(max(own) - min(own), max(rest) - min(rest)) > 1e-9 else None
 
 
-def distribution(shares: Sequence[float], bins: int = 10) -> list[int]:
-    """Counts for equal bins from 0 to 1. A bin includes its lower end, the last one both ends."""
-    counts = [0] * bins
+def distribution(shares: Sequence[float]) -> list[int]:
+    """Counts for ten equal bins from 0 to 1. A bin includes its lower end, the last one both ends."""
+    counts = [0] * 10
     for share in shares:
-        counts[max(0, min(bins - 1, math.floor(share * bins + 1e-9)))] += 1
+        counts[max(0, min(9, math.floor(share * 10 + 1e-9)))] += 1
     return counts
 
 

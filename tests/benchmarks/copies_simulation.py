@@ -31,7 +31,8 @@ from grader.exercise.spec.loader import load_exercise
 from grader.exercise.variants.drawing import Drawer, seed_for
 from grader.marking.marks import mark_values
 from grader.sandbox.protocol import Outcome
-from grader.term.copies.finding import find_copies, trace
+from grader.term.copies.finding import find_copies
+from grader.term.copies.trace import trace
 
 STARTER = Path(grader.__file__).parent / "authoring" / "templates" / "course.yaml"
 SHEETS = {

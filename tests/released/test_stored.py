@@ -46,6 +46,11 @@ def test_grading_again_changes_no_mark_and_no_record(term, stored, grader):
     ):
         for pair in rows:
             assert_kept(*pair)
+    # A late hand-in is compared with the stored traces, so right answers must keep their codes.
+    old, new = (
+        json.loads((root / "reports/sheet1/traces.json").read_bytes()) for root in (stored / "term", term)
+    )
+    assert sorted(trace[:4] for trace in old["traces"]) == [trace[:4] for trace in new["traces"]]
     for kept in ("issued", "marks"):
         assert files(term / "records/sheet1" / kept) == files(stored / "term/records/sheet1" / kept)
 

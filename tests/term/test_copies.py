@@ -11,9 +11,9 @@ from grader.core.given import Frame
 from grader.core.values import Card, Table
 from grader.exercise.spec.loader import load_exercise
 from grader.exercise.variants.solving import solve
-from grader.term.copies.finding import Trace, find_copies
+from grader.term.copies.finding import find_copies
 from grader.term.copies.odds import Odds
-from grader.term.copies.trace import BLANK, CARRIED, FOREIGN, OWN, codes
+from grader.term.copies.trace import BLANK, CARRIED, FOREIGN, OWN, Trace, codes
 from tests.benchmarks.copies_simulation import (
     bundled,
     draw_papers,

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean, median
 
 from markupsafe import Markup
@@ -19,7 +20,7 @@ from grader.render.pages import render_page
 from grader.render.report.feedback import judge, pending
 from grader.render.searching import plain_spellings
 from grader.render.text.prose import Prose
-from grader.term.statistics import Way, hardest, step_statistics, ways_of
+from grader.term.statistics import Way, distribution, hardest, step_statistics, ways_of
 
 _STATE_TONES = {"provisional": "open", "failed": "bad", "unreadable": "bad"}
 
@@ -28,8 +29,6 @@ _STATE_TONES = {"provisional": "open", "failed": "bad", "unreadable": "bad"}
 class _Row:
     student: StudentResult
     state: str
-    points: str
-    percent: str
     share: float | None
     signs: str
     """One character for each step. The page's script colours those that are on view."""
@@ -62,23 +61,26 @@ def class_page(
         language,
         course=course.title,
         results=results,
-        most=formats.points(language, results.max_points),
         figures=_figures(results, shares, language),
         states=states,
         tones=_STATE_TONES,
         concerns=concerns(results, steps, changes, language),
-        histogram=charts.histogram(shares) if shares else [],
-        charts=[charts.step_chart(numbers, tags, language) for numbers in steps],
+        histogram=distribution(shares) if shares else [],
+        steps=steps,
+        tags=tags,
         hardest=hardest(steps),
         questions=_questions(results, paper, language) if paper else {},
         evidence=list(evidence(results, paper, language)) if paper else [],
         spellings=plain_spellings,
-        commonest=charts.COMMONEST,
         flags=Counter(kind for student in results.students for kind in _flag_kinds(student, language)),
         teams=any(student.team for student in results.students),
         legend=_legend(results, language),
         rows=_rows(results, tags, language),
         link=formats.report_link,
+        points=partial(formats.points, language),
+        percent=partial(formats.percent, language),
+        figure=partial(charts.figure, language=language),
+        way_label=partial(charts.way_label, language=language),
     )
 
 
@@ -86,10 +88,8 @@ def _questions(
     results: SheetResults, paper: Callable[[str], Paper], language: Language
 ) -> dict[str, _Question]:
     """By step, as one of the students was asked."""
-    student, questions = (
-        next((s for s in results.students if (s.digest or s.typed) and not s.fault), None),
-        {},
-    )
+    student = next((s for s in results.students if (s.digest or s.typed) and not s.fault), None)
+    questions = {}
     for part, variant in enumerate(paper(student.team or student.id).variants if student else (), 1):
         prose = Prose(variant, language)
         title = prose.inline(variant.exercise.title)
@@ -147,15 +147,13 @@ def _flag_kinds(student: StudentResult, language: Language) -> list[str]:
 
 def _rows(results: SheetResults, tags: Mapping[tuple[str, Way], str], language: Language) -> Iterator[_Row]:
     for student in results.students:
-        share, state, marks = _share(student), _state(student), student.steps
+        state, marks = _state(student), student.steps
         ways = [tags.get((name, way), "") for name, mark in marks.items() for way in ways_of(mark)]
         signs = (judge(marks[step.name]).sign if step.name in marks else " " for step in results.steps)
         yield _Row(
             student=student,
             state=state,
-            points="" if student.points is None else formats.points(language, student.points),
-            percent="" if share is None else formats.percent(language, share),
-            share=share,
+            share=_share(student),
             signs="".join(signs).rstrip(),
             remarks=[str(worded(flag, language)) for flag in student.flags],
             tags="|".join([state, *(f"!{kind}" for kind in _flag_kinds(student, language)), *ways]),

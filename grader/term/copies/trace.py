@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
+from decimal import ROUND_DOWN, ROUND_HALF_UP, Context
 from math import isfinite
 from typing import Any
 from zlib import crc32
@@ -12,7 +12,7 @@ from zlib import crc32
 from grader.answers.reading import InvalidError, read
 from grader.core.given import Frame, Given
 from grader.core.results import StepMark
-from grader.core.values import Table, Value, is_number
+from grader.core.values import Number, Table, Value, is_number
 from grader.course.model import Paper
 from grader.exercise.variants.model import Variant
 from grader.sandbox.protocol import Outcome
@@ -105,12 +105,11 @@ def _origin(verdict: str, variant: Variant, step: Step, foreign: set[str]) -> in
 
 def codes(value: Value, digits: int) -> tuple[int, int]:
     """For the value rounded, and for it cut off."""
-    rounded, cut = _written(value, digits)
-    return _code(rounded), _code(cut)
+    return _code(value, digits), _code(value, digits, ROUND_DOWN)
 
 
-def _code(text: str) -> int:
-    return crc32(text.encode("utf-8", "replace")) or 1
+def _code(value: Given, digits: int, rounding: str = ROUND_HALF_UP) -> int:
+    return crc32(_written(value, Context(digits, rounding)).encode("utf-8", "replace")) or 1
 
 
 def _code_given(given: Given, variant: Variant, step: Step) -> int:
@@ -123,7 +122,7 @@ def _code_given(given: Given, variant: Variant, step: Step) -> int:
             if not isinstance(given, str | list | tuple | frozenset | dict | Frame):
                 return BLANK
             given = _as_it_stands(given)
-    return _code(_written(given, variant.digits_for(step))[0])
+    return _code(given, variant.digits_for(step))
 
 
 def _has_gap(value: Value) -> bool:
@@ -147,44 +146,33 @@ def _cell(given: Given) -> Given:
     return given
 
 
-def _written(value: Given, digits: int) -> tuple[str, str]:
+def _written(value: Given, context: Context) -> str:
     if is_number(value):
-        return _number(value, digits)
+        return _number(value, context)
     if isinstance(value, Table):
         value = value.by_row()
     if isinstance(value, dict) and value and all(isinstance(line, dict) for line in value.values()):
         # A table counts by its cells alone: a copy may lack the labels, or have the copier's own.
-        cells = [_written(cell, digits) for line in value.values() for cell in line.values()]
-        return repr(sorted(cell for cell, _ in cells)), repr(sorted(cell for _, cell in cells))
+        return repr(sorted(_written(cell, context) for line in value.values() for cell in line.values()))
     if isinstance(value, dict):
-        parts = sorted((_label(key), *_written(item, digits)) for key, item in value.items())
-        return repr([(key, part) for key, part, _ in parts]), repr([(key, part) for key, _, part in parts])
+        return repr(sorted((_label(key), _written(item, context)) for key, item in value.items()))
     if isinstance(value, list | tuple | frozenset):
-        items = [_written(item, digits) for item in value]
-        if isinstance(value, frozenset):
-            items.sort()
-        return repr([part for part, _ in items]), repr([part for _, part in items])
-    return (_label(value),) * 2
+        items = [_written(item, context) for item in value]
+        return repr(sorted(items) if isinstance(value, frozenset) else items)
+    return _label(value)
 
 
 def _label(value: Given) -> str:
     return str(value).strip().casefold()
 
 
-def _number(number: float | Fraction, digits: int) -> tuple[str, str]:
+def _number(number: Number, context: Context) -> str:
     try:
         size = float(number)
     except OverflowError:
-        return "huge", "huge"
+        return "huge"
     if size == 0 or not isfinite(size):
-        return (str(abs(size)),) * 2
+        return str(abs(size))
     # Thirteen digits absorb float noise, so that 0.3125 rounds up and 0.3 is not cut to 0.299.
-    mantissa, exponent = f"{abs(size):.12e}".split("e")
-    unit, sign = 10 ** (13 - min(digits, 13)), "-" if size < 0 else ""
-    cut, rest = divmod(int(mantissa.replace(".", "")), unit)
-    rounded = cut + (2 * rest >= unit)
-    carried = len(str(rounded)) > len(str(cut))
-    return (
-        f"{sign}{rounded // 10 if carried else rounded}e{int(exponent) + carried}",
-        f"{sign}{cut}e{int(exponent)}",
-    )
+    mantissa, exponent = f"{context.create_decimal(f'{size:.12e}'):e}".split("e")
+    return f"{mantissa.replace('.', '')}e{int(exponent)}"
