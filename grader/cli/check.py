@@ -1,11 +1,13 @@
 import sys
+from itertools import starmap
 
 import click
 
 from grader.cli import terminal
 from grader.core.listing import counted
 from grader.course.loader import load_course
-from grader.pipeline.checking import DRAWS, Checked, check_course
+from grader.exercise.variants.selftest import Report
+from grader.pipeline.checking import DRAWS, check_course
 
 
 @click.command("check")
@@ -21,11 +23,13 @@ def command(names: tuple[str, ...], draws: int, strict: bool) -> None:
     rejected, how many variants there are, and any answer that would suit most students.
     """
     outcome = check_course(load_course(), names, draws, terminal.progress)
-    terminal.table(("Exercise", "Result", "Rejected", "Distinct", "Variants"), map(_row, outcome.exercises))
+    terminal.table(
+        ("Exercise", "Result", "Rejected", "Distinct", "Variants"), starmap(_row, outcome.exercises.items())
+    )
     for skipped in outcome.skipped:
         terminal.say(f"Skipped {skipped}")
     for flaw in outcome.warnings:
-        terminal.warn(f"{flaw.place}: {flaw.cause}" if flaw.place else flaw.cause)
+        terminal.warn(str(flaw))
     for error in outcome.errors:
         terminal.error(error)
     counts = (("exercise", outcome.exercises), ("error", outcome.errors), ("warning", outcome.warnings))
@@ -37,16 +41,10 @@ def command(names: tuple[str, ...], draws: int, strict: bool) -> None:
     sys.exit(int(failed))
 
 
-def _row(item: Checked) -> tuple[str, ...]:
-    if item.error:
-        return (item.id, "broken", "", "", "")
-    estimate = item.estimated_variants
-    variants = (
-        "too many to tell"
-        if estimate is None
-        else "1"
-        if item.draws == 1
-        else f"about {float(f'{estimate:.2g}'):,.0f}"
-    )
-    result = "warning" if item.warnings else "ok"
-    return (item.id, result, f"{item.rejection_rate:.0%}", f"{item.distinct} of {item.draws}", variants)
+def _row(name: str, report: Report | None) -> tuple[str, ...]:
+    if report is None:
+        return (name, "broken", "", "", "")
+    estimate, result = report.estimated_variants, "warning" if report.warnings else "ok"
+    variants = "too many to tell" if estimate is None else f"about {float(f'{estimate:.2g}'):,.0f}"
+    distinct = f"{report.distinct} of {report.draws}"
+    return (name, result, f"{report.rejection_rate:.0%}", distinct, "1" if report.draws == 1 else variants)

@@ -27,7 +27,7 @@ def command(
     """
     Catalogue.here().find(exercise)
     if not (sys.stdout.isatty() if watch is None else watch):
-        preview = write_preview(exercise, variants, language, watching=False)
+        preview = write_preview(exercise, variants, language)
         terminal.say("\n".join(preview.lines))
         _report(preview, bool(browse))
         sys.exit(int(preview.error is not None))
@@ -41,7 +41,7 @@ def command(
 
 def _report(preview: Preview, browse: bool) -> None:
     for warning in preview.warnings:
-        terminal.warn(warning)
+        terminal.warn(str(warning))
     if preview.error:
         terminal.error(preview.error)
     else:

@@ -1,6 +1,6 @@
 """`check`: every exercise is drawn, solved, marked and typeset before any student sees it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -23,7 +23,6 @@ from grader.pipeline.time_limit import time_limit
 from grader.pipeline.workers import Progress, each, quietly
 from grader.render.language import language_for
 from grader.render.text.proofing import typesetting_faults
-from grader.render.worked import worked_html
 from grader.steps.sheet_code import parsed, sheet_code
 from grader.steps.tests.files import lacking_packages
 from grader.steps.value.simulating import simulate
@@ -36,30 +35,19 @@ class LackingExtraError(SpecError):
 
 
 @dataclass(frozen=True)
-class Checked:
-    """An exercise's self-test in short."""
-
-    id: str
-    error: GraderError | None = None
-    draws: int = 0
-    rejection_rate: float = 0
-    distinct: int = 0
-    estimated_variants: int | None = None
-    warnings: tuple[Flaw, ...] = ()
-
-
-@dataclass(frozen=True)
 class CourseCheck:
-    exercises: tuple[Checked, ...]
+    exercises: Mapping[str, Report | None]
+    """By id, without their variants. None for one that is broken."""
     errors: tuple[GraderError, ...]
     warnings: tuple[Flaw, ...]
-    skipped: tuple[LackingExtraError, ...]
+    skipped: tuple[str, ...]
     """Labs that are on no sheet and cannot be tried here."""
 
 
 def check_exercise(path: Path, course: Course | None = None, draws: int = DRAWS) -> Report:
     """Raises GraderError for a broken spec."""
     solutions = (course.root if course else path.resolve().parent.parent) / "solutions"
+    language = language_for(course.language, course.root) if course else language_for("en")
     with time_limit(Place(path)):
         exercise = load_exercise(path, solutions, course.functions if course else None)
     modules = (path for step in exercise.steps for path in (*step.sources(), step.tests) if path)
@@ -69,17 +57,14 @@ def check_exercise(path: Path, course: Course | None = None, draws: int = DRAWS)
         )
     with time_limit(Place(path), 10 + draws / 20):
         report = selftest(exercise, course.digits if course else 3, draws)
+        first = report.variants[0]
         for variant in report.variants[:10]:
             _mark_own_answers(variant)
-        untypeset = _typeset(report.variants[0], course)
-        unfair = list(simulate(report.variants))
+        warnings = [*report.warnings, *simulate(report.variants), *_untranslated(exercise, language.code)]
+        warnings += [Flaw(cause, place) for place, cause in typesetting_faults(first, language)]
     for step in exercise.steps:
         step.check_tests()
-    untranslated = _untranslated(exercise, course.language if course else "en")
-    return replace(
-        report,
-        warnings=(*report.warnings, *unfair, *untypeset, *untranslated, *_faults_in_code(report.variants[0])),
-    )
+    return replace(report, warnings=(*warnings, *_faults_in_code(first)))
 
 
 def check_course(
@@ -94,40 +79,36 @@ def check_course(
     on_sheets = {entry.exercise for sheet in sheets for entry in sheet.entries}
     paths = [path for path in paths if not wanted or path.stem in wanted | on_sheets]
     done = each(lambda path: _summary(path, course, draws), paths, process_count() if len(paths) > 3 else 1)
-    checked = sorted(progress(done, len(paths), "Checking"), key=lambda item: item.id)
-    unused = (item for item in checked if item.id not in on_sheets | wanted)
-    skipped = {item.id: item.error for item in unused if isinstance(item.error, LackingExtraError)}
-    checked = [item for item in checked if item.id not in skipped]
-    errors = [item.error for item in checked if item.error]
-    broken = {item.id for item in checked if item.error}
+    outcomes = dict(sorted(progress(done, len(paths), "Checking"), key=lambda pair: pair[0]))
+    lacking = [name for name, outcome in outcomes.items() if isinstance(outcome, LackingExtraError)]
+    skipped = tuple(str(outcomes.pop(name)) for name in lacking if name not in on_sheets | wanted)
+    errors = [outcome for outcome in outcomes.values() if isinstance(outcome, GraderError)]
+    reports = {name: outcome if isinstance(outcome, Report) else None for name, outcome in outcomes.items()}
     for sheet in sheets:
         try:
-            if not {exercise_path(course, entry).stem for entry in sheet.entries} & broken:
+            if all(reports.get(exercise_path(course, entry).stem, True) for entry in sheet.entries):
                 _check_records(Papers(course, sheet))
         except GraderError as error:
             errors.append(error)
-    warnings = [warning for item in checked for warning in item.warnings]
+    warnings = [warning for report in reports.values() if report for warning in report.warnings]
     language = language_for(course.language, course.root)
     warnings += [Flaw(cause, place) for place, cause in language.faults]
     if missing := language.missing():
         cause = f"{len(missing)} messages have no translation and appear in English, such as '{missing[0]}'"
         warnings.append(Flaw(cause, Place(course.root / "translations" / f"{course.language}.yaml")))
-    return CourseCheck(tuple(checked), tuple(errors), tuple(warnings), tuple(skipped.values()))
+    return CourseCheck(reports, tuple(errors), tuple(warnings), skipped)
 
 
-def _summary(path: Path, course: Course, draws: int) -> Checked:
+def _summary(path: Path, course: Course, draws: int) -> tuple[str, Report | GraderError]:
     try:
-        report = check_exercise(path, course, draws)
+        return path.stem, replace(check_exercise(path, course, draws), variants=())
     except GraderError as error:
-        return Checked(path.stem, error)
-    figures = (len(report.variants), report.rejection_rate, report.distinct, report.estimated_variants)
-    return Checked(path.stem, None, *figures, report.warnings)
+        return path.stem, error
 
 
 def _check_records(papers: Papers) -> None:
     """An edited formula must still work for the numbers that are out."""
-    issued = [owner for owner in papers.owners if papers.record_path(owner).exists()]
-    for owner in issued:
+    for owner in papers.owners:
         if not papers.needs_drawing(owner):
             papers.paper(owner)
 
@@ -171,13 +152,6 @@ def _is_misspelt(name: str) -> bool:
     except (ImportError, AttributeError):
         return True
     return False
-
-
-def _typeset(variant: Variant, course: Course | None) -> list[Flaw]:
-    language = language_for(course.language, course.root) if course else language_for("en")
-    for step in variant.exercise.steps:
-        worked_html(variant, step, language)
-    return [Flaw(cause, place) for place, cause in typesetting_faults(variant, language)]
 
 
 def _untranslated(exercise: Exercise, language: str) -> Iterator[Flaw]:

@@ -1,7 +1,7 @@
 """`generate` and `solve`: a folder of files for each student or team."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,20 +18,19 @@ from grader.exercise.variants.storing import readable
 from grader.pipeline.time_limit import time_limit
 from grader.pipeline.workers import Progress, each, quietly
 from grader.render.language import language_for
+from grader.render.sheet import pdf as printing
 from grader.render.sheet.files import sheet_files, solution_files
 from grader.render.text.prose import Prose
-
-CLASS_PDF = "class.pdf"
 
 
 @dataclass(frozen=True)
 class Written:
     folder: Path
     owners: int
-    drawn: int = 0
+    drawn: int
     """How many got numbers for the first time."""
-    class_pdf: Path | None = None
-    warnings: tuple[str, ...] = ()
+    class_pdf: Path | None
+    warnings: tuple[str, ...]
 
 
 def generate(
@@ -42,31 +41,8 @@ def generate(
     progress: Progress = quietly,
     by_hand: bool = False,
 ) -> Written:
-    _require_typst(pdf := pdf or by_hand)
-    papers, folder = Papers(course, sheet), course.root / "sheets" / sheet.id
-    owners = _chosen(papers, students)
-    with locked(course):
-        new = {owner for owner in owners if papers.needs_drawing(owner)}
-        if new:
-            # What is issued stays, so a broken spec must stop the run before any of it is.
-            for _, exercise in papers.exercises:
-                with time_limit(Place(exercise.path)):
-                    selftest(exercise, course.digits, draws=2)
-        secret = find_secret(course.root) if new else ""
-
-        def hand_out(owner: str) -> list[str]:
-            with time_limit(sheet.place):
-                paper, drift = (
-                    (papers.issue(owner, secret), []) if owner in new else papers.paper_and_drift(owner)
-                )
-                files = sheet_files(paper)
-            _write_files(folder, paper, files, pdf, solved=False, by_hand=by_hand)
-            return drift
-
-        drift = _for_each(hand_out, owners, progress, "Writing sheets")
-        whole = _class_pdf(papers, folder, solved=False, by_hand=by_hand) if pdf and not students else None
-    warnings = [f"{value} differs from what the sheets first showed; hand them out again" for value in drift]
-    return Written(folder, len(owners), len(new), whole, tuple(warnings))
+    """Blank sheets, with new numbers for those who have none."""
+    return _write(Papers(course, sheet), students, progress, pdf or by_hand, by_hand=by_hand)
 
 
 def solve(
@@ -76,52 +52,68 @@ def solve(
     pdf: bool = False,
     progress: Progress = quietly,
 ) -> Written:
-    _require_typst(pdf)
-    papers, folder = Papers(course, sheet), course.root / "solutions" / sheet.id
-    owners = _chosen(papers, students)
+    return _write(Papers(course, sheet), students, progress, pdf, solved=True)
 
-    def work_out(owner: str) -> list[str]:
+
+def _write(
+    papers: Papers,
+    students: Sequence[str],
+    progress: Progress,
+    pdf: bool,
+    solved: bool = False,
+    by_hand: bool = False,
+) -> Written:
+    if pdf:
+        printing.require_typst()
+    course, sheet, noun = papers.course, papers.sheet, "solutions" if solved else "sheets"
+    folder = course.root / noun / sheet.id
+    owners = list(dict.fromkeys(papers.owner_of(who).id for who in students) or papers.owners)
+    class_pdf = folder / "class.pdf" if pdf and not students else None
+
+    def write_files(owner: str) -> list[str]:
         with time_limit(sheet.place):
-            paper, drift = papers.paper_and_drift(owner)
-            files = solution_files(paper)
-        _write_files(folder, paper, files, pdf, solved=True)
-        write(folder / owner / "answers.json", _answers(paper))
+            paper, drift = (
+                (papers.issue(owner, secret), []) if owner in new else papers.paper_and_drift(owner)
+            )
+            files = _files(paper, solved)
+        if pdf:
+            files[f"{sheet.id}.pdf"] = printing.pdf([paper], solved, by_hand)
+        for name, content in files.items():
+            write(folder / owner / name, content)
         return drift
 
     with locked(course):
-        papers.require_issued()
-        drift = _for_each(work_out, owners, progress, "Writing solutions")
-        whole = _class_pdf(papers, folder, solved=True) if pdf and not students else None
-    warnings = [f"{value} differs from what the sheets first showed" for value in drift]
-    return Written(folder, len(owners), 0, whole, tuple(warnings))
+        if solved:
+            papers.require_issued()
+        new = {owner for owner in owners if not solved and papers.needs_drawing(owner)}
+        # What is issued stays, so a broken spec must stop the run before any of it is.
+        for _, exercise in papers.exercises if new else ():
+            with time_limit(Place(exercise.path)):
+                selftest(exercise, course.digits, draws=2)
+        secret = find_secret(course.root) if new else ""
+        done = each(write_files, owners, process_count() if len(owners) > 8 else 1)
+        drifted = {value for drift in progress(done, len(owners), f"Writing {noun}") for value in drift}
+        if class_pdf:
+            write(class_pdf, printing.pdf([papers.paper(owner) for owner in owners], solved, by_hand))
+    advice = "" if solved else "; hand them out again"
+    warnings = tuple(
+        f"{value} differs from what the sheets first showed{advice}" for value in sorted(drifted)
+    )
+    return Written(folder, len(owners), len(new), class_pdf, warnings)
 
 
-def _chosen(papers: Papers, students: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(papers.owner_of(who).id for who in students) or papers.owners)
-
-
-def _for_each(
-    work: Callable[[str], list[str]], owners: list[str], progress: Progress, label: str
-) -> list[str]:
-    done = progress(each(work, owners, process_count() if len(owners) > 8 else 1), len(owners), label)
-    return sorted({value for drift in done for value in drift})
-
-
-def _write_files(
-    folder: Path, paper: Paper, files: dict[str, str], pdf: bool, solved: bool, by_hand: bool = False
-) -> None:
-    stem = folder / paper.owner.id / paper.sheet.id
-    for suffix, content in files.items():
-        write(Path(f"{stem}{suffix}"), content)
-    if pdf:
-        write(Path(f"{stem}.pdf"), _pdf([paper], solved, by_hand))
+def _files(paper: Paper, solved: bool) -> dict[str, str | bytes]:
+    forms = solution_files(paper) if solved else sheet_files(paper)
+    files: dict[str, str | bytes] = {paper.sheet.id + suffix: text for suffix, text in forms.items()}
     beside = files_of(variant.exercise for variant in paper.variants)
-    if solved:  # what the references import
-        beside |= {path.name: path for _, _, step in paper.steps() for path in step.sources()[1:]}
+    if solved:
+        files["answers.json"] = _answers(paper)
+        beside |= {helper.name: helper for _, _, step in paper.steps() for helper in step.sources()[1:]}
     for name, path in beside.items():
-        if name in (paper.sheet.id + suffix for suffix in files):
+        if name in files:
             raise SpecError("this file has the name of the sheet that it comes with; rename one", Place(path))
-        write(stem.parent / name, read_bytes(path, FILE_MB))
+        files[name] = read_bytes(path, FILE_MB)
+    return files
 
 
 def _answers(paper: Paper) -> str:
@@ -134,21 +126,3 @@ def _answers(paper: Paper) -> str:
             prose = Prose(variant, language_for(paper.course.language, paper.course.root))
             answers[name] = solution.source or prose.plain(solution.text or solution.rubric)
     return json.dumps(answers, ensure_ascii=False, indent=1) + "\n"
-
-
-def _require_typst(pdf: bool) -> None:
-    if pdf:
-        from grader.render.sheet.pdf import require_typst
-
-        require_typst()
-
-
-def _pdf(papers: Sequence[Paper], solved: bool, by_hand: bool) -> bytes:
-    from grader.render.sheet.pdf import pdf
-
-    return pdf(papers, solved, by_hand)
-
-
-def _class_pdf(papers: Papers, folder: Path, solved: bool, by_hand: bool = False) -> Path:
-    write(folder / CLASS_PDF, _pdf([papers.paper(owner) for owner in papers.owners], solved, by_hand))
-    return folder / CLASS_PDF

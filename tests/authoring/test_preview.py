@@ -15,7 +15,7 @@ def test_each_variant_shows_what_a_mistake_would_give(course_dir, monkeypatch):
         "  half:\n    ask: Halve it.\n    value: n // 2\n"
         "    mistakes: {doubled: {value: 2 * n, say: You doubled it.}}\n"
     )
-    preview = write_preview("half", 4, None, watching=False)
+    preview = write_preview("half", 4, None)
     shown = [line.split()[-1] for line in preview.lines if line[:1].isdigit() or line.startswith("    ")]
     assert len(shown) == 12
     for n, answer, doubled in zip(*(map(Fraction, shown[at::3]) for at in range(3)), strict=True):

@@ -57,7 +57,7 @@ def test_init_overwrites_nothing(tmp_path):
 def test_a_new_exercise_passes_check(course_dir, origin):
     create_exercise(course_dir, "own", origin)
     outcome = check_course(load_course(course_dir), ["own"], draws=40)
-    assert ([item.id for item in outcome.exercises], outcome.errors, outcome.warnings) == (["own"], (), ())
+    assert (list(outcome.exercises), outcome.errors, outcome.warnings) == (["own"], (), ())
 
 
 @pytest.mark.parametrize(("name", "cause"), [("F1", "exists already"), ("../up", "cannot name")])

@@ -10,6 +10,7 @@ limits: {cell_seconds: 10, memory_mb: 1024}
 # late: {percent_per_day: 10, max_days: 3}
 # gradebook: {drop_lowest: 1, admission_percent: 50}
 
+# The labs need `pip install 'exercise-grader[labs]'`. Put one on a sheet as `exercises: [lab_naive_bayes]`.
 sheets:
   sheet1:
     title: {en: Events and probabilities, de: Ereignisse und Wahrscheinlichkeiten}
@@ -19,7 +20,7 @@ sheets:
     exercises: [independent_draws, dependent_draws, chain_rule]
   sheet3:
     title: {en: Conditional probabilities, de: Bedingte Wahrscheinlichkeiten}
-    exercises: [contingency_table, independence, bayes_rule, bayes_formula, language_guessing]
+    exercises: [contingency_table, independence, numbered_tickets, bayes_rule, bayes_formula, language_guessing]
   sheet4:
     title: Naive Bayes
     exercises: [nb_assumptions, nb_count_tables, nb_prediction, zero_counts]

@@ -6,16 +6,17 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from grader.core.errors import Place, SpecError
+from grader.exercise.spec.compiler import Compiler
 from grader.exercise.spec.model import Exercise
 
 FILE_MB = 200
 
 
-def find_files(entries: Sequence[str], root: Path, places: Sequence[Place]) -> dict[str, Path]:
+def find_files(entries: Sequence[str], spec: Compiler) -> dict[str, Path]:
     """A file goes by its own name, and a folder's files by the folder's."""
-    root, files = Path(os.path.normpath(root.absolute())), dict[str, Path]()
-    for entry, place in zip(entries, places, strict=True):
-        path = Path(os.path.normpath(root / entry.replace("\\", "/")))
+    root, files = Path(os.path.normpath(spec.solutions.parent.absolute())), dict[str, Path]()
+    for index, entry in enumerate(entries):
+        place, path = spec.at(index).place, Path(os.path.normpath(root / entry.replace("\\", "/")))
         if root not in path.parents:
             raise SpecError(f"'{entry}' is not inside the course folder", place)
         found = [file for file in sorted(path.rglob("*")) or [path] if file.is_file()]

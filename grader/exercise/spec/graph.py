@@ -46,15 +46,10 @@ def on_sheet(exercise: Exercise) -> Iterator[Expression | Text]:
         yield from step.on_sheet()
 
 
-def off_sheet(exercise: Exercise) -> Iterator[Expression | Text]:
-    yield from exercise.requires
-    yield from exercise.symbols.values()
-    for step in exercise.steps:
-        yield from step.off_sheet()
-
-
 def texts(exercise: Exercise) -> list[Text]:
-    return [part for part in (*on_sheet(exercise), *off_sheet(exercise)) if isinstance(part, Text)]
+    off_sheet = (part for step in exercise.steps for part in step.off_sheet())
+    parts = (*on_sheet(exercise), *exercise.symbols.values(), *off_sheet)
+    return [part for part in parts if isinstance(part, Text)]
 
 
 def check_uses(exercise: Exercise, given_at: Place) -> None:

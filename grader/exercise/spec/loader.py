@@ -25,9 +25,7 @@ def load_exercise(
 ) -> Exercise:
     spec = Compiler(path, strict_yaml.load(path, SpecError), solutions_dir, functions or registry.functions())
     keys = validate(ExerciseKeys, spec.document, path, SpecError)
-    files = find_files(
-        keys.files, solutions_dir.parent, [spec.at("files", n).place for n in range(len(keys.files))]
-    )
+    files = find_files(keys.files, spec.at("files"))
     spec = replace(spec, names=_names(keys, spec), files=files)
     draws = spec.at("draw").named_expressions(keys.draw, random=True)
     lets = spec.at("let").named_expressions(keys.let)

@@ -19,6 +19,9 @@ class Flaw:
     cause: str
     place: Place | None
 
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}" if self.place else self.cause
+
 
 @dataclass(frozen=True)
 class Case:

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from grader.core.errors import SpecError
 from grader.exercise.spec.graph import texts
@@ -20,11 +21,11 @@ _TELLING_REPEATS = 3
 
 @dataclass(frozen=True)
 class Report:
-    exercise: Exercise
     variants: tuple[Variant, ...]
+    draws: int
     rejection_rate: float
     distinct: int
-    """How many of `variants` differ."""
+    """How many of the draws differ."""
     estimated_variants: int | None
     """None if no two draws were alike, so that there are too many to tell."""
     warnings: tuple[Flaw, ...]
@@ -38,8 +39,9 @@ def selftest(exercise: Exercise, digits: int = 3, draws: int = 200) -> Report:
     count = draws if own else 1
     variants = tuple(drawer.draw(seed_for("sample", exercise.id, str(number))) for number in range(count))
     warnings = [flaw for step in exercise.steps for flaw in step.check(variants)]
-    for variant in variants[:_FULL_TRIALS]:
-        _try_texts(variant)
+    for variant, text in product(variants[:_FULL_TRIALS], texts(exercise)):
+        for language in text.sources:
+            text.expand(language, variant.values)
     seen = Counter(_identity(variant, own) for variant in variants)
     estimate = _estimate(seen) if own else 1
     rate = 1 - count / drawer.attempts
@@ -52,7 +54,7 @@ def selftest(exercise: Exercise, digits: int = 3, draws: int = 200) -> Report:
     if rate > 0.95:
         flaw = drawer.rejections.most_common(1)[0][0]
         warnings.append(Flaw(f"{rate:.0%} of draws are rejected; most often, {flaw.cause}", flaw.place))
-    return Report(exercise, variants, rate, len(seen), estimate, tuple(warnings))
+    return Report(variants, count, rate, len(seen), estimate, tuple(warnings))
 
 
 def _identity(variant: Variant, names: Sequence[str]) -> str:
@@ -70,12 +72,6 @@ def _estimate(seen: Counter[str]) -> int | None:
     if times[1] == seen.total():
         return None
     return round(len(seen) + times[1] * (times[1] - 1) / (2 * (times[2] + 1)))
-
-
-def _try_texts(variant: Variant) -> None:
-    for text in texts(variant.exercise):
-        for language in text.sources:
-            text.expand(language, variant.values)
 
 
 def _unavoided(variants: Sequence[Variant]) -> Iterator[Flaw]:

@@ -63,13 +63,9 @@ def given(variant: Variant) -> str:
     return ("\n\n" if any("\n" in line for line in lines) else "\n").join(lines)
 
 
-def call(name: str, case: Case) -> str:
-    return f"{name}({', '.join(map(literal, case.args))})"
-
-
 def example(name: str, case: Case, digits: int) -> str:
     """As at Python's prompt. A long float is cut off with `...`, well after the digits that count."""
-    lines = [call(name, case)]
+    lines = [f"{name}({', '.join(map(literal, case.args))})"]
     if len(lines[0]) > _EXAMPLE_WIDTH:
         lines = [f"{name}(", *(f"    {literal(argument)}," for argument in case.args), ")"]
     return ">>> " + "\n... ".join(lines) + "\n" + literal(_shortened(case.expected, digits + 2))

@@ -2,7 +2,7 @@
 
 import io
 import pickle
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from hashlib import blake2b
 from random import Random
@@ -13,7 +13,6 @@ from grader.core.errors import Place, SpecError
 from grader.core.values import Value, plain
 from grader.exercise.expr.expression import BoundError, EvaluationError, Expression
 from grader.exercise.spec.modules import place_of
-from grader.exercise.variants.drawing import seed_for
 from grader.exercise.variants.model import Case, Variant
 from grader.steps.code.reference import Reference
 
@@ -23,17 +22,7 @@ _LISTED = 1000
 """A larger array of numbers stays an array, as it does when a student's code returns it."""
 
 
-def draw(expression: Expression, variant: Variant, group: tuple[str, str], repeats: int) -> list[Value]:
-    """The distinct arguments of one of a step's groups."""
-    rng = Random(int(seed_for(variant.seed, *group), 16))
-    drawn: list[Value] = []
-    for _ in range(repeats):
-        if (arguments := packed(_draw(expression, variant, rng))) not in drawn:
-            drawn.append(arguments)
-    return drawn
-
-
-def _draw(expression: Expression, variant: Variant, rng: Random) -> Value:
+def draw(expression: Expression, variant: Variant, rng: Random) -> Value:
     for _ in range(_ATTEMPTS):
         try:
             return expression.evaluate(variant.values, rng)
@@ -53,16 +42,19 @@ class Solver:
         self._results: dict[bytes, Any] = {}
         self._room = _KEPT_BYTES
 
-    def case(self, value: Value) -> Case:
-        # `(5)` is no tuple, but is surely meant as one argument.
-        arguments = plain(packed(value if isinstance(value, tuple) else (value,)))
-        key = _digest(arguments)
-        if (expected := self._results.get(key)) is None:
-            expected = self.run(arguments)
-            self._room -= len(key) + len(pickle.dumps(expected))
+    def cases(self, values: Iterable[Value]) -> list[Case]:
+        """One for each distinct tuple of arguments. `(5)` is no tuple, but is surely meant as one."""
+        calls = (plain(packed(value if isinstance(value, tuple) else (value,))) for value in values)
+        distinct = {_digest(arguments): arguments for arguments in calls}
+        return [Case(arguments, self._result(key, arguments)) for key, arguments in distinct.items()]
+
+    def _result(self, key: bytes, arguments: tuple[Any, ...]) -> Any:
+        if (result := self._results.get(key)) is None:
+            result = self.run(arguments)
+            self._room -= len(key) + len(pickle.dumps(result))
             if self._room > 0:
-                self._results[key] = expected
-        return Case(arguments, expected)
+                self._results[key] = result
+        return result
 
     def run(self, arguments: tuple[Any, ...]) -> Any:
         reference = self._reference

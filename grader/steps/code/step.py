@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from random import Random
 
 from grader.answers.reading import is_blank
 from grader.answers.showing import shown
@@ -14,6 +15,7 @@ from grader.core.given import Opaque
 from grader.core.notes import note
 from grader.exercise.expr.expression import Expression
 from grader.exercise.spec.text import Text
+from grader.exercise.variants.drawing import seed_for
 from grader.exercise.variants.model import Case, Flaw, Variant
 from grader.steps.code.cases import Solver, draw
 from grader.steps.code.reference import Reference
@@ -52,7 +54,7 @@ class CodeStep(Step):
         return Question(
             "function" if isinstance(self.reference.definition, ast.FunctionDef) else "code",
             stub=prefixed(self.reference.stub, variant),
-            examples=tuple(self._solver.case(example.evaluate(variant.values)) for example in self.examples),
+            examples=tuple(self._solver.cases(example.evaluate(variant.values) for example in self.examples)),
             notes=(note("sheet.digits_returned", count=digits),) * (digits != variant.digits),
         )
 
@@ -62,8 +64,8 @@ class CodeStep(Step):
     def hidden_cases(self, variant: Variant) -> dict[str, list[Case]]:
         groups = {}
         for group, expression in self.cases.items():
-            drawn = draw(expression, variant, (self.name, group), self.repeats)
-            groups[group] = [self._solver.case(arguments) for arguments in drawn]
+            rng = Random(int(seed_for(variant.seed, self.name, group), 16))
+            groups[group] = self._solver.cases(draw(expression, variant, rng) for _ in range(self.repeats))
         return groups
 
     def judge(self, variant: Variant, attempt: Attempt) -> Judgement:
