@@ -31,7 +31,7 @@ def test_the_sheets_use_each_bundled_exercise_once(starter):
     sheets = load_course(starter).sheets
     used = [entry.exercise for sheet in sheets.values() for entry in sheet.entries]
     assert next(iter(sheets)) == "sheet1"
-    assert sorted(used) == sorted(path.stem for path in exercise_files(EXERCISES))
+    assert sorted(used) == sorted(path.stem for path in exercise_files(EXERCISES) if not path.match("lab_*"))
     assert ".secret" in (starter / ".gitignore").read_text().split()
 
 

@@ -13,7 +13,7 @@ from grader.pipeline.checking import check_exercise
 from grader.pipeline.issuing import generate, solve
 from tests.courses import graded, opened, set_roster
 
-PATHS = exercise_files(EXERCISES)
+PATHS = [path for path in exercise_files(EXERCISES) if not path.match("lab_*")]  # tests/labs has those
 
 
 @pytest.mark.parametrize("language", ["en", "de"])
