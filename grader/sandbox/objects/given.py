@@ -17,7 +17,7 @@ from grader.core.codec import (
     TooLargeError,
     as_keys,
 )
-from grader.core.given import Frame, Opaque
+from grader.core.given import Frame, Given, Opaque
 from grader.sandbox.objects import plain
 
 
@@ -49,9 +49,10 @@ class PlainDecoder(Decoder):
         # Characters weigh nothing, since an array's bytes come as text.
         super().__init__(_GIVEN, Allowance(2 * plain.MAX_REPLY_WEIGHT, plain.ITEM_WEIGHT, character=0))
 
-    def decode(self, encoded: Json) -> Any:
-        """A `Given`. Raises CodecError."""
-        return _printable(super().decode(encoded))
+    def decode(self, encoded: Json) -> Given:
+        """Raises CodecError."""
+        value: Given = _printable(super().decode(encoded))
+        return value
 
 
 def _printable(item: Any) -> Any:
