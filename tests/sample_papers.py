@@ -65,7 +65,9 @@ def prose_from(folder, text, language="en"):
 
 @cache
 def library():
-    return tuple(load_exercise(path, SOLUTIONS) for path in sorted(EXERCISES.glob("*.yaml")))
+    return tuple(
+        load_exercise(path, SOLUTIONS) for path in sorted(EXERCISES.glob("*.yaml")) if not path.match("lab_*")
+    )
 
 
 def paper_of(

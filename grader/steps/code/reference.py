@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from grader.exercise.spec.modules import run_module
+from grader.steps.tests.slicing import changes, needed, source_of
 
 
 @dataclass(frozen=True)
@@ -73,34 +74,6 @@ def _stub(node: ast.FunctionDef | ast.ClassDef) -> str:
 
 def _excerpt(source: str, name: str) -> str:
     """The statements that `name` needs, so that one step's solution does not show another's."""
-    statements = ast.parse(source).body
-    wanted, kept = {name, "*"}, set[int]()
-    while more := [i for i, node in enumerate(statements) if i not in kept and _binds(node) & wanted]:
-        kept.update(more)
-        wanted.update(n.id for i in more for n in ast.walk(statements[i]) if isinstance(n, ast.Name))
-    lines, text, previous = source.split("\n"), "", False
-    for node in (statements[i] for i in sorted(kept)):
-        start = min(n.lineno for n in (node, *getattr(node, "decorator_list", ())))
-        block = isinstance(node, ast.FunctionDef | ast.ClassDef)
-        text += (
-            "\n\n" * bool(text and (block or previous)) + "\n".join(lines[start - 1 : node.end_lineno]) + "\n"
-        )
-        previous = block
-    return text.rstrip("\n") if any(name in _binds(node) for node in statements) else ""
-
-
-def _binds(node: ast.stmt) -> set[str]:
-    if isinstance(node, ast.FunctionDef | ast.ClassDef):
-        return {node.name}
-    if isinstance(node, ast.If) and "__name__" in ast.unparse(node.test):
-        return set()
-    names = set()
-    for part in ast.walk(node):
-        if isinstance(part, ast.alias):
-            names.add((part.asname or part.name).split(".")[0])
-        elif isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
-            names.add(part.id)
-        elif isinstance(part, ast.Subscript | ast.Attribute) and isinstance(part.value, ast.Name):
-            fills = isinstance(part.ctx, ast.Store) or isinstance(node, ast.Expr | ast.For)
-            names.update([part.value.id] * fills)
-    return names
+    body = ast.parse(source).body
+    body = [node for node in body if not (isinstance(node, ast.If) and "__name__" in ast.unparse(node.test))]
+    return source_of(needed(body, [node for node in body if name in changes(node)]), source).rstrip("\n")
