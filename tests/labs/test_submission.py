@@ -1,6 +1,8 @@
 """The fixture `submission`, against code in the real sandbox."""
 
+import re
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -260,3 +262,13 @@ def test_an_authors_slip_is_found_by_the_check(tmp_path, test, cause):
     (step,) = exercise_from(tmp_path, spec, own="def f(x): return x", test_own=HEAD + test).steps
     with pytest.raises(SpecError, match=f"test_own.py.*{cause}"):
         step.check_tests()
+
+
+@pytest.mark.parametrize("page", ["labs", "pytest"])
+def test_the_manuals_example_passes_its_check(tmp_path, page):
+    manual = (Path(__file__).parents[2] / f"docs/{page}.md").read_text()
+    files = dict(re.findall(r"(?s)```\w+\n# \w+/([\w.]+)\n(.*?)```", manual))
+    (spec,) = (files.pop(name) for name in list(files) if name.endswith(".yaml"))
+    (step,) = exercise_from(tmp_path, spec, **{Path(name).stem: text for name, text in files.items()}).steps
+    step.check_tests()
+    assert step.tests.name in files
