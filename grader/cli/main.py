@@ -13,7 +13,7 @@ from grader.core.errors import GraderError, Place, UnfinishedError
 
 _COMMANDS = (
     "demo", "init", "check", "generate", "solve", "grade", "accept", "review", "export", "handout",
-    "roster", "gradebook", "fetch", "merge", "list", "new", "import", "preview", "practice",
+    "quiz", "roster", "gradebook", "fetch", "merge", "list", "new", "import", "preview", "practice",
     "selfcheck", "doctor",
 )  # fmt: skip
 
@@ -23,7 +23,7 @@ class _Warnings(logging.Handler):
         terminal.warn(record.getMessage())
 
 
-_WARNINGS = _Warnings()
+logging.getLogger("grader").addHandler(_Warnings())
 
 
 class _Commands(click.Group):
@@ -38,7 +38,6 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> object:
-        logging.getLogger("grader").addHandler(_WARNINGS)
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

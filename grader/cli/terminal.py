@@ -51,7 +51,3 @@ def progress(items: Iterable[T], total: int, label: str) -> Iterator[T]:
         for done, item in enumerate(items, 1):
             bar.update(task, completed=done, refresh=done % max(1, total // 200) == 0)
             yield item
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,10 +1,20 @@
 """Reading text as editors save it, and writing files so that an interruption loses nothing."""
 
+import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from grader.core.errors import GraderError, Place, UnfinishedError
 from grader.core.text import decode
+
+FORMAT = 1
+
+
+class DamagedFileError(GraderError):
+    pass
 
 
 def read_bytes(path: Path, limit_mb: int = 50) -> bytes:
@@ -22,6 +32,19 @@ def read_text(path: Path, limit_mb: int = 50) -> str:
         return decode(read_bytes(path, limit_mb)).text
     except UnicodeError as error:
         raise GraderError(str(error), Place(path)) from None
+
+
+@contextmanager
+def stored_json(path: Path, advice: str, limit_mb: int = 50) -> Iterator[Any]:
+    """A file that the grader wrote. What the block trips over in it counts as damage."""
+    try:
+        data = json.loads(read_bytes(path, limit_mb))
+        if data["format"] != FORMAT:
+            raise GraderError(f"this file has format {data['format']}; use a newer grader", Place(path))
+        yield data
+    except (ValueError, KeyError, TypeError, AttributeError, ZeroDivisionError, RecursionError) as error:
+        cause = f"this file is damaged ({repr(error)[:80]}); {advice}"
+        raise DamagedFileError(cause, Place(path, getattr(error, "lineno", None))) from None
 
 
 def write(path: Path, content: str | bytes, *, mode: int = 0o666, durable: bool = False) -> None:

@@ -5,12 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.core.errors import GraderError, Place
-from grader.core.storage import read_text, write
+from grader.core.storage import FORMAT, stored_json, write
 from grader.core.values import Value
 from grader.exercise.variants.storing import decode, encode
-
-FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -24,23 +21,13 @@ class Issued:
 
 
 def read_record(path: Path) -> dict[str, Issued]:
-    text = read_text(path)
-    try:
-        data = json.loads(text)
-        if data["format"] != FORMAT:
-            raise GraderError(f"this record has format {data['format']}; use a newer grader", Place(path))
+    with stored_json(path, "restore it") as data:
         return {
             key: Issued(
                 str(part["seed"]), {n: decode(v) for n, v in part["drawn"].items()}, dict(part["shown"])
             )
             for key, part in data["exercises"].items()
         }
-    except json.JSONDecodeError as error:
-        raise GraderError(
-            f"the record is damaged ({error.msg}); restore it", Place(path, error.lineno)
-        ) from None
-    except (KeyError, TypeError, ValueError, AttributeError, ZeroDivisionError, RecursionError) as error:
-        raise GraderError(f"the record is damaged ({error!r}); restore it", Place(path)) from None
 
 
 def write_record(path: Path, record: Mapping[str, Issued]) -> None:

@@ -7,7 +7,6 @@ from pathlib import Path
 from grader.core import storage
 from grader.core.errors import GraderError
 from grader.core.results_file import load_results
-from grader.course.lock import workspace
 from grader.course.model import Course, Sheet
 from grader.pipeline.staging import settle, staged
 from grader.pipeline.staleness import outdated
@@ -28,26 +27,16 @@ def write_gradebook(course: Course) -> Gradebook:
         storage.write(draft / "gradebook.html", gradebook_page(book))
         storage.write(draft / "gradebook.csv", gradebook_csv(book))
         storage.write(draft / "gradebook.xlsx", gradebook_xlsx(book))
-    _owed(course).unlink(missing_ok=True)
     return book
 
 
-def withdraw(course: Course) -> None:
+def withdraw(course: Course) -> bool:
     """Before new results appear, so that no interruption leaves a gradebook with the old ones."""
     settle(course.root / "reports")
-    for path in filter(Path.exists, paths(course)):
-        storage.write(_owed(course), "")
+    found = list(filter(Path.exists, paths(course)))
+    for path in found:
         path.unlink()
-
-
-def renew(course: Course) -> None:
-    """Only if there was a gradebook."""
-    if _owed(course).exists():
-        write_gradebook(course)
-
-
-def _owed(course: Course) -> Path:
-    return workspace(course) / "gradebook-withdrawn"
+    return bool(found)
 
 
 def _column(course: Course, sheet: Sheet, now: datetime) -> Column:

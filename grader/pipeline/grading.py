@@ -1,7 +1,6 @@
 """`grade`, from the hand-ins to the reports."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -16,13 +15,13 @@ from grader.course.papers import Papers
 from grader.course.sandbox_setup import SandboxSetup, sheet_setup
 from grader.intake.reading import read_submission
 from grader.pipeline import inputs, publishing, typed_table
-from grader.pipeline.examination import Examined, Examiner, policy_of
+from grader.pipeline.examination import Examiner, policy_of
 from grader.pipeline.execution import Machine
 from grader.pipeline.outcome_cache import OutcomeCache
 from grader.pipeline.publishing import Graded
 from grader.pipeline.selection import Selection, as_last_time, from_path
 from grader.pipeline.shards import save_shard
-from grader.pipeline.staging import settle, staged
+from grader.pipeline.staging import settle
 from grader.pipeline.workers import Progress, quietly, spread
 from grader.sandbox import packages, protections
 from grader.term.policy import total
@@ -51,18 +50,21 @@ def grade(course: Course, sheet: Sheet, options: GradeOptions, progress: Progres
         settle(course.reports(sheet))
         selection = _select(papers, options)
         if options.shard:
-            return _grade_shard(papers, selection, options, options.shard, progress)
+            owners = sorted(papers.owners)[options.shard[0] - 1 :: options.shard[1]]
+            graded = _examine(papers, selection, owners, options, None, progress)
+            return replace(graded, page=save_shard(papers, graded, options.shard, selection))
         before = publishing.earlier_results(papers)
         kept = before if selection.owners is not None else None
         if kept and kept.steps != papers.step_infos:
             cause = "steps or points changed since the others were graded; grade the whole class first"
             raise GraderError(cause, sheet.place)
         owners = selection.owners if selection.owners and (kept or options.student) else list(papers.owners)
-        with staged(course.reports(sheet)) as draft:
-            graded = _examine(papers, selection, owners, options, draft, progress)
-            graded = _joined(papers, graded, kept) if kept else graded
-            graded = publishing.publish(papers, draft, graded, selection.sources, before)
-        return publishing.follow_up(papers, graded)
+
+        def examine(reports: Path) -> Graded:
+            graded = _examine(papers, selection, owners, options, reports, progress)
+            return _joined(papers, graded, kept) if kept else graded
+
+        return publishing.publish(papers, examine, selection.sources, before)
 
 
 def _select(papers: Papers, options: GradeOptions) -> Selection:
@@ -99,14 +101,6 @@ def _record_table(papers: Papers, path: Path, student: str | None) -> Selection:
     return Selection(replace(selection.intake, warnings=tuple(warnings)), selection.sources, owners)
 
 
-def _grade_shard(
-    papers: Papers, selection: Selection, options: GradeOptions, shard: tuple[int, int], progress: Progress
-) -> Graded:
-    owners = sorted(papers.owners)[shard[0] - 1 :: shard[1]]
-    graded = _examine(papers, selection, owners, options, None, progress)
-    return replace(graded, page=save_shard(papers, graded, shard, selection))
-
-
 def _examine(
     papers: Papers,
     selection: Selection,
@@ -128,9 +122,9 @@ def _examine(
     cache = OutcomeCache(
         workspace(course) / "cache" / sheet.id, digest(setting, course.language), options.cache
     )
-    examiner = Examiner(papers, policy, made_from, cache, reports)
-    worker = partial(_worker, examiner, machine, selection)
-    examined = list(progress(spread(worker, owners, options.jobs or machine.slots), len(owners), "Grading"))
+    examiner = Examiner(papers, policy, selection.intake.hand_ins, made_from, cache, reports)
+    spreading = spread(machine.open, examiner.examine, owners, options.jobs or machine.slots)
+    examined = list(progress(spreading, len(owners), "Grading"))
 
     students = publishing.in_roster_order(course, (s for item in examined for s in item.students))
     most = float(total(step.max_points for step in papers.step_infos if step.name not in sheet.drop))
@@ -164,15 +158,6 @@ def _machine(papers: Papers, selection: Selection, setup: SandboxSetup, cluster:
         protections.require(sources.unconfined),
         process_count(course.limits.memory_mb),
     )
-
-
-@contextmanager
-def _worker(
-    examiner: Examiner, machine: Machine, selection: Selection
-) -> Iterator[Callable[[str], Examined]]:
-    owners, hand_ins = examiner.papers.owners, selection.intake.hand_ins
-    with machine.open() as sandbox:
-        yield lambda owner: examiner.examine(owners[owner], hand_ins.get(owner), sandbox)
 
 
 def _joined(papers: Papers, graded: Graded, kept: SheetResults) -> Graded:

@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from grader.core.errors import GraderError, Place
-from grader.core.storage import read_text, write
+from grader.core.storage import FORMAT, stored_json, write
 from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
 from grader.intake.model import Intake
 from grader.lms.collecting import collect
-
-FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -52,14 +50,8 @@ def load_sources(course: Course, sheet: Sheet) -> Sources:
     path = sources_path(course, sheet)
     if not path.exists():
         return Sources()
-    try:
-        data = json.loads(read_text(path))
-        if data["format"] != FORMAT:
-            raise GraderError(f"this file has format {data['format']}; use a newer grader", Place(path))
+    with stored_json(path, "delete it, and grade the hand-ins again") as data:
         return Sources.from_json(data)
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        place = Place(path, getattr(error, "lineno", None))
-        raise GraderError("this file is damaged; delete it, and grade the hand-ins again", place) from None
 
 
 def save_sources(folder: Path, sources: Sources) -> None:

@@ -77,8 +77,10 @@ def policy_digest(course: Course, sheet: Sheet, assignments: bool = True) -> str
 
 
 def numbers_digest(papers: Papers, owner: str) -> str:
-    path = papers.record_path(owner)
-    return digest(read_bytes(path).replace(b"\r", b"") if path.is_file() else None)[:16]
+    try:
+        return digest(papers.record_path(owner).read_bytes().replace(b"\r", b""))[:16]
+    except OSError:
+        return ""
 
 
 def work_digest(hand_in: HandIn, work: Submission | Unreadable) -> str:

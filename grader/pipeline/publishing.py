@@ -1,7 +1,8 @@
 """What is written for a whole class once every student has a result."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,13 @@ from typing import Any
 from grader.core.errors import GraderError
 from grader.core.flags import Flag
 from grader.core.results import Change, SheetResults, StudentResult
-from grader.core.results_file import DamagedResultsError, load_results, save_results
-from grader.core.storage import write
+from grader.core.results_file import load_results, save_results
+from grader.core.storage import FORMAT, DamagedFileError, stored_json, write
 from grader.course.model import Course
 from grader.course.papers import Papers
 from grader.pipeline import gradebook_files
 from grader.pipeline.hand_ins import Sources, save_sources
+from grader.pipeline.staging import staged
 from grader.render.class_page.page import class_page
 from grader.render.grades_table import grades_csv
 from grader.render.language import language_for
@@ -46,43 +48,42 @@ def earlier_results(papers: Papers) -> SheetResults | None:
     path = papers.course.reports(papers.sheet) / "results.json"
     try:
         return load_results(path) if path.exists() else None
-    except DamagedResultsError:
+    except DamagedFileError:
         return None
 
 
 def publish(
-    papers: Papers, draft: Path, graded: Graded, sources: Sources, before: SheetResults | None
+    papers: Papers, examine: Callable[[Path], Graded], sources: Sources, before: SheetResults | None
 ) -> Graded:
-    course, language = papers.course, language_for(papers.course.language, papers.course.root)
-    results = _with_copies(papers, graded)
-    changed = changes(before, results, language.say) if before else ()
-    write(draft / "index.html", class_page(course, results, changed, papers.paper))
-    write(draft / "grades.csv", grades_csv(results, language))
-    save_results(draft / "results.json", results)
-    # So that a late hand-in can be compared with the class without grading the class again.
-    write(
-        draft / "traces.json",
-        json.dumps({"format": 1, "traces": stored_traces(graded)}, separators=(",", ":")),
-    )
-    save_sources(draft, sources)
-    gradebook_files.withdraw(course)
-    return replace(graded, results=results, changes=changed, page=course.reports(papers.sheet) / "index.html")
-
-
-def follow_up(papers: Papers, graded: Graded) -> Graded:
-    """Sees to what was made from the results before these."""
-    folder, warnings = papers.course.reports(papers.sheet), list(graded.warnings)
-    pages = {f"{student.id}.html" for student in graded.results.students}
-    for path in (folder / "students").glob("*"):
-        if path.name not in pages and path.suffix in (".html", ".tmp"):
+    """`examine` writes the students' reports to the folder that it is given. All files appear together."""
+    course, folder = papers.course, papers.course.reports(papers.sheet)
+    language = language_for(course.language, course.root)
+    with staged(folder) as draft:
+        graded = examine(draft)
+        results = _with_copies(papers, graded)
+        changed = changes(before, results, language.say) if before else ()
+        write(draft / "index.html", class_page(course, results, changed, papers.paper))
+        write(draft / "grades.csv", grades_csv(results, language))
+        save_results(draft / "results.json", results)
+        # So that a late hand-in can be compared with the class without grading the class again.
+        write(draft / "traces.json", json.dumps({"format": FORMAT, "traces": stored_traces(graded)}))
+        save_sources(draft, sources)
+        had_gradebook = gradebook_files.withdraw(course)
+    pages = {f"{student.id}.html" for student in results.students}
+    for path in (folder / "students").glob("*.html"):
+        if path.name not in pages:
             path.unlink()
+    warnings = list(graded.warnings)
     try:
-        gradebook_files.renew(papers.course)
+        if had_gradebook:
+            gradebook_files.write_gradebook(course)
     except GraderError as error:
         warnings.append(f"the gradebook is out of date and was removed; run `grader gradebook` ({error})")
-    if graded.changes and any((folder / "export").glob("*")):
+    if changed and any((folder / "export").glob("*")):
         warnings.append(f"what was exported has the old marks; run `grader export {papers.sheet.id}` again")
-    return replace(graded, warnings=tuple(warnings))
+    return replace(
+        graded, results=results, changes=changed, warnings=tuple(warnings), page=folder / "index.html"
+    )
 
 
 def _with_copies(papers: Papers, graded: Graded) -> SheetResults:
@@ -102,9 +103,7 @@ def stored_traces(graded: Graded) -> list[Any]:
 
 
 def load_traces(papers: Papers) -> dict[str, Trace]:
-    try:
-        data = json.loads((papers.course.reports(papers.sheet) / "traces.json").read_bytes())
-        traces = [Trace.from_json(item) for item in data["traces"]] if data["format"] == 1 else []
-    except (OSError, ValueError, KeyError, TypeError):
-        return {}
+    traces: list[Trace] = []
+    with suppress(GraderError), stored_json(papers.course.reports(papers.sheet) / "traces.json", "") as data:
+        traces = list(map(Trace.from_json, data["traces"]))
     return {trace.owner: trace for trace in traces}

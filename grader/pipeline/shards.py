@@ -9,8 +9,8 @@ from grader.core.capacity import process_count
 from grader.core.digests import digest
 from grader.core.errors import GraderError, Place
 from grader.core.results import SheetResults, StudentResult
-from grader.core.results_file import load_with_extras, save_results
-from grader.core.storage import read_text
+from grader.core.results_file import MAX_MB, results_from, save_results
+from grader.core.storage import read_text, stored_json
 from grader.course.lock import locked
 from grader.course.model import Course, Sheet
 from grader.course.papers import Papers
@@ -20,7 +20,6 @@ from grader.pipeline.examination import write_report
 from grader.pipeline.hand_ins import Sources
 from grader.pipeline.publishing import Graded
 from grader.pipeline.selection import Selection
-from grader.pipeline.staging import staged
 from grader.pipeline.workers import Progress, each, quietly
 from grader.sandbox import packages
 from grader.term.copies.finding import Trace
@@ -79,17 +78,17 @@ def merge(course: Course, sheet: Sheet, places: Sequence[Path] = (), progress: P
         first, traces = shards[0].results, {trace.owner: trace for shard in shards for trace in shard.traces}
         held = {name: all(s.results.protections.get(name) for s in shards) for name in first.protections}
         results = replace(first, students=tuple(by_id[id] for id in course.roster), protections=held)
-        graded = Graded(results, traces, frozenset(by_id))
-        with staged(course.reports(sheet)) as draft:
-            reports = each(
-                partial(_write_reports, papers, draft, by_id), list(papers.owners), process_count()
+
+        def write_reports(folder: Path) -> Graded:
+            written = each(
+                partial(_write_reports, papers, folder, by_id), list(papers.owners), process_count()
             )
-            for _ in progress(reports, len(papers.owners), "Writing reports"):
-                pass
-            graded = publishing.publish(
-                papers, draft, graded, shards[0].sources, publishing.earlier_results(papers)
-            )
-        return publishing.follow_up(papers, graded)
+            list(progress(written, len(papers.owners), "Writing reports"))
+            return Graded(results, traces, frozenset(by_id))
+
+        return publishing.publish(
+            papers, write_reports, shards[0].sources, publishing.earlier_results(papers)
+        )
 
 
 def _write_reports(papers: Papers, folder: Path, results: Mapping[str, StudentResult], owner: str) -> None:
@@ -115,14 +114,11 @@ def _find(places: Sequence[Path], sheet: Sheet) -> list[_Shard]:
 
 
 def _load(path: Path) -> _Shard:
-    results, data = load_with_extras(path)
-    try:
+    with stored_json(path, "it must be one that `grader grade --shard` wrote", MAX_MB) as data:
         about, traces = data["shard"], [Trace.from_json(item) for item in data["traces"]]
-        sources = Sources.from_json(about["sources"])
+        results, sources = results_from(data), Sources.from_json(about["sources"])
         made_from = about["made_from"] | {"set of Python packages": about["packages"]}
         return _Shard(path, int(about["index"]), int(about["count"]), made_from, results, traces, sources)
-    except (KeyError, TypeError, ValueError, AttributeError):
-        raise GraderError("this is not a file that `grader grade --shard` wrote", Place(path)) from None
 
 
 def _refuse_mismatch(shards: Sequence[_Shard], papers: Papers) -> None:

@@ -1,6 +1,7 @@
 """Spreads trusted work over forked processes, which inherit all that is already loaded and compiled."""
 
 import gc
+import multiprocessing
 import os
 import signal
 import sys
@@ -8,17 +9,14 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
+from multiprocessing.connection import Connection, wait
+from typing import Any, Protocol, TypeVar
 
 from grader.core.errors import GraderError, UnfinishedError
 
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
-
 T = TypeVar("T")
 R = TypeVar("R")
-Worker: TypeAlias = Callable[[], AbstractContextManager[Callable[[T], R]]]
-"""Sets up a function that does one item."""
+S = TypeVar("S")
 
 
 class Progress(Protocol):
@@ -31,27 +29,30 @@ def quietly(items: Iterable[T], total: int, label: str) -> Iterable[T]:
 
 def each(work: Callable[[T], R], items: Sequence[T], processes: int) -> Iterator[R]:
     """`spread` for work that needs no setting up."""
-    return spread(lambda: nullcontext(work), items, processes)
+    return spread(nullcontext, lambda some, _: list(map(work, some)), items, processes)
 
 
-def spread(worker: Worker[T, R], items: Sequence[T], processes: int) -> Iterator[R]:
-    """The result for each item, in any order. Each process enters `worker()` once."""
+def spread(
+    set_up: Callable[[], AbstractContextManager[S]],
+    work: Callable[[Sequence[T], S], list[R]],
+    items: Sequence[T],
+    processes: int,
+) -> Iterator[R]:
+    """The results, in any order. Each process sets up once, and works on a few items at a time."""
     processes = max(1, min(processes, len(items)))
     size = max(1, min(8, len(items) // (processes * 16)))
-    chunks = (slice(start, start + size) for start in range(0, len(items), size))
+    chunks = (items[start : start + size] for start in range(0, len(items), size))
     if processes < 2 or not hasattr(os, "fork"):
-        with worker() as work:
-            yield from map(work, items)
+        with set_up() as tool:
+            for chunk in chunks:
+                yield from work(chunk, tool)
         return
-    import multiprocessing
-    from multiprocessing.connection import wait
-
     context, children, busy = multiprocessing.get_context("fork"), [], []
     gc.freeze()  # or the collector would touch, and so copy, every inherited page
     try:
         for core in _cores(processes):
             ours, theirs = context.Pipe()
-            children.append(context.Process(target=_serve, args=(worker, items, theirs, os.getpid(), core)))
+            children.append(context.Process(target=_serve, args=(set_up, work, theirs, os.getpid(), core)))
             children[-1].start()
             theirs.close()
             ours.send(next(chunks))
@@ -59,8 +60,8 @@ def spread(worker: Worker[T, R], items: Sequence[T], processes: int) -> Iterator
         while busy:
             for pipe in [pipe for ready in [wait(busy)] for pipe in busy if pipe in ready]:
                 reply = _receive(pipe)
-                pipe.send(chunk := next(chunks, None))
-                if chunk is None:
+                pipe.send(more := next(chunks, None))
+                if more is None:
                     busy.remove(pipe)
                 yield from reply
     finally:
@@ -79,7 +80,7 @@ def _cores(processes: int) -> Sequence[int | None]:
     return allowed if len(allowed) == processes else [None] * processes
 
 
-def _receive(pipe: "Connection") -> list[Any]:
+def _receive(pipe: Connection) -> list[Any]:
     try:
         reply = pipe.recv()
     except (EOFError, OSError):
@@ -93,7 +94,7 @@ def _receive(pipe: "Connection") -> list[Any]:
 
 
 def _serve(
-    worker: Worker[T, R], items: Sequence[T], pipe: "Connection", parent: int, core: int | None
+    set_up: Callable[[], Any], work: Callable[..., Any], pipe: Connection, parent: int, core: int | None
 ) -> None:
     if core is not None:
         with suppress(OSError):
@@ -102,9 +103,9 @@ def _serve(
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     try:
-        with worker() as work:
+        with set_up() as tool:
             while chunk := pipe.recv():
-                pipe.send([work(item) for item in items[chunk]])
+                pipe.send(work(chunk, tool))
     except (GraderError, OSError, EOFError) as error:
         with suppress(OSError):
             pipe.send(error)

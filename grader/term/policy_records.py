@@ -1,12 +1,12 @@
 """The policy for a whole sheet, with all that people have put into its records."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from grader.core.code_errors import Obstacle
 from grader.core.errors import Place
-from grader.core.flags import ABOUT_TUTORS_MARKS
+from grader.core.flags import ABOUT_TUTORS_MARKS, Flag
 from grader.core.listing import counted, listed
 from grader.core.results import StepInfo, StudentResult
 from grader.course.accepted import load_accepted
@@ -34,6 +34,9 @@ class Policy:
         return bool(self.typed) or any(not m.submission for own in self.marks.values() for m in own.values())
 
     def apply(self, owner: Owner, result: StudentResult, hand_in: HandIn | None) -> StudentResult:
+        if owner.id in self.typed and not result.typed and result.digest:
+            superseded = Flag("new_work", ", ".join(self.typed[owner.id].answers))
+            result = replace(result, flags=(*result.flags, superseded))
         marks, recorded = self.marks.get(owner.id, {}), self.times.get(owner.id)
         return apply_policy(self.sheet, owner, result, marks, hand_in, steps=self.steps, recorded=recorded)
 

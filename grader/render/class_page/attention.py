@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from grader.core.results import Change, Copy, SheetResults, StudentResult
+from grader.core.results import Change, Copy, SheetResults, StepMark, StudentResult
 from grader.render import formats
 from grader.render.class_page.charts import way_label
 from grader.render.class_page.flags import worded
@@ -51,9 +51,9 @@ def concerns(
         _of_lines("protections", "bad", _lacking(results, language)),
         _of_lines("suspicious", "part", _suspicious(steps, language)),
         _of_lines("copies", "part", _copies(results, language)),
-        _of_students("stale", "part", _by(counted, _stale_steps)),
+        _of_students("stale", "part", _by_step(counted, lambda mark: mark.tutor and mark.tutor.stale)),
         _of_students("flags", "part", _flagged(counted, language)),
-        _of_students("unmarked", "open", _by(counted, _unmarked_steps)),
+        _of_students("unmarked", "open", _by_step(counted, awaits_tutor)),
         _of_students("untimed", "open", [Line("", untimed)]),
         _of_lines("changes", "open", _changes(results, changes, language)),
     ]
@@ -74,14 +74,14 @@ def _by(students: Iterable[StudentResult], keys: Callable[[StudentResult], Itera
     for student in students:
         for key in dict.fromkeys(keys(student)):
             groups[key].append(student)
-    return [Line("", members, key) for key, members in groups.items()]
+    return [Line(key, members) for key, members in groups.items()]
 
 
 def _by_cause(students: Iterable[StudentResult], status: str, language: Language) -> list[Line]:
     def cause(student: StudentResult) -> list[str]:
         return [student.fault or (language.note(student.cause) if student.cause else "")]
 
-    return _as_text(_by((student for student in students if student.status == status), cause))
+    return _by((student for student in students if student.status == status), cause)
 
 
 def _flagged(students: Iterable[StudentResult], language: Language) -> list[Line]:
@@ -89,11 +89,7 @@ def _flagged(students: Iterable[StudentResult], language: Language) -> list[Line
         flags = (worded(flag, language) for flag in student.flags)
         return [str(flag) for flag in flags if not flag.routine]
 
-    return _as_text(_by(students, unusual))
-
-
-def _as_text(lines: Iterable[Line]) -> list[Line]:
-    return [Line(line.code, line.students) for line in lines]
+    return _by(students, unusual)
 
 
 def _obstacles(results: SheetResults, language: Language) -> Iterator[Line]:
@@ -103,12 +99,9 @@ def _obstacles(results: SheetResults, language: Language) -> Iterator[Line]:
         yield Line(language.note(described(obstacle)), students, detail=advice)
 
 
-def _stale_steps(student: StudentResult) -> list[str]:
-    return [name for name, mark in student.steps.items() if mark.tutor and mark.tutor.stale]
-
-
-def _unmarked_steps(student: StudentResult) -> list[str]:
-    return [name for name, mark in student.steps.items() if awaits_tutor(mark)]
+def _by_step(students: Iterable[StudentResult], holds: Callable[[StepMark], object]) -> list[Line]:
+    lines = _by(students, lambda student: (name for name, mark in student.steps.items() if holds(mark)))
+    return [Line("", line.students, line.text) for line in lines]
 
 
 def _by_owner(results: SheetResults) -> dict[str, list[StudentResult]]:
