@@ -143,7 +143,7 @@ class Runner:
         return getattr(self, self.system)(name, folder, secrets or {}, visibility)
 
     def github(self, name, folder, secrets, visibility):
-        context = {f"secrets.{key}": value for key, value in secrets.items()}
+        context = {f"{kind}.{key}": value for key, value in secrets.items() for kind in ("secrets", "vars")}
         context["github.event.repository.visibility"] = visibility
         service = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(folder.parent / "summary.md")}
         passed, reached = True, set()
@@ -256,6 +256,10 @@ def test_the_pipeline_grades_a_fresh_clone(system, pushed, course_dir, tmp_path,
     assert not runner.job("grade", clone, visibility="public")
     assert "Make it private" in runner.log
     assert runner.job("check", clone), runner.log
+    publishing = {"github": "practice", "gitlab": "pages"}[system]
+    assert not runner.job(publishing, clone, {"PRACTICE": " , "}) and not (clone / "public").exists()
+    assert runner.job(publishing, clone, {"PRACTICE": "smoothing, f1"}), runner.log
+    assert (clone / "public/index.html").exists() and "2 exercises" in runner.log
     (clone / "exercises/typo.yaml").write_text("steps:\n  x:\n    ask: What?\n    value: nope\n")
     assert not runner.job("check", clone)
     assert ("::error file=exercises/typo.yaml,line=4::" in runner.log) == (system == "github")

@@ -83,3 +83,29 @@ jobs:
             sheets/
           if-no-files-found: ignore
           retention-days: 30
+
+  # Set the repository variable PRACTICE to topics or exercises, and Pages' source to GitHub Actions.
+  # Whoever can open the site can read the solutions of these exercises.
+  practice:
+    if: ${{ vars.PRACTICE != '' && github.ref_name == github.event.repository.default_branch }}
+    needs: check
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    permissions:
+      contents: read
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.publish.outputs.page_url }}
+    steps:<%= steps %>
+      - name: Build the practice site
+        env:
+          PRACTICE: ${{ vars.PRACTICE }}
+        run: |
+          <%= commands("practice.sh", 10) %>
+      - uses: actions/upload-pages-artifact@v4
+        with:
+          path: public
+      - id: publish
+        uses: actions/deploy-pages@v4

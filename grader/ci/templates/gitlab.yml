@@ -46,3 +46,17 @@ grade:
       - sheets/
     reports:
       junit: reports/*/junit.xml
+
+# Set the CI/CD variable PRACTICE to topics or exercises, to publish a practice site with GitLab Pages.
+# Whoever can open the site can read the solutions of these exercises.
+pages:
+  needs: [check]
+  timeout: 20 minutes
+  rules:
+    - if: $PRACTICE && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  script:
+    - |
+      <%= commands("practice.sh", 6) %>
+  artifacts:
+    paths:
+      - public
