@@ -26,6 +26,9 @@ steps:
     symbol: 'p(\text{repeat})'
     formula: 1 - \prod_{i=0}^{k-1} \frac{n - i}{n}
     working: 1 - \prod_{i=0}^{ {{ pulls - 1 }} } \frac{ {{ tickets }} - i}{ {{ tickets }} }
+    explain:
+      en: The product is the probability that $k$ draws from $n$ tickets all differ.
+      de: Das Produkt ist die Wahrscheinlichkeit, dass $k$ Züge aus $n$ Losen alle verschieden sind.
   independent_tickets:
     ask:
       en: You draw once, and the numbers 1 to {{ winners }} win. Give a set of numbers, neither empty nor all of them, such that drawing one of them is independent of winning.

@@ -121,7 +121,7 @@ class _Marker:
             return Judgement("missing", reasons=(note("steps.untouched"), *self._near_miss(name, step)))
         if (used := self.outcome.forbidden.get(name)) and judgement.verdict != "missing":
             reason = note("steps.forbidden", name=used)
-            return Judgement("invalid", reasons=(reason,), given=judgement.given, own=judgement.own)
+            return Judgement("wrong", reasons=(reason,), given=judgement.given, own=judgement.own)
         return replace(self._with_cause(judgement, name, step), own=judgement.own)
 
     def _with_cause(self, judgement: Judgement, name: str, step: Step) -> Judgement:

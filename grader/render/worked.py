@@ -44,8 +44,9 @@ def reasoning(prose: Prose, step: Step) -> Blocks:
         return _calculation(prose, step, solution.calculation)
     if solution.choices:
         return (_answer(prose, document.text(", ".join(letter for letter, _ in solution.choices))),)
-    if solution.tex and step.symbol:
-        return _chain([("=", prose.tex(step.symbol)), ("=", solution.tex)])
+    if solution.tex:
+        symbol = [prose.tex(step.symbol)] if step.symbol else []
+        return _chain([("=", tex) for tex in (*symbol, solution.tex)])
     return right_answer(prose, step) or prose.blocks(solution.rubric)
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from grader.answers.reading import is_blank
 from grader.answers.showing import shown
-from grader.core.notes import note
 from grader.exercise.expr.expression import Expression
 from grader.exercise.spec.text import Text
 from grader.exercise.variants.model import Variant
@@ -30,9 +29,7 @@ class RubricStep(Step):
     def question(self, variant: Variant) -> Question:
         # Raw, so that a backslash in the student's text is no syntax error.
         stub = f'{variant.name(self)} = r"""\n\n"""'
-        if self.figure:
-            return Question("figure", stub, notes=(note("steps.draw_here"),) * (not self.starter))
-        return Question("text", stub)
+        return Question("figure" if self.figure else "text", stub)
 
     def solution(self, variant: Variant) -> Solution:
         source = sheet_code(self.code, variant, "en") if self.code else ""
