@@ -140,6 +140,12 @@ def test_a_table_filled_up_with_one_number_earns_only_its_right_cells(variant):
     assert points == pytest.approx(14 + sum(line[1:].count(3) for line in right[1:]))
 
 
+def test_a_long_table_may_be_filled_from_its_end(tmp_path):
+    keys = "rows: [a], columns: range(400), value: '1 if j == 399 else cell[i, j + 1] + 1'"
+    table = sample(exercise_from(tmp_path, f"steps:\n  x: {{ask: Q, {keys}}}\n"), 0).values["x"]
+    assert table.cells == (tuple(range(400, 0, -1)),)
+
+
 def test_the_sheet_states_the_tolerance(variant):
     steps, german = {step.name: step for step in variant.exercise.steps}, language_for("de")
     assert "bis zu 0,02" in german.note(*steps["double"].question(variant).notes)

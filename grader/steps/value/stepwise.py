@@ -83,12 +83,15 @@ class _Filling:
         own = values.get(_OWN)
         self._own = own.cells if isinstance(own, Table) else ()
         self._done: dict[tuple[int, int], Value] = {}
-        self._begun: set[tuple[int, int]] = set()
+        self._waiting: list[tuple[int, int]] = []
+        """The cell being computed is last, after those that need it."""
 
     def table(self) -> Table:
         height, width = range(len(self._rows)), range(len(self._columns))
-        for i, j in product(height, width):
-            self._computed(i, j)
+        for start in product(height, width):
+            self._waiting = [] if start in self._done else [start]
+            while self._waiting:
+                self._try(*self._waiting[-1])
         return Table(self._rows, self._columns, tuple(tuple(self._done[i, j] for j in width) for i in height))
 
     def __getitem__(self, key: Value) -> Value:
@@ -99,26 +102,27 @@ class _Filling:
             raise ValueError(f"cell[{i}, {j}] is outside the table")
         if self._own and self._own[i][j] is not None:
             return self._own[i][j]
-        return self._computed(i, j)
+        if (i, j) in self._done:
+            return self._done[i, j]
+        if (i, j) not in self._waiting:
+            self._waiting.append((i, j))
+        raise ValueError(f"cell[{i}, {j}] needs itself")
 
-    def _computed(self, i: int, j: int) -> Value:
-        if (i, j) not in self._done:
-            if (i, j) in self._begun:
-                raise ValueError(f"cell[{i}, {j}] needs itself")
-            self._begun.add((i, j))
-            here: dict[str, Any] = {
-                "i": i,
-                "j": j,
-                "row": self._rows[i],
-                "column": self._columns[j],
-                "cell": self,
-            }
-            try:
-                self._done[i, j] = self._cell.evaluate(self._scope | here)
-            except EvaluationError as error:
-                # The cell that failed is the cause, and not each of those that needed it.
-                raise error.__context__ if isinstance(error.__context__, EvaluationError) else error from None
-        return self._done[i, j]
+    def _try(self, i: int, j: int) -> None:
+        """Gives way to the first cell that it needs and that has no value yet."""
+        here: dict[str, Any] = {
+            "i": i,
+            "j": j,
+            "row": self._rows[i],
+            "column": self._columns[j],
+            "cell": self,
+        }
+        try:
+            self._done[i, j] = self._cell.evaluate(self._scope | here)
+            self._waiting.pop()
+        except EvaluationError:
+            if self._waiting[-1] == (i, j):
+                raise
 
 
 @dataclass(frozen=True, kw_only=True)
