@@ -25,7 +25,7 @@ _IMPORT = re.compile(r"(?m)(?:^[ \t]*|[;:][ \t]*)(?:from[ \t]+(\w+)|import[ \t]+
 _PLOTS = re.compile(r"\.(?:plot|hist|boxplot)\b|\bplot_tree\b|Display\b")
 _IPYTHON_SYNTAX = re.compile(r"(?m)^[ \t]*[%!]")
 _IPYTHON_NAMES = re.compile(
-    r"get_ipython|display\(|In[\[.)]|Out[\[.)]|_(?<![\w.]_)(?:i*\d+|ii?i?|[iod]h|__?)\b"
+    r"get_ipython|__IPYTHON__|display\(|(?:In|Out)[\[.)'\"]|_(?<![\w.]_)(?:i*\d+|ii?i?|[iod]h|__?)\b"
 )
 _METADATA = (".dist-info", ".egg-info")
 
@@ -90,7 +90,11 @@ def to_preload(program: Program, also: Iterable[str] = ()) -> tuple[str, ...]:
     imported.update(also)
     if _IPYTHON_SYNTAX.search(text) or _IPYTHON_NAMES.search(text):
         imported.add("IPython")
-    if "pylab" in text or (imported & {"pandas", "sklearn", "sympy"} and _PLOTS.search(text)):
+    if (
+        "pylab" in text
+        or "matplotlib" in text
+        or (imported & {"pandas", "sklearn", "sympy"} and _PLOTS.search(text))
+    ):
         imported.add("matplotlib")
     wanted = {
         name for package in imported.intersection(PACKAGES) for name in (package, *_NEEDS.get(package, ()))

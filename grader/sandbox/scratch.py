@@ -19,7 +19,7 @@ _BAD_NAME = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errn
 
 
 class Scratch:
-    """One temporary folder for a sandbox: read-only data, caches, and a work folder for each live process."""
+    """One temporary folder for a sandbox: read-only data, caches, and a home for each live process."""
 
     def __init__(self, data: Mapping[str, bytes], urls: Mapping[str, str], link_data: bool) -> None:
         self.root = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
@@ -41,36 +41,36 @@ class Scratch:
         if self._free:
             return self._free.pop()
         self._made += 1
-        folder = self.root / f"work-{self._made}"
+        folder = self.root / f"run-{self._made}"
         folder.mkdir(0o700)
-        (folder / "home").mkdir()
+        (folder / "work").mkdir()
         return folder
 
     def give_back(self, folder: Path) -> None:
         try:
-            # Making `home` anew for each student would be slow.
-            if os.listdir(folder) == ["home"] and not (folder / "home").is_symlink():  # noqa: PTH208
-                folders.empty(str(folder / "home"))
+            # Making `work` anew for each student would be slow.
+            if os.listdir(folder) == ["work"] and not (folder / "work").is_symlink():  # noqa: PTH208
+                folders.empty(str(folder / "work"))
             else:
                 folders.empty(str(folder))
-                (folder / "home").mkdir()
+                (folder / "work").mkdir()
         except OSError:
             return  # It is not used again.
         self._free.append(folder)
 
     def fill(self, scratch: Path, program: Program, limits: Limits) -> dict[str, Any]:
         """Write the hand-in and the course's data. Returns what the student's process must know of them."""
-        home, main = scratch / "home", PurePosixPath(program.file)
+        work, main = scratch / "work", PurePosixPath(program.file)
         folder = main.parent if _is_safe(program.file) else PurePosixPath()
-        if folder.parts and not _make(home / folder):
+        if folder.parts and not _make(work / folder):
             folder = PurePosixPath()
-        written = [path for path, content in program.files.items() if _write(home, path, content)]
+        written = [path for path, content in program.files.items() if _write(work, path, content)]
         if program.kind == "module" and program.cells:
-            _write(home, str(folder / main.name), program.cells[0].source.encode(errors="replace"))
+            _write(work, str(folder / main.name), program.cells[0].source.encode(errors="replace"))
         data = {str(folder / path): path for path in self._data if str(folder / path) not in program.files}
         # Another program would not know to copy a link before it writes.
         links = {} if limits.processes else {path: self.shared / "data" / path for path in self._linked}
-        written += [at for at, path in data.items() if _write(home, at, self._data[path], links.get(path))]
+        written += [at for at, path in data.items() if _write(work, at, self._data[path], links.get(path))]
         helpers = [PurePosixPath(path) for path in written if path.endswith(".py") and path != program.file]
         encodings = _encodings(program.files) | {
             at: self._encodings[path] for at, path in data.items() if path in self._encodings
@@ -79,16 +79,16 @@ class Scratch:
         return {
             "scratch": str(scratch),
             "shared": str(self.shared),
-            "home": str(home),
-            "folder": str(home / folder),
-            "file": str(home / folder / main.name),
+            "work": str(work),
+            "folder": str(work / folder),
+            "file": str(work / folder / main.name),
             "files": written,
             "data": list(data),
             "urls": self._urls,
-            "encodings": {str(home / path): encoding for path, encoding in encodings.items()},
+            "encodings": {str(work / path): encoding for path, encoding in encodings.items()},
             "helpers": [path.stem for path in helpers if path.parent == folder],
             "helper_folders": sorted(
-                {str(home / up) for p in helpers for up in p.parents[:2] if up != folder}
+                {str(work / up) for p in helpers for up in p.parents[:2] if up != folder}
             ),
             "disk_bytes": folders.size(str(scratch), 2**40) + allowed,
             "file_bytes": (limits.disk_mb << 20) + max(map(len, self._data.values()), default=0),

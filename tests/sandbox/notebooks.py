@@ -56,6 +56,13 @@ NOTEBOOKS = {
     "own underscore": ["_ = 'mine'", "5", "x = _"],
     "input history": ["a = 1", "x = [In.count('a = 1'), In[1], _i]"],
     "await": ["import asyncio\nasync def g(): return 11", "await asyncio.sleep(0)\nx = await g()"],
+    "task": ["import asyncio\nasync def g(): return 11\nt = asyncio.create_task(g())", "x = await t"],
+    "recorded warning": [
+        "import warnings\nwith warnings.catch_warnings(record=True) as w: warnings.warn('a')",
+        "x = len(w)",
+    ],
+    "is this IPython": ["x = __IPYTHON__"],
+    "history by its name": ["a = 1", "x = len(In )"],
     "name": ["if __name__ == '__main__':\n    x = 12"],
     "pickle": [
         "import pickle\nfrom dataclasses import dataclass\n@dataclass\nclass A:\n    n: 'int'",

@@ -243,7 +243,7 @@ def test_nothing_is_left_when_the_grader_is_killed(tmp_path, how):
         [sys.executable, "-c", GRADING_FOR_EVER, how], env=environment, cwd=root
     ) as grading:
         try:
-            pids = eventually(lambda: list(tmp_path.glob("*/work-*/home/pid-*")))[0].name.split("-")[1:]
+            pids = eventually(lambda: list(tmp_path.glob("*/run-*/work/pid-*")))[0].name.split("-")[1:]
         finally:
             grading.kill()
     assert eventually(lambda: not any(map(is_running, pids)) and not list(tmp_path.iterdir()))

@@ -174,7 +174,7 @@ def test_errors_are_short_and_the_same_every_time(sandbox):
         "raise ValueError('\\ud800' + 'a' * 10**6)",
     )
     errors = sandbox.run(notebook(*cells)).errors
-    assert errors[0].message == "(<object object>, '~')"
+    assert errors[0].message == "(<object object>, '~/work')"
     assert [error.type for error in errors] == ["KeyError", "RecursionError", "E", "ValueError"]
     assert all(len(error.traceback.encode()) < 3000 for error in errors)
 

@@ -109,6 +109,16 @@ def test_a_change_in_place_that_an_older_pandas_made(sandbox):
     assert outcome.values["x"] == 65 or obstacles(outcome) == [("version", "pandas")]
 
 
+def test_a_package_that_does_not_fit_the_limits_is_not_the_students_doing(sandbox):
+    job = notebook(
+        "import distributed as x",
+        "import slow as y",
+        files={"slow.py": b"while True: pass"},
+        cell_seconds=0.02,
+    )
+    assert [sandbox.run(job).failures[name].obstacle for name in "xy"] == [Obstacle("unexplained"), None]
+
+
 def test_a_pinned_version(sandbox):
     assert obstacles(sandbox.run(notebook("!pip install pyyaml==3.1"))) == [("version", "pyyaml")]
 

@@ -24,6 +24,10 @@ IMPORTS = "import glob, os, pathlib, shutil, numpy as np, pandas as pd"
         "int(open(shutil.copy('/Users/one/notes.txt', 'mine.txt')).read())",
         "sum(pd.read_csv(f).a.sum() for f in glob.glob('/content/drive/MyDrive/hw/train/*.csv'))",
         "sum(pd.read_csv(f).a.sum() for f in pathlib.Path('/Users/one/hw/train').glob('*.csv'))",
+        r"64 + len(glob.glob('C:\\Users\\one\\train\\*.csv'))",
+        "64 + (pathlib.Path.home() / 'Downloads/notes.txt').exists()",
+        "pd.DataFrame([65]).to_csv('/home/one/out/a.csv') or pd.read_csv('/home/one/out/a.csv')['0'][0]",
+        "pathlib.Path('results/a.txt').write_text('a') + 64",
         "64 + len(os.listdir('D:/uni/train'))",
         "64 + sum(len(files) for _, _, files in os.walk('../train'))",
         "64 + os.path.isfile('/home/one/notes.txt')",
@@ -80,6 +84,11 @@ def test_writing_anywhere_is_private(sandbox, folder):
         outcome = sandbox.run(notebook(*cells))
         assert (outcome.values, outcome.errors) == ({"x": False, "y": (65, ["b.npy", "c.db"])}, ())
     assert not os.path.exists(path)  # noqa: PTH110
+
+
+def test_a_module_in_the_private_tmp_can_be_imported(sandbox):
+    cells = "%%writefile /tmp/made.py\nx = 65", "import sys\nsys.path.append('/tmp')\nfrom made import x"
+    assert sandbox.run(notebook(*cells)).values == {"x": 65}
 
 
 def test_a_shell_command_shares_the_private_tmp(sandbox):

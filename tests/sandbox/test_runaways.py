@@ -167,7 +167,7 @@ def test_waiting_for_the_processor_is_not_charged(sandbox, monkeypatch):
 def test_a_kill_from_outside_is_not_held_against_the_student(sandbox):
     def kill_once():
         for _ in range(2000):
-            if found := list(sandbox._scratch.root.glob("work-*/home/pid-*")):
+            if found := list(sandbox._scratch.root.glob("run-*/work/pid-*")):
                 os.kill(int(found[0].name[4:]), signal.SIGKILL)
                 return killed.set()
             time.sleep(0.005)

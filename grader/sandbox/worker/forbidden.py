@@ -107,7 +107,7 @@ def _used_by_helper(value: object) -> list[object]:
     if not (is_module or isinstance(value, type | FunctionType)):
         return []
     module = value if is_module else sys.modules.get(value.__module__)
-    if module is current.main or not str(getattr(module, "__file__", "")).startswith(current.job["home"]):
+    if module is current.main or not str(getattr(module, "__file__", "")).startswith(current.job["work"]):
         return []
     if isinstance(value, FunctionType):
         return [vars(module).get(name, vars(builtins).get(name)) for name in _names_in(value.__code__)]

@@ -3,11 +3,10 @@
 import gc
 import os
 import sys
-import warnings
 from typing import Any
 
 from grader.sandbox.worker import current, obstacles, preloading, shell
-from grader.sandbox.worker.stand_ins import colab, commands, keyboard, libraries, network, paths, processes
+from grader.sandbox.worker.stand_ins import colab, commands, files, keyboard, libraries, network, processes
 
 _ours: list[object] = []
 """Keeps the grader's modules alive once they cannot be imported any more."""
@@ -23,11 +22,10 @@ def prepare(settings: dict[str, Any]) -> None:
     _ours.append(sys.modules["__main__"])
     sys.modules["__main__"] = current.main
     # Before the packages, which keep the functions that they find on import.
-    for part in (colab, commands, keyboard, libraries, network, paths, processes, shell):
+    for part in (colab, commands, keyboard, libraries, network, files, processes, shell):
         part.install()
     preloading.preload(settings["packages"])
     sys.meta_path[:] = [_NoGrader(), *sys.meta_path, obstacles.MissingModules()]
-    warnings.simplefilter("ignore")
     sys.dont_write_bytecode = True
     gc.freeze()
     gc.enable()

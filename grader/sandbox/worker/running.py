@@ -6,6 +6,7 @@ import ast
 import linecache
 import sys
 from _thread import _count as running_threads
+from functools import cache
 from types import CodeType
 from typing import Any
 
@@ -22,6 +23,8 @@ from grader.sandbox.worker.limits import start_timer
 
 _FUTURES = __future__.annotations.compiler_flag
 _IS_COROUTINE = 0x80
+_NEED_A_LOOP = {"create_task", "ensure_future", "get_running_loop"}
+"""In Jupyter one is always running."""
 
 
 class Runner:
@@ -33,7 +36,7 @@ class Runner:
         self._figures = figures
         self._section: list[Statement] = []
         self.causes = Causes(namespace)
-        self.errors = Errors(job["home"], self.causes)
+        self.errors = Errors(job["scratch"], self.causes)
         self.describer = self.errors.describer
         self.caller = Caller(job)
         self._placeholders: dict[str, object] = {}
@@ -41,7 +44,6 @@ class Runner:
         self._job, self._line = job, current.line
         self._notebook = job["kind"] == "notebook"
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-        self._loop: Any = None
         self._filenames = [self._register(source, number) for source, number, _ in job["cells"]]
         self.cells = [self._statements(index) for index in range(len(self._filenames))]
         job["statements"] = dict(zip(self._filenames, self.cells, strict=True))
@@ -164,9 +166,15 @@ class Runner:
         """What stopped an earlier run here. A download that is tried again and again ends at a limit."""
         failure = self.describer.place(self._filenames[position[1]], statement.lineno)
         failure.update(limit=limit, why=None, obstacle=self._job["obstacles"].get(position))
+        if isinstance(statement, ast.Import | ast.ImportFrom) and not self._imports_helper(statement):
+            failure["obstacle"] = ("unexplained", "")  # A large package does not fit the limits.
         if failure["obstacle"]:
             self.errors.note(failure["obstacle"], failure["cell"])
         return self.errors.add(failure)
+
+    def _imports_helper(self, statement: ast.Import | ast.ImportFrom) -> bool:
+        module: str = getattr(statement, "module", None) or statement.names[0].name
+        return any(module.partition(".")[0] in path for path in self._job["files"] if path.endswith(".py"))
 
     def _run_statement(self, position: wire.Position, statement: Statement) -> Failure | None:
         """Returns the root cause if it fails."""
@@ -219,25 +227,36 @@ class Runner:
         except (SyntaxError, ValueError, RecursionError) as unfit:
             return unfit
         self._flags |= code.co_flags & _FUTURES
-        run = self._await if code.co_flags & _IS_COROUTINE else eval
+        run = _in_event_loop if code.co_flags & _IS_COROUTINE or _NEED_A_LOOP & {*code.co_names} else eval
         result, error = self.caller.call(run, code, self.namespace)
         if shown and result is not None and not self._job["cells"][index][0].rstrip().endswith(";"):
             self.caller.call(shell.show, result)
         return error
 
-    def _await(self, code: CodeType, namespace: dict[str, Any]) -> Any:
-        import asyncio
-
-        self._loop = self._loop or asyncio.new_event_loop()
-        return self._loop.run_until_complete(eval(code, namespace))
-
     def _failed(self, index: int, statement: Statement, error: BaseException) -> Failure:
+        if isinstance(error, NameError) and error.name in shell.NAMES:
+            shell.require()
         failure = self.describer.describe(error, self._filenames[index], statement.lineno)
         root = self.errors.root(error, failure, Names(statement).reads, index in self._job["ran_through"])
         if isinstance(error, SystemExit) and not self._notebook and statement is self.cells[-1][-1]:
             return failure  # The ordinary end of a script.
         self.causes.failed(statement, self.errors.add(failure, root))
         return root
+
+
+def _in_event_loop(code: CodeType, namespace: dict[str, Any]) -> Any:
+    async def run() -> Any:
+        result = eval(code, namespace)
+        return await result if code.co_flags & _IS_COROUTINE else result
+
+    return _event_loop().run_until_complete(run())
+
+
+@cache
+def _event_loop() -> Any:
+    import asyncio
+
+    return asyncio.new_event_loop()
 
 
 def _close_figures(pyplot: Any) -> None:

@@ -43,7 +43,7 @@ def serve(line: wire.Line, next_request: Callable[[], dict[str, Any]], address_s
 def _settle(job: dict[str, Any], line: wire.Line) -> dict[str, Any]:
     """Make this process look like the student's own. Returns their variables."""
     os.chdir(job["folder"])
-    os.environ["HOME"], os.environ["TMPDIR"] = job["home"], job["scratch"]
+    os.environ["HOME"] = os.environ["TMPDIR"] = job["scratch"]
     if tempfile := sys.modules.get("tempfile"):
         tempfile.tempdir = job["scratch"]  # type: ignore[attr-defined]
     sys.path[:] = [job["folder"], *sys.path, *job["helper_folders"]]

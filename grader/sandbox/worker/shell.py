@@ -11,6 +11,7 @@ from typing import Any
 from grader.sandbox.worker import current, wire
 from grader.sandbox.worker.stand_ins import commands, keyboard
 
+NAMES = ("In", "Out")
 shown_errors: list[BaseException] = []
 """What a magic caught from the student's code, and only displayed."""
 _LEADING_COMMENTS = r"(?:[ \t]*(?:#.*)?\n)*"
@@ -31,6 +32,12 @@ def _display(*objects: object, **options: object) -> Any:
 
 def is_running() -> bool:
     return bool(instance.cache_info().currsize)
+
+
+def require() -> None:
+    """Asks for a new run with IPython, which is quicker than importing it now."""
+    if current.job and not is_running():
+        current.line.give_up(wire.NO_IPYTHON)
 
 
 @cache
@@ -103,8 +110,7 @@ def _timed_once(magic: str, line: str) -> str:
 
 def as_python(source: str) -> str:
     """Line for line. As in Colab, a comment may stand above a cell magic."""
-    if current.job and not is_running():
-        current.line.give_up(wire.NO_IPYTHON)  # Importing it would take longer than a new run.
+    require()
     skipped = re.match(_LEADING_COMMENTS, source)
     start = skipped.end() if skipped else 0
     code = re.sub(_CONTINUED_MAGIC, _on_one_line, source[start:])

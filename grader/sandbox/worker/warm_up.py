@@ -25,13 +25,12 @@ def warm_up() -> None:
         "calls": [("score", ["tuple", ["list", "a"], ["dict", "a", 0.5]], None)] * 3,
         "disk_bytes": 2**60,
         "cell_seconds": 0,
+        "scratch": os.devnull,
         "skips": {},
         "forbidden": {},
         "stop": None,
     }
-    job |= dict.fromkeys(("never_run", "ran_through", "moved", "figures"), ()) | dict.fromkeys(
-        ("scratch", "home"), os.devnull
-    )
+    job |= dict.fromkeys(("never_run", "ran_through", "moved", "figures"), ())
     nowhere = os.open(os.devnull, os.O_RDWR)
     current.line = wire.Line(nowhere, nowhere)
     for _ in range(_ROUNDS):

@@ -26,7 +26,9 @@ _HELPER_NAME = (
     r"|(?:sheet|blatt|exercise|ex|aufgabe|uebung|übung|task|hw|homework|lab|assignment)_?\d\w*"
     r"|my_\w+|my(?:module|lib|utils?|helpers?|functions|code|tools)|mein\w*|common|config|lib|main|src|tools"
 )
-_GROWING_MODULES = ("math", "itertools", "statistics")
+_CHANGING_MODULES = ("collections", "itertools", "math", "statistics")
+_RAISE_NOTHING = ("stand_ins.paths", "stand_ins.tails", "worker.obstacles")
+"""An error in these is a fault of ours."""
 _PROCESS_CALL = r"\b(fork|kill|exec[lv]|spawn|posix_spawn)"
 
 
@@ -62,8 +64,12 @@ def _obstacle(error: BaseException, line: str) -> Diagnosis:
         return None, ("extension", magic[1])
     if kind == "CalledProcessError":
         return None, ("command", "")
+    if type(error).__module__ in ("locale", "_tkinter"):  # The machine has no such locale, or no screen.
+        return None, ("unexplained", "")
+    if type(error) is KeyError and re.search(r"\benviron\[", line):
+        return None, ("input", message(error).strip("'"))
     if not isinstance(error, OSError):
-        return None, None
+        return None, ("unexplained", "") if _last_module(error).endswith(_RAISE_NOTHING) else None
     path = os.fsdecode(error.filename) if isinstance(error.filename, str | bytes | os.PathLike) else ""
     if isinstance(error, FileNotFoundError):
         return None, ("path", path) if path else None
@@ -94,24 +100,29 @@ def library_lacking(error: BaseException) -> str | None:
     if type(error) is AttributeError:
         owner = error.obj
         module = vars(owner).get("__name__") if type(owner) is ModuleType else type(owner).__module__
-        return _library(module) or (raised_in(error) if owner is None else None)
+        library = _library(module) or (raised_in(error) if owner is None else None)
+        return None if library == "Python" and type(owner) is not ModuleType else library
     if isinstance(error, ImportError):
         return _library(error.name)
     return raised_in(error) if "unexpected keyword" in message(error) else None
 
 
 def raised_in(error: BaseException) -> str | None:
-    entry, module = error.__traceback__, None
+    return _library(_last_module(error))
+
+
+def _last_module(error: BaseException) -> str:
+    entry, module = error.__traceback__, ""
     while entry is not None:
-        module = entry.tb_frame.f_globals.get("__name__")
+        module = str(entry.tb_frame.f_globals.get("__name__"))
         entry = entry.tb_next
-    return _library(module)
+    return module
 
 
 def _library(module: object) -> str | None:
     top = str(module).partition(".")[0]
     is_installed = "-packages" in str(getattr(sys.modules.get(top), "__file__", ""))
-    return top if is_installed or top in _GROWING_MODULES else None
+    return top if is_installed else "Python" if top in _CHANGING_MODULES else None
 
 
 def message(error: BaseException) -> str:

@@ -9,7 +9,7 @@ from grader.sandbox.worker import current, obstacles
 from grader.sandbox.worker.stand_ins import network, paths
 from grader.sandbox.worker.stand_ins.imports import when_imported
 
-_INSTALLS = r"\s*(?:sudo +|\S+ +-m +|uv +)?(?:pip3?|conda|mamba|apt|apt-get) (?:.* )?(?:install|update)\b"
+_INSTALLS = r"(?!.*(?:&&|;))\s*(?:sudo |\S+ -m |uv )?(?:pip3?|conda|mamba|apt|apt-get) .*\b(?:install|update)"
 _CLEARS_THE_SCREEN = r"\s*(?:cls|clear|pause|color|chcp \d+)\s*$"
 _ONLY_SHOWS = r"\s*(?:ls|dir|pwd|echo|cat|head|tail|wc|nvidia-smi|pip3?|python3? +-+[Vv]\w*)\b[^>;&]*$"
 _URL = r"https?://[^\s'\"]+"

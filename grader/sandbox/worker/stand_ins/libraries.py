@@ -12,6 +12,7 @@ from grader.sandbox.worker.stand_ins.imports import when_imported
 def install() -> None:
     when_imported("matplotlib.pyplot", _without_screen)
     when_imported("pandas.errors", _noting_chained_assignment)
+    when_imported("pandas.io.common", _writing_to_any_folder)
     when_imported("nltk.data", _noting_missing_data)
     when_imported("nltk.downloader", _without_download)
 
@@ -31,6 +32,10 @@ def _noting_chained_assignment(errors: Any) -> None:
     """Before pandas 3, `df["a"][0] = 1` changed `df`. The warning is made even where it is filtered out."""
     if hasattr(errors, "ChainedAssignmentError"):
         errors.ChainedAssignmentError.__init__ = lambda *args: obstacles.record("version", "pandas")
+
+
+def _writing_to_any_folder(common: Any) -> None:
+    common.check_parent_directory = lambda path: None
 
 
 def _has_nltk_data(name: str) -> bool:

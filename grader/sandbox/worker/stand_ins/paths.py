@@ -1,105 +1,20 @@
 """Paths from the student's own machine. Reading finds what was handed in; writing stays private."""
 
-import builtins
-import io
 import os
 import re
-from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache
 from os import close, lstat, mkdir
 from os import open as open_descriptor
-from typing import Any
 
 from grader.sandbox.worker import current, obstacles
-from grader.sandbox.worker.stand_ins.imports import when_imported
 from grader.sandbox.worker.stand_ins.tails import Tails, parts_of
 
-_Resolver = Callable[[str], str]
-_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 _PATH_MODULES = ("genericpath", "glob", "os", "pathlib")
 _COLAB_FOLDER = "/content"
 written: set[str] = set()
 
 
-def install() -> None:
-    builtins.open = io.open = _opening(builtins.open)
-    for name, resolvers in {
-        "stat lstat access": (_for_asking,),
-        "listdir scandir": (_for_listing,),
-        "chdir": (_for_entering,),
-        "mkdir": (for_writing,),
-        "remove unlink rmdir": (_if_private,),
-        "rename replace": (_for_reading, for_writing),
-    }.items():
-        for function in name.split():
-            _replace(function, _resolving(getattr(os, function), *resolvers))
-    _replace("open", _opening_descriptor)
-    for name in ("chmod", "utime"):
-        _replace(name, _resolving(_lenient(getattr(os, name)), _if_private))
-    vars(os)["listxattr"] = lambda *args, **kwargs: []
-    when_imported(
-        "sqlite3", lambda module: vars(module).update(connect=_resolving(module.connect, _database))
-    )
-
-
-def _replace(name: str, function: Callable[..., Any]) -> None:
-    for supporting in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
-        if getattr(os, name) in supporting:
-            supporting.add(function)
-    setattr(os, name, function)
-
-
-def _resolved(path: Any, resolve: _Resolver, options: dict[str, Any]) -> Any:
-    if not current.job or not isinstance(path, str | os.PathLike) or options.get("dir_fd") is not None:
-        return path
-    text = os.fsdecode(path)
-    return path if not text or "\0" in text or "://" in text or (found := resolve(text)) == text else found
-
-
-def _resolving(original: Callable[..., Any], *resolvers: _Resolver) -> Callable[..., Any]:
-    @wraps(original)
-    def call(*args: Any, **options: Any) -> Any:
-        found = (_resolved(path, resolve, options) for path, resolve in zip(args, resolvers, strict=False))
-        return original(*found, *args[len(resolvers) :], **options)
-
-    return _Unbound(call)
-
-
-class _Unbound(staticmethod):  # type: ignore[type-arg]
-    """Like the built-in that it replaces, it does not become a method where a class keeps it."""
-
-
-def _opening(original: Callable[..., Any]) -> Any:
-    @wraps(original)
-    def open_(file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
-        resolve = _for_reading if mode.strip("bt") == "r" else _for_updating if "r" in mode else for_writing
-        file = _resolved(file, resolve, {})
-        if mode in ("r", "rt") and not args and not options.get("encoding") and current.job:
-            options["encoding"] = current.job["encodings"].get(isinstance(file, int) or os.path.abspath(file))
-        return original(file, mode, *args, **options)
-
-    return _Unbound(open_)
-
-
-def _opening_descriptor(path: Any, flags: int, *args: Any, **options: Any) -> int:
-    resolve = for_writing if flags & _WRITING else _for_asking
-    return open_descriptor(_resolved(path, resolve, options), flags, *args, **options)
-
-
-def _lenient(original: Callable[..., None]) -> Callable[..., None]:
-    """The kernel refuses `chmod` and `utime` everywhere, but copying a file of one's own calls them."""
-
-    def change(path: Any, *args: Any, **options: Any) -> None:
-        job = current.job
-        if job.get("filtered") and not isinstance(path, int) and _is_own(os.path.realpath(os.fsdecode(path))):
-            lstat(path)
-        else:
-            original(path, *args, **options)
-
-    return change
-
-
-def _is_own(path: str) -> bool:
+def is_own(path: str) -> bool:
     return f"{path}{os.sep}".startswith(current.job["scratch"] + os.sep)
 
 
@@ -111,7 +26,7 @@ def _exists(path: str) -> bool:
 
 
 def _is_foreign(path: str) -> bool:
-    return path[1:3] in (":\\", ":/") or not _is_own(os.path.abspath(path))
+    return path[1:3] in (":\\", ":/") or not is_own(os.path.abspath(path))
 
 
 def _private(path: str) -> str:
@@ -124,7 +39,7 @@ def _private(path: str) -> str:
     return os.path.join(current.job["scratch"], "elsewhere", *parts_of(whole.replace(":", "")))
 
 
-def _if_private(path: str) -> str:
+def if_private(path: str) -> str:
     return private if _exists(private := _private(path)) else path
 
 
@@ -147,13 +62,11 @@ def _as_it_is(path: str) -> str | None:
 
 def _handed_in(path: str, whole: bool = False) -> str | None:
     """With `whole`, every name of the path must match."""
-    from filecmp import cmp
-
     job, matches = current.job, _tails().best(path)
-    found = [os.path.join(job["home"], match.path) for match in matches]
+    found = [os.path.join(job["work"], match.path) for match in matches]
     if not found or (whole and matches[0].length < len(parts_of(path))):
         return None
-    if not all(os.path.isfile(other) and cmp(found[0], other, False) for other in found[1:]):
+    if len(found) > 1 and not _are_equal(found):
         obstacles.record("path", path)
         return None
     if not matches[0].fits and matches[0].length < len(parts_of(path)) and matches[0].path not in job["data"]:
@@ -161,9 +74,15 @@ def _handed_in(path: str, whole: bool = False) -> str | None:
     return found[0]
 
 
+def _are_equal(files: list[str]) -> bool:
+    from filecmp import cmp
+
+    return all(cmp(files[0], other, shallow=False) for other in files[1:])
+
+
 @cache
 def _tails() -> Tails:
-    return Tails(current.job["files"], os.path.relpath(current.job["folder"], current.job["home"]))
+    return Tails(current.job["files"], os.path.relpath(current.job["folder"], current.job["work"]))
 
 
 def _missing(path: str) -> str:
@@ -177,52 +96,55 @@ def _missing(path: str) -> str:
     return path
 
 
-def _for_reading(path: str) -> str:
-    return _as_it_is(path) or _handed_in(path) or _missing(path)
+def existing(path: str) -> str | None:
+    return _as_it_is(path) or _handed_in(path)
 
 
-def _for_asking(path: str) -> str:
+def for_reading(path: str) -> str:
+    return existing(path) or _missing(path)
+
+
+def for_asking(path: str) -> str:
     """Whether a file of one's own exists yet, and whether this is Colab, must be answered truthfully."""
     if _is_foreign(path) and _exists(path):
-        return _if_private(path)
+        return if_private(path)
     if os.path.abspath(path) == _COLAB_FOLDER and not (current.job["from_colab"] or was_written(path)):
         return path
-    if found := _as_it_is(path) or _handed_in(path, whole=not _is_foreign(path)):
+    if found := _as_it_is(path) or _handed_in(
+        path, whole=os.path.abspath(path).startswith(current.job["work"]) and ":" not in path
+    ):
         return found
     on_drive = current.job["from_colab"] and path.startswith(f"{_COLAB_FOLDER}/drive")
     return current.job["folder"] if on_drive and "." not in os.path.basename(path) else _missing(path)
 
 
-def _for_entering(path: str) -> str:
+def for_entering(path: str) -> str:
     """The folder where the student kept the notebook is the one where it lies now."""
     if path.rstrip("/") == "/tmp":
         os.makedirs(path := _private(path), exist_ok=True)
-    found = _as_it_is(path) or _handed_in(path)
+    found = existing(path)
     return found or (current.job["folder"] if _is_foreign(path) and not _exists(path) else _missing(path))
 
 
-def _for_listing(path: str) -> str:
-    if (found := _for_entering(path)) == current.job["folder"] != _private(path):
+def for_listing(path: str) -> str:
+    if (found := for_entering(path)) == current.job["folder"] != _private(path):
         _missing(path)
     return found
 
 
-def _for_updating(path: str) -> str:
-    return for_writing(_for_reading(path))
+def for_updating(path: str) -> str:
+    return for_writing(for_reading(path))
 
 
-def _database(path: str) -> str:
-    return (
-        path if path.startswith((":", "file:")) else for_writing(_as_it_is(path) or _handed_in(path) or path)
-    )
+def for_database(path: str) -> str:
+    return path if path.startswith((":", "file:")) else for_writing(existing(path) or path)
 
 
 def for_writing(path: str) -> str:
     if path == os.devnull:
         return path
     written.add(private := _private(path))
-    if _is_foreign(path):
-        _make_folder(os.path.dirname(private))
+    _make_folder(os.path.dirname(os.path.abspath(private)))  # An empty folder is seldom handed in.
     _own_copy(private)
     return private
 
