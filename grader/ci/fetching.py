@@ -13,6 +13,7 @@ from pathlib import Path
 
 from grader.core import storage
 from grader.core.errors import GraderError, Place
+from grader.course.roster import UNSAFE_IN_NAME
 from grader.intake.git.collecting import BRANCHES
 from grader.intake.git.store import NOT_FETCHED, find_git
 
@@ -22,7 +23,6 @@ EVERYONE = "*"
 """In place of an id: the repository has a branch for each student."""
 _HEADING = re.compile(r"(?i)(git|clone|repo(sitory)?)?[-_]?(address|adresse|url|link|repo(sitory)?)")
 _LINE = re.compile(r"""["']?(?P<name>[^"',;\t]+?)["']?[\s,;]+["']?(?P<address>[^\s"',;]+)["']?[\s,;]*""")
-_UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|^\.')
 _CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
 _HELPER = '!f() { echo username=oauth2; echo "password=$STUDENTS_TOKEN"; }; f'
 _CLONE = ("clone", "--quiet", "--bare", "--no-local", "--template=", "--")
@@ -62,7 +62,8 @@ def read_list(path: Path) -> dict[str, str]:
         found = _LINE.fullmatch(line)
         if found and not addresses and _HEADING.fullmatch(found["address"]):
             continue
-        if not found or not _is_name(found["name"]) or not re.match(r"(?!-).*[/\\:]", found["address"]):
+        is_named = found and (found["name"] == EVERYONE or not UNSAFE_IN_NAME.search(found["name"]))
+        if not found or not is_named or not re.match(r"(?!-).*[/\\:]", found["address"]):
             raise GraderError(
                 "expected two columns: a student's id, then the repository's address", Place(path, number)
             )
@@ -74,10 +75,6 @@ def read_list(path: Path) -> dict[str, str]:
             cause = f"`{EVERYONE} ADDRESS` stands for all students, so it must be the only repository"
             raise GraderError(cause, Place(path, number))
     return addresses
-
-
-def _is_name(text: str) -> bool:
-    return text == EVERYONE or not _UNSAFE.search(text)
 
 
 def _clone_name(name: str) -> str:

@@ -5,9 +5,10 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from grader.ci.wording import points, why_ungraded
+from grader.ci.wording import why_ungraded
 from grader.core.errors import GraderError, Place, UnfinishedError
 from grader.core.results import SheetResults, StudentResult
+from grader.lms.cells import points_text
 
 SUMMARY_BYTES = 1 << 20
 """GitHub drops a step's whole summary if it is longer."""
@@ -79,7 +80,9 @@ def _overview(results: SheetResults) -> str:
     statuses = Counter(student.status for student in results.students)
     said = [", ".join(f"{count} {status}" for status, count in sorted(statuses.items())) or "No students"]
     if scores := [student.points for student in results.students if student.points is not None]:
-        said.append(f"Mean {points(sum(scores) / len(scores))} of {points(results.max_points)} points")
+        said.append(
+            f"Mean {points_text(sum(scores) / len(scores))} of {points_text(results.max_points)} points"
+        )
     if results.unmatched:
         said.append(f"Handed in but not graded: {len(results.unmatched)}; the class page lists them")
     if lacking := [name for name, held in results.protections.items() if not held]:
@@ -98,7 +101,9 @@ def _row(student: StudentResult) -> str:
         *map(str, student.flags),
         f"commit {student.commit[:10]}" if student.commit else "",
     ]
-    score = "" if student.points is None else f"{points(student.points)} / {points(student.max_points)}"
+    score = (
+        "" if student.points is None else f"{points_text(student.points)} / {points_text(student.max_points)}"
+    )
     cells = (student.id, student.name, student.status, score, "; ".join(filter(None, remarks)))
     return f"| {' | '.join(map(_text, cells))} |\n"
 

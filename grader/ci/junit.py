@@ -4,8 +4,10 @@ import re
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from grader.ci.wording import points, why_held, why_ungraded
+from grader.ci.wording import why_held, why_ungraded
 from grader.core.results import SheetResults, StepInfo, StudentResult
+from grader.lms.cells import points_text
+from grader.lms.summary import is_passed
 
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _TEXT_CHARACTERS = 10_000
@@ -46,12 +48,8 @@ def _outcome(student: StudentResult, step: StepInfo) -> tuple[str, str, str]:
         if mark.verdict == "manual":
             return "skipped", "manual: awaits a tutor", mark.feedback
         return "error", f"no mark yet: {why_held(mark)}", mark.feedback
-    message = f"{mark.verdict}: {points(mark.points)} of {points(mark.max_points)} points"
-    # A step worth nothing has no points to go by.
-    passed = (
-        mark.points >= mark.max_points if mark.max_points else mark.verdict in ("correct", "follow_through")
-    )
-    return "system-out" if passed else "failure", message, mark.feedback
+    message = f"{mark.verdict}: {points_text(mark.points)} of {points_text(mark.max_points)} points"
+    return "system-out" if is_passed(mark) else "failure", message, mark.feedback
 
 
 def _count(suite: Element) -> None:

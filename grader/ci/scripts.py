@@ -21,9 +21,5 @@ def script(name: str, **values: str) -> str:
         keep_trailing_newline=True,
     )
     environment.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
-    environment.globals["commands"] = lambda part, spaces: _indented(script(part), spaces)
+    environment.globals["commands"] = lambda part, spaces: textwrap.indent(script(part), " " * spaces).strip()
     return environment.get_template(name).render(values)
-
-
-def _indented(text: str, spaces: int) -> str:
-    return textwrap.indent(text, " " * spaces).strip()

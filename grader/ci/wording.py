@@ -1,13 +1,8 @@
 """Results in English, for the instructor's side of a CI service."""
 
 from grader.core.results import StepMark, StudentResult
-from grader.render import formats as report_formats
 from grader.render.language import language_for
 from grader.term.obstacles import described
-
-
-def points(number: float) -> str:
-    return report_formats.points(language_for("en"), number)
 
 
 def why_ungraded(student: StudentResult) -> str:

@@ -46,7 +46,7 @@ def command(sheet_id: str, to: str, lms_table: Path | None, **options: Any) -> N
     They go to reports/SHEET/export/, and the upload steps are printed in the order that works.
     Whoever has no points gets no grade, never a 0.
     """
-    from grader.pipeline.exporting import export, export_folder
+    from grader.pipeline.exporting import export
 
     for name in ("lms_table", *options):
         given = click.get_current_context().get_parameter_source(name) != click.core.ParameterSource.DEFAULT
@@ -56,14 +56,15 @@ def command(sheet_id: str, to: str, lms_table: Path | None, **options: Any) -> N
     sheet = find_sheet(course, sheet_id)
     with locked(course):
         upload = export(course, sheet, to, lms_table, Options(**options))
-    what = f"Grades for {upload.count} students" if upload.count else "The files"
-    show(upload, export_folder(course, sheet), what)
+    show(upload, f"Grades for {upload.count} students" if upload.count else "The files")
 
 
-def show(upload: Upload, folder: Path, what: str) -> None:
+def show(upload: Upload, what: str) -> None:
     for warning in upload.warnings:
         terminal.warn(warning)
-    terminal.say(f"{what} are in {Place(folder)}" + (f": {', '.join(upload.files)}" if upload.files else ""))
+    terminal.say(
+        f"{what} are in {Place(upload.folder)}" + (f": {', '.join(upload.files)}" if upload.files else "")
+    )
     for number, step in enumerate(upload.steps, 1):
         # A file's name stays on one line.
         lines = textwrap.wrap(step, 95, break_on_hyphens=False, break_long_words=False)

@@ -25,10 +25,10 @@ def command(sheet_id: str, to: str, lms_table: Path | None, sender: str | None) 
     Run `grader generate SHEET` first. The files go to reports/SHEET/handout/; nothing is sent.
     An LMS that takes no files for students before they hand in gets e-mail files too.
     """
-    from grader.pipeline.handing_out import hand_out, handout_folder
+    from grader.pipeline.handing_out import hand_out
 
     course = load_course()
     sheet = find_sheet(course, sheet_id)
     with locked(course):
         upload = hand_out(course, sheet, to, lms_table, sender)
-    show(upload, handout_folder(course, sheet), f"Sheets for {upload.count} students")
+    show(upload, f"Sheets for {upload.count} students")

@@ -13,7 +13,7 @@ from grader.lms.registry import SYSTEMS
 @click.option(
     "--to",
     required=True,
-    type=click.Choice([name for name, system in SYSTEMS.items() if system.has_quizzes], case_sensitive=False),
+    type=click.Choice([name for name, system in SYSTEMS.items() if system.quiz_writer], case_sensitive=False),
 )
 @click.option(
     "--variants", type=click.IntRange(1, 500), default=20, show_default=True, help="Of each exercise."
@@ -24,10 +24,10 @@ def command(sheet_id: str, to: str, variants: int) -> None:
     The files go to reports/SHEET/quiz/, and the steps to import them are printed.
     Steps that the LMS could not mark rightly are left out and listed.
     """
-    from grader.pipeline.quizzes import quiz_folder, write_quiz
+    from grader.pipeline.quizzes import write_quiz
 
     course = load_course()
     sheet = find_sheet(course, sheet_id)
     with locked(course):
         upload = write_quiz(course, sheet, to, variants)
-    show(upload, quiz_folder(course, sheet), f"{upload.count} questions")
+    show(upload, f"{upload.count} questions")

@@ -21,7 +21,7 @@ LAST_NAME_TITLES = ("last name", "surname", "family name", "Nachname", "Familien
 
 _ID_TITLES = ("id", *NUMBER_TITLES)
 _TOTALS = ("total", "sum", "count", "summe", "gesamt", "anzahl")
-_UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f/\\:*?"<>|]|^\.|\.$')
+UNSAFE_IN_NAME = re.compile(r'[\x00-\x1f\x7f-\x9f/\\:*?"<>|]|^\.|\.$')
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 _DAMAGED = re.compile(
     r"\d([.,]\d+)?E\+\d+|\d[.,]\d+E\d+|\d+[.,]0+|\d{1,3}([., '’]\d{3})+([.,]0+)?|#+|#[A-Z/0]+[!?]?"
@@ -99,7 +99,7 @@ def id_fault(text: str) -> str | None:
         return "this row has no id"
     if damage := spreadsheet_damage(text):
         return damage
-    if _UNSAFE.search(text) or _DEVICES.fullmatch(text) or len(text.encode()) > 100:
+    if UNSAFE_IN_NAME.search(text) or _DEVICES.fullmatch(text) or len(text.encode()) > 100:
         return (
             f"the id '{text[:110]}' cannot be a file name on every system: an id has at most 100 bytes, "
             'none of / \\ : * ? " < > |, no dot at either end, and is no Windows device such as NUL'

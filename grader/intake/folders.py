@@ -55,11 +55,11 @@ class Barred:
 
 
 @dataclass(frozen=True, slots=True)
-class Unlisted:
-    """Stands for a folder that this machine could not list. That fails its owner's hand-in and no other."""
+class Faulty:
+    """Stands for what could not be listed. The fault touches its owner's hand-in and no other."""
 
     path: str
-    fault: OSError
+    fault: Exception
     size: int = 0
 
     def read(self) -> bytes:
@@ -83,7 +83,7 @@ class DiskMember:
         try:
             return DiskFile(path, os.stat(self.location).st_size, self.location)  # noqa: PTH116
         except OSError as fault:
-            return Unlisted(path, fault)
+            return Faulty(path, fault)
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,7 +158,7 @@ def _walk(item: Item, path: str, depth: int) -> Iterator[HandedFile | None]:
         try:
             children = item.items()
         except OSError as fault:
-            yield Unlisted(path, fault)
+            yield Faulty(path, fault)
             return
         for name, child in children:
             yield from _walk(child, f"{path}/{name}" if path else name, depth + 1)

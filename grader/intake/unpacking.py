@@ -9,8 +9,8 @@ from grader.intake.archives import TAR_SUFFIXES, ZIP_MAGIC, DamagedError, list_h
 from grader.intake.folders import files_in
 from grader.intake.model import HandedFile
 
-_ARCHIVES = (".zip", ".ipynb.zip", ".py.zip", *TAR_SUFFIXES)
-_UNKNOWN_ARCHIVES = (".rar", ".7z", ".tar.bz2", ".tar.xz")
+ARCHIVES = (".zip", ".ipynb.zip", ".py.zip", *TAR_SUFFIXES)
+UNKNOWN_ARCHIVES = (".rar", ".7z", ".tar.bz2", ".tar.xz")
 _PERHAPS_RENAMED_ZIPS = ("", ".ipynb", ".py")
 _DOCUMENTS = (".pdf", ".ipynb.pdf", ".doc", ".docx", ".odt", ".pages", ".pptx", ".heic", ".mp4", ".mov")
 _PAGES = (".html", ".ipynb.html")
@@ -63,7 +63,7 @@ def _wanted(files: Sequence[HandedFile], contents: Contents) -> list[tuple[Hande
         # A page named like a notebook is its printout. Any other may be data.
         if suffix in _DOCUMENTS or (suffix in _PAGES and stem in code_stems):
             contents.documents.append(file.path)
-        elif suffix in _UNKNOWN_ARCHIVES:
+        elif suffix in UNKNOWN_ARCHIVES:
             contents.refusals.append(limits.refused("unknown_archive", file.path))
         else:
             wanted.append((file, suffix))
@@ -71,7 +71,7 @@ def _wanted(files: Sequence[HandedFile], contents: Contents) -> list[tuple[Hande
 
 
 def _count_size(file: HandedFile, suffix: str, contents: Contents) -> None:
-    limit = limits.TOTAL_MB if suffix in _ARCHIVES else limits.FILE_MB
+    limit = limits.TOTAL_MB if suffix in ARCHIVES else limits.FILE_MB
     if file.size > limit << 20:
         raise limits.past_limit("too_large", file.path, limit)
     contents.size += file.size
@@ -81,7 +81,7 @@ def _count_size(file: HandedFile, suffix: str, contents: Contents) -> None:
 
 def _take_one(file: HandedFile, suffix: str, contents: Contents, depth: int) -> None:
     data = file.read()
-    if suffix not in _ARCHIVES and not (suffix in _PERHAPS_RENAMED_ZIPS and data.startswith(ZIP_MAGIC)):
+    if suffix not in ARCHIVES and not (suffix in _PERHAPS_RENAMED_ZIPS and data.startswith(ZIP_MAGIC)):
         contents.files[file.path] = data
         return
     if depth >= limits.ARCHIVE_DEPTH:
@@ -97,7 +97,7 @@ def listed_files(files: Sequence[HandedFile], *, open_archives: bool = True) -> 
     found: list[HandedFile] = []
     room = limits.TOTAL_MB << 20
     for file in files:
-        is_archive = names.split(file.path)[1] in _ARCHIVES
+        is_archive = names.split(file.path)[1] in ARCHIVES
         if not 0 < file.size <= (room if is_archive else limits.FILE_MB << 20) or len(found) >= limits.FILES:
             continue
         inside = []

@@ -1,8 +1,8 @@
-"""The head of a student's report as plain text, for systems that show no HTML."""
+"""A student's result in brief, for systems that show no HTML."""
 
 from collections.abc import Iterator
 
-from grader.core.results import StudentResult
+from grader.core.results import StepMark, StudentResult
 from grader.render import formats
 from grader.render.language import Language
 
@@ -22,3 +22,10 @@ def summary(language: Language, result: StudentResult) -> Iterator[str]:
         before, percent = (formats.points(language, n) for n in (late.points_before or 0, late.percent))
         yield language.say("lms.late", count=late.days, percent=percent, before=before)
     yield from map(language.note, result.notes)
+
+
+def is_passed(mark: StepMark) -> bool:
+    """A step worth nothing has no points to go by."""
+    if mark.max_points:
+        return (mark.points or 0) >= mark.max_points
+    return mark.verdict in ("correct", "follow_through")

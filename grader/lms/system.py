@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, TypeAlias
+from typing import ClassVar, TypeAlias
 
 from grader.core.errors import GraderError, Place
 from grader.core.results import StudentResult
@@ -22,9 +22,6 @@ from grader.lms.matching import match_table
 from grader.lms.memory import Memory
 from grader.lms.model import Table
 from grader.lms.upload import Attachments, Grades, Options, Upload
-
-if TYPE_CHECKING:
-    from grader.lms.quiz.questions import Quiz
 
 
 @dataclass(frozen=True)
@@ -54,7 +51,8 @@ class System:
     """A pattern for the paths in its download that are no hand-ins."""
     late_policy: ClassVar[str] = ""
     """Where to turn it off, if the system can take points off an imported grade."""
-    has_quizzes: ClassVar[bool] = False
+    quiz_writer: ClassVar[str] = ""
+    """Its function from a Quiz to an Upload, by name, so that `grade` does not import it."""
 
     def __init__(self, context: Context) -> None:
         self.context, self.directory, self.memory = context, context.directory, context.memory
@@ -130,11 +128,6 @@ class System:
         """None if it takes no files for students before they hand in."""
         return None
 
-    @classmethod
-    def quiz(cls, quiz: "Quiz") -> Upload:
-        """Its count is of questions."""
-        raise NotImplementedError
-
     def spreadsheet(self) -> Spreadsheet:
         """The table, for the way back."""
         if self.table is None or self.table.spreadsheet is None:
@@ -168,7 +161,8 @@ Examine: TypeAlias = Callable[[Papers, HandIn, Sequence[Path], bool], tuple[Stud
 class Autograder(System):
     """A system that runs the grader itself, on each upload."""
 
-    def pack(self, files: Mapping[str, bytes], wheel: str, papers: Papers, options: Options) -> Upload:
+    @classmethod
+    def pack(cls, files: Mapping[str, bytes], wheel: str, papers: Papers, options: Options) -> Upload:
         """`files` are the `wheel`, `requirements.txt`, and under `course/` all that grading needs."""
         raise NotImplementedError
 

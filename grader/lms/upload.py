@@ -44,7 +44,9 @@ class Upload:
     """What the instructor does with them, in order."""
     warnings: list[str] = field(default_factory=list)
     count: int = 0
-    """Students who get a grade, or in a hand-out their sheet."""
+    """Students who get a grade, or in a hand-out their sheet; or the questions of a quiz."""
+    folder: Path = Path()
+    """Where the files were saved."""
 
     def warn(self, text: str, students: Iterable[str]) -> None:
         if students := list(students):

@@ -27,7 +27,7 @@ from grader.render.text.images import image_files
 from grader.steps.tests.files import used_by
 
 
-def pack(system: Autograder, papers: Papers, options: Options) -> Upload:
+def pack(system: type[Autograder], papers: Papers, options: Options) -> Upload:
     """The records hold each student's numbers, so the secret stays here."""
     papers.require_issued()
     issued = [owner for owner in papers.owners if papers.record_path(owner).exists()]

@@ -1,5 +1,6 @@
 """From a sheet's results to the files that an LMS takes."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from grader.core import storage
@@ -17,23 +18,16 @@ from grader.pipeline.staging import staged
 from grader.pipeline.staleness import outdated
 
 
-def export_folder(course: Course, sheet: Sheet) -> Path:
-    return course.reports(sheet) / "export"
-
-
 def export(course: Course, sheet: Sheet, name: str, lms_table: Path | None, options: Options) -> Upload:
-    results = None if issubclass(SYSTEMS[name], Autograder) else current_results(course, sheet)
     papers = Papers(course, sheet)
-    system = system_for(papers, name, lms_table)
-    if isinstance(system, Autograder):
+    if issubclass(system := SYSTEMS[name], Autograder):
         from grader.pipeline.autograding import pack
 
         upload = pack(system, papers, options)
     else:
-        assert results
-        upload = _marks(system, papers, results, options)
-    save(upload, export_folder(course, sheet), system.exported)
-    return upload
+        results = current_results(course, sheet)
+        upload = _marks(system_for(papers, name, lms_table), papers, results, options)
+    return save(upload, course.reports(sheet) / "export", system.exported)
 
 
 def system_for(papers: Papers, name: str, lms_table: Path | None) -> System:
@@ -44,7 +38,7 @@ def system_for(papers: Papers, name: str, lms_table: Path | None) -> System:
     return system
 
 
-def save(upload: Upload, folder: Path, replaced: tuple[str, ...]) -> None:
+def save(upload: Upload, folder: Path, replaced: tuple[str, ...] = ()) -> Upload:
     """The files appear together. Older ones that fit the patterns `replaced` go."""
     with staged(folder) as draft:
         for name, data in upload.files.items():
@@ -52,6 +46,7 @@ def save(upload: Upload, folder: Path, replaced: tuple[str, ...]) -> None:
     for old in [path for pattern in replaced for path in folder.glob(pattern)]:
         if old.name not in upload.files:
             old.unlink(missing_ok=True)
+    return replace(upload, folder=folder)
 
 
 def _marks(system: System, papers: Papers, results: SheetResults, options: Options) -> Upload:

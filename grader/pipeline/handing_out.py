@@ -19,19 +19,15 @@ _ATTACHED_MB = 2
 """Larger data is not copied for every student."""
 
 
-def handout_folder(course: Course, sheet: Sheet) -> Path:
-    return course.reports(sheet) / "handout"
-
-
 def hand_out(course: Course, sheet: Sheet, to: str, lms_table: Path | None, sender: str | None) -> Upload:
     """`to` is a system's name, or anything else for e-mails."""
-    papers = Papers(course, sheet)
-    sheets, (attached, steps) = _sheets(papers), _exercise_files(papers)
+    papers, folder = Papers(course, sheet), course.reports(sheet) / "handout"
+    sheets, (attached, steps) = _sheets(papers), _exercise_files(papers, folder)
     sheets = {student: {**files, **attached} for student, files in sheets.items()}
     if to in SYSTEMS and (upload := system_for(papers, to, lms_table).hand_out(sheets)):
-        save(upload, handout_folder(course, sheet), ())
+        upload = save(upload, folder)
     else:
-        upload = _write_mails(papers, sheets, sender)
+        upload = _write_mails(papers, sheets, sender, folder)
         if to in SYSTEMS:
             cause = f"{SYSTEMS[to].title} takes no files for students before they hand in"
             upload.warnings.insert(0, f"{cause}, so these are e-mails")
@@ -39,10 +35,10 @@ def hand_out(course: Course, sheet: Sheet, to: str, lms_table: Path | None, send
     return upload
 
 
-def _exercise_files(papers: Papers) -> tuple[dict[str, Path], list[str]]:
+def _exercise_files(papers: Papers, folder: Path) -> tuple[dict[str, Path], list[str]]:
     """What goes with every sheet, and what is left to do. Neither an LMS nor an e-mail keeps folders."""
     files = files_of(exercise for _, exercise in papers.exercises)
-    packed = handout_folder(papers.course, papers.sheet) / f"{papers.sheet.id}-files.zip"
+    packed = folder / f"{papers.sheet.id}-files.zip"
     is_small = sum(path.stat().st_size for path in files.values()) <= _ATTACHED_MB << 20
     if is_small and not any("/" in name for name in files):
         packed.unlink(missing_ok=True)
@@ -54,13 +50,12 @@ def _exercise_files(papers: Papers) -> tuple[dict[str, Path], list[str]]:
     return {}, [f"Put {packed.name} on the course's page; it is too large to go with every sheet. {unpack}"]
 
 
-def _write_mails(papers: Papers, sheets: Attachments, sender: str | None) -> Upload:
+def _write_mails(papers: Papers, sheets: Attachments, sender: str | None, folder: Path) -> Upload:
     """One `ID.eml` for each student. Each is written at once, so the upload holds no files."""
     from_address = mail.address(sender) if sender else None
     if sender and from_address is None:
         raise GraderError(f"--from takes one address such as teacher@uni.example, not '{sender}'")
     course, sheet, written = papers.course, papers.sheet, set()
-    folder = handout_folder(course, sheet)
     for owner in papers.owners.values():
         body = "lms.mail_body_team" if owner.team else "lms.mail_body"
         for student in owner.members:
@@ -74,7 +69,7 @@ def _write_mails(papers: Papers, sheets: Attachments, sender: str | None) -> Upl
             old.unlink()
     if not written:
         raise GraderError("the roster has no e-mail addresses; add a column 'email'")
-    upload = Upload(steps=[mail.HOW_TO_SEND], count=len(written))
+    upload = Upload(steps=[mail.HOW_TO_SEND], count=len(written), folder=folder)
     upload.warn("no usable e-mail address in the roster", (id for id in sheets if id not in written))
     return upload
 

@@ -1,7 +1,7 @@
 """From a sheet's exercises to an LMS's quiz questions."""
 
 from datetime import UTC, datetime
-from pathlib import Path
+from pkgutil import resolve_name
 
 from grader.core.errors import GraderError
 from grader.course.model import Course, Sheet
@@ -13,13 +13,9 @@ from grader.lms.upload import Upload
 from grader.pipeline.exporting import save
 
 
-def quiz_folder(course: Course, sheet: Sheet) -> Path:
-    return course.reports(sheet) / "quiz"
-
-
 def write_quiz(course: Course, sheet: Sheet, name: str, variants: int) -> Upload:
     system, quiz = SYSTEMS[name], quiz_of(Papers(course, sheet), find_secret(course.root), variants)
-    upload = system.quiz(quiz)
+    upload: Upload = resolve_name(system.quiz_writer)(quiz)
     causes = [item for exercise in quiz.exercises for item in exercise.left_out.items()]
     left_out = [f"left out {step}: {cause}" for step, cause in causes]
     if not upload.count:
@@ -30,5 +26,4 @@ def write_quiz(course: Course, sheet: Sheet, name: str, variants: int) -> Upload
     upload.warnings = [general, *upload.warnings, *left_out]
     if sheet.deadline and sheet.deadline > datetime.now(UTC):
         upload.warnings.append(f"the quiz's feedback holds worked solutions, and {sheet.id} is not due yet")
-    save(upload, quiz_folder(course, sheet), ())
-    return upload
+    return save(upload, course.reports(sheet) / "quiz")

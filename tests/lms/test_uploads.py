@@ -158,6 +158,6 @@ def test_a_status_file_with_moved_columns_does_not_go_back(lms):
         ilias.export(grades({}))
 
 
-def test_the_steps_keep_a_files_name_on_one_line(capsys, tmp_path):
-    show(Upload(steps=["word " * 17 + "moodle-feedback.zip"]), tmp_path, "Grades")
+def test_the_steps_keep_a_files_name_on_one_line(capsys):
+    show(Upload(steps=["word " * 17 + "moodle-feedback.zip"]), "Grades")
     assert "\n     moodle-feedback.zip" in capsys.readouterr().out

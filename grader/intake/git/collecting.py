@@ -16,13 +16,14 @@ from grader.course.model import Owner, Sheet
 from grader.course.times import deadline_for
 from grader.intake import names as file_names
 from grader.intake.code import SUFFIXES
-from grader.intake.folders import Barred, DiskFolder, Unlisted, files_in, on_disk
+from grader.intake.folders import Barred, DiskFolder, Faulty, files_in, on_disk
 from grader.intake.git.choice import Choice, choose, cutoff
-from grader.intake.git.files import GitFile, Refused, files_of
+from grader.intake.git.files import GitFile, files_of
 from grader.intake.git.history import USUAL_DEFAULTS, Branch, Commit, branches_of, default_branch, history
 from grader.intake.git.owners import Names
 from grader.intake.git.store import RepositoryError, View, checked_store, find_git, git_folder, viewed
 from grader.intake.git.work import Wanted, Work
+from grader.intake.limits import UnusableFileError
 from grader.intake.model import HandedFile, HandIn, Intake
 
 BRANCHES = "all.branches.git"
@@ -177,8 +178,8 @@ class _Collector:
         distinct = {one.hand_in.commit or name: one for name, one in found.items() if one.hand_in}
         doubts = [doubt for one in found.values() for doubt in one.doubts]
         if len(distinct) > 1:
-            refusal = Refused(places[0], note("ci.twice", places=", ".join(places)))
-            return _Found(HandIn(owner, (refusal,)), ["twice"])
+            refusal = UnusableFileError(note("ci.twice", places=", ".join(places)), places[0])
+            return _Found(HandIn(owner, (Faulty(places[0], refusal),)), ["twice"])
         if distinct:
             return next(iter(distinct.values()))
         return _Found(None, doubts)
@@ -254,7 +255,7 @@ def _guarded(read: Callable[[str, str], _Found], owner: str, name: str) -> _Foun
     try:
         return read(owner, name)
     except OSError as fault:
-        return _Found(HandIn(owner, (Unlisted(name, fault),)))
+        return _Found(HandIn(owner, (Faulty(name, fault),)))
 
 
 def _has_uncommitted(path: Path, committed: Sequence[HandedFile]) -> bool:
@@ -262,14 +263,13 @@ def _has_uncommitted(path: Path, committed: Sequence[HandedFile]) -> bool:
     sizes = {file.path: file.size for file in committed if isinstance(file, GitFile)}
     return any(
         file.size != sizes.get(file.path)
-        and (file.size > 2 * sizes.get(file.path, 0) or _size_with_line_feeds(file) != sizes[file.path])
+        and (
+            file.size > 2 * sizes.get(file.path, 0)
+            or len(file.read().replace(b"\r\n", b"\n")) != sizes[file.path]
+        )
         for file in files_in(DiskFolder(str(path)), "")
         if file.size and file_names.split(file.path)[1] in SUFFIXES
     )
-
-
-def _size_with_line_feeds(file: HandedFile) -> int:
-    return len(file.read().replace(b"\r\n", b"\n"))
 
 
 def _warnings(found: Mapping[str, _Found], unmatched: Sequence[str]) -> Iterator[str]:

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from grader.core.notes import Note, note
+from grader.core.notes import note
 from grader.intake import limits, names
-from grader.intake.folders import Barred, PackedFolder, files_in
+from grader.intake.folders import Barred, Faulty, PackedFolder, files_in
 from grader.intake.git.store import RepositoryError, Store, TooLongError, View, viewed
 from grader.intake.model import HandedFile
 
@@ -44,18 +44,6 @@ class GitFile:
 
 
 @dataclass(frozen=True, slots=True)
-class Refused:
-    """Stands for something that is not read, so that the student can be told why."""
-
-    path: str
-    cause: Note
-    size: int = 0
-
-    def read(self) -> bytes:
-        raise limits.UnusableFileError(self.cause, self.path)
-
-
-@dataclass(frozen=True, slots=True)
 class _Entry:
     store: Store
     mode: bytes
@@ -63,7 +51,7 @@ class _Entry:
 
     def at(self, path: str) -> HandedFile:
         if self.mode == _SUBMODULE:
-            return Refused(path, note("ci.submodule", file=path))
+            return Faulty(path, limits.UnusableFileError(note("ci.submodule", file=path), path))
         return GitFile(path, self.store, self.blob) if self.mode in _FILE_MODES else Barred(path, "link")
 
 

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from grader.intake import limits, names
-from grader.intake.archives import TAR_SUFFIXES
 from grader.intake.choice import rank
 from grader.intake.code import SUFFIXES, Code, read_code
 from grader.intake.folders import Barred
 from grader.intake.git.files import GitFile, read_together
 from grader.intake.model import HandedFile
+from grader.intake.unpacking import ARCHIVES, UNKNOWN_ARCHIVES
 
-_PACKED = (".zip", ".ipynb.zip", ".py.zip", ".rar", ".7z", *TAR_SUFFIXES)
 _READ_ME = (".md", ".rst", ".txt")
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:import|from|%run)[ \t].*")
 
@@ -106,7 +105,7 @@ def _is_code(file: HandedFile) -> bool:
 
 
 def _is_packed(file: HandedFile) -> bool:
-    return names.split(file.path)[1] in _PACKED
+    return names.split(file.path)[1] in (*ARCHIVES, *UNKNOWN_ARCHIVES)
 
 
 def _may_be_work(file: HandedFile) -> bool:

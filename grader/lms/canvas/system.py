@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
 
 from grader.course.model import Student
 from grader.course.roster import EMAIL_TITLES
@@ -19,9 +18,6 @@ from grader.lms.model import Person, Table
 from grader.lms.system import System
 from grader.lms.upload import Grades, Upload
 
-if TYPE_CHECKING:
-    from grader.lms.quiz.questions import Quiz
-
 _FILE = r"(?:([0-9]+)_(.+)|((?:text|link)\.html))"
 _ANONYMOUS = re.compile(rf"()((?i:late)_)?(anon_[A-Za-z0-9]+)_{_FILE}", re.DOTALL)
 _NAMED = re.compile(rf"(\w*?)_((?i:late)_)?([0-9]+)_{_FILE}", re.DOTALL)
@@ -34,7 +30,7 @@ class Canvas(System):
     table_hint = "the gradebook (Grades, Export)"
     options = ("lms_table", "scale", "assignment")
     exported = ("canvas-*",)
-    has_quizzes = True
+    quiz_writer = "grader.lms.canvas.quiz:export"
     late_policy = "turn off its late policy (Grades, Settings, Late Policies)"
 
     @classmethod
@@ -95,12 +91,6 @@ class Canvas(System):
 
     def export(self, grades: Grades) -> Upload:
         return upload.export(self, grades)
-
-    @classmethod
-    def quiz(cls, quiz: "Quiz") -> Upload:
-        from grader.lms.canvas.quiz import export
-
-        return export(quiz)
 
 
 def _label(form: re.Pattern[str], name: str) -> Label | None:

@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 from grader.core.results import StepMark, StudentResult
 from grader.course.model import Paper
-from grader.lms.summary import summary
+from grader.lms.summary import is_passed, summary
 from grader.render.language import Language
 
 Results: TypeAlias = dict[str, Any]
@@ -63,11 +63,5 @@ def _test(number: int, name: str, by_tutor: bool, mark: StepMark) -> Results:
         return test | {"status": "passed" if mark.policy or mark.verdict == "manual" else "failed"}
     if mark.points is None:
         return test | {"status": "failed"}
-    full = (
-        mark.points >= mark.max_points if mark.max_points else mark.verdict in ("correct", "follow_through")
-    )
-    return test | {
-        "score": mark.points,
-        "max_score": mark.max_points,
-        "status": "passed" if full else "failed",
-    }
+    status = "passed" if is_passed(mark) else "failed"
+    return test | {"score": mark.points, "max_score": mark.max_points, "status": status}

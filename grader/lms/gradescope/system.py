@@ -23,7 +23,8 @@ class Gradescope(Autograder):
     name, title = "gradescope", "Gradescope"
     options = ("unconfined",)
 
-    def pack(self, files: Mapping[str, bytes], wheel: str, papers: Papers, options: Options) -> Upload:
+    @classmethod
+    def pack(cls, files: Mapping[str, bytes], wheel: str, papers: Papers, options: Options) -> Upload:
         from grader.lms.gradescope import results
 
         course = papers.course

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.course.model import Student
-from grader.course.roster import LOGIN_TITLES, NUMBER_TITLES, Columns
+from grader.course.roster import LOGIN_TITLES, NUMBER_TITLES, UNSAFE_IN_NAME, Columns
 from grader.course.spreadsheet import Spreadsheet, title_key
 from grader.intake import names
 from grader.intake.collecting import Claim
@@ -192,14 +192,12 @@ class Ilias(System):
                 m.student: f"Team_{m.person.group}" for m in self.matches if m.student and m.person.group
             }
         members = {
-            student: "/".join(map(_one_part, filter(None, (teams[student], by_number[number]))))
+            student: f"{teams[student]}/{UNSAFE_IN_NAME.sub('_', by_number[number])}".lstrip("/")
             for student, number in numbers.items()
         }
         if not members:
             raise self.needs_table()
         own = "multi_feedback_" + plain_name(self.context.sheet.id, "sheet").replace(" ", "_")
-        return upload.Recipients(_one_part(self.memory.texts["ilias_top_folder"]) or own, members)
-
-
-def _one_part(name: str) -> str:
-    return "".join("_" if c in '/\\:*?"<>|' or not c.isprintable() else c for c in name).lstrip(".")
+        return upload.Recipients(
+            UNSAFE_IN_NAME.sub("_", self.memory.texts["ilias_top_folder"]) or own, members
+        )

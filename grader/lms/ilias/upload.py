@@ -83,10 +83,10 @@ def _status_file(
     table: Spreadsheet, data: bytes, matches: Sequence[Match], grades: Grades, upload: Upload
 ) -> tuple[str, bytes]:
     """Edited in place: it is read by position, and an updated row overwrites notice and comment too."""
-    update, status, mark = (_required(table, title) for title in ("update", "status", "mark"))
+    update, status, mark = (table.column(title) for title in ("update", "status", "mark"))
     columns = [column for column in map(table.column, _ORDER) if column is not None]
-    if columns != sorted(columns) or update != 0:
-        cause = "ILIAS reads the status file's columns by position, and these were moved"
+    if columns != sorted(columns) or update != 0 or status is None or mark is None:
+        cause = "ILIAS reads the status file's columns by position, and these were moved or removed"
         raise GraderError(f"{cause}; use the file as it was downloaded", table.place(table.header))
     changes: dict[int, dict[int, str]] = {row.line: {update: "0"} for row in table.rows}
     for row, points in _row_points(matches, grades, upload).items():
@@ -105,13 +105,6 @@ def _status_file(
     ]
     encoding = "utf-8-sig" if data.startswith(b"\xef\xbb\xbf") else "utf-8"
     return "status.csv", csv_text([table.header.cells, *rows], table.separator).encode(encoding)
-
-
-def _required(table: Spreadsheet, title: str) -> int:
-    column = table.column(title)
-    if column is None:
-        raise GraderError(f"the status file lacks the column '{title}'", table.place(table.header))
-    return column
 
 
 def _row_points(matches: Sequence[Match], grades: Grades, upload: Upload) -> dict[Row, float]:

@@ -7,7 +7,6 @@ from typing import TypeAlias
 from grader.core.errors import Place
 from grader.core.zips import zipped
 from grader.lms.matching import Match
-from grader.lms.memory import Memory
 from grader.lms.system import System
 from grader.lms.upload import Attachments, Upload, plain_name
 
@@ -33,7 +32,8 @@ def _folders(
     moodle: System, groups: Groups, attachments: Attachments, result: Upload
 ) -> dict[str, list[str]]:
     """The students that each name and number reaches. In a team assignment, the number is a group's id."""
-    if not groups or _takes_members(moodle):
+    # Older releases name a team's folder after each member, and know no other number.
+    if not groups or moodle.remembered("moodle_teams").get("folders") == "members":
         return {
             f"{plain_name(match.person.details.name, 'Participant')}_{match.person.number}": [match.student]
             for match in moodle.matches
@@ -66,10 +66,3 @@ def _folders(
         ),
     )
     return folders
-
-
-def _takes_members(moodle: System) -> bool:
-    """Older releases name a team's folder after each member, and know no other number."""
-    course = moodle.context.course
-    memories = [moodle.memory, *(Memory(course, sheet) for sheet in reversed(list(course.sheets.values())))]
-    return next(filter(None, (memory.texts["moodle_team_folders"] for memory in memories)), "") == "members"

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from grader.core.errors import GraderError
 from grader.course.roster import NUMBER_TITLES, Columns
@@ -25,9 +24,6 @@ from grader.lms.system import Context, System
 from grader.lms.upload import Attachments, Grades, Upload
 from grader.render.language import language_for
 
-if TYPE_CHECKING:
-    from grader.lms.quiz.questions import Quiz
-
 _SUBMITTED = ("Last modified (submission)", "Zuletzt geändert (Abgabe)")
 _ENTRY = re.compile(r"(.+?)(?:_([0-9]+))?_assignsubmission_[a-z0-9]+(?:_(.*))?", re.DOTALL)
 _LATE = re.compile(r"\d.*\b(late|zu spät|verspätet)\b", re.IGNORECASE)
@@ -39,7 +35,7 @@ class Moodle(System):
     table_hint = "the assignment's grading worksheet (Submissions, Download grading worksheet)"
     options = ("lms_table", "scale")
     exported = ("moodle-*",)
-    has_quizzes = True
+    quiz_writer = "grader.lms.moodle.quiz:export"
     late_policy = "turn off Grade penalties in the assignment's settings (Moodle 5.0 and later)"
 
     def __init__(self, context: Context) -> None:
@@ -75,14 +71,14 @@ class Moodle(System):
             if match:
                 self._senders[entry.path] = match.person
                 if match.person.group:
-                    self.memory.texts["moodle_team_folders"] = "members"
+                    self.memory.mappings["moodle_teams"]["folders"] = "members"
             return super().claim(entry, label)
         # Its number is the group's id, which may be anybody's participant id as well.
         key = f"moodle group {label.number or label.name}"
         if members := self._groups.get(_name_key(label.name)):
             self._senders[entry.path] = members[0].person
             self.memory.mappings["moodle_groups"][_name_key(label.name)] = label.number
-            self.memory.texts["moodle_team_folders"] = "groups"
+            self.memory.mappings["moodle_teams"]["folders"] = "groups"
             students = frozenset(member.student for member in members if member.student)
             return Claim(entry, students, key, None if students else "not_in_roster")
         team = self.directory.by_team(label.name)
@@ -179,12 +175,6 @@ class Moodle(System):
         if not result.count and self._groups:
             raise GraderError("; ".join(result.warnings))
         return result
-
-    @classmethod
-    def quiz(cls, quiz: "Quiz") -> Upload:
-        from grader.lms.moodle.quiz import export
-
-        return export(quiz)
 
 
 def _name_key(name: str) -> str:

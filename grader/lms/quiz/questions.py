@@ -8,20 +8,18 @@ from itertools import islice
 from grader.answers.agreement import Position
 from grader.answers.outline import Outline, outline_of
 from grader.core.values import whole
+from grader.course.model import Owner, Paper
 from grader.course.papers import Papers
-from grader.exercise.spec.model import Passage
 from grader.exercise.variants.drawing import Drawer, seed_for
 from grader.exercise.variants.model import Variant
 from grader.lms.quiz.gaps import Gap, UnfitError, gaps_of, judges
 from grader.render.language import Language, language_for
-from grader.render.sheet import answers
-from grader.render.sheet.content import on_page
+from grader.render.sheet.content import content_of, on_page
 from grader.render.text import document
 from grader.render.text.document import Blocks, Node
 from grader.render.text.prose import Prose
-from grader.render.worked import asked, worked
+from grader.render.worked import worked
 from grader.steps.protocol import Step
-from grader.steps.sheet_code import sheet_code
 
 _DRAWS_PER_VARIANT = 4
 
@@ -48,6 +46,7 @@ class Question:
 
 @dataclass(frozen=True)
 class QuizVariant:
+    title: str
     text: Blocks
     questions: Mapping[str, Question]
 
@@ -65,24 +64,16 @@ Objection = Callable[[Question], str]
 """Why a system cannot take a question; empty if it can."""
 
 
-def _no_objection(question: Question) -> str:
-    return ""
-
-
 class QuizExercise:
     """Variants are drawn as they are needed, since one may not suit a system."""
 
-    def __init__(
-        self, drawer: Drawer, seed: str, language: Language, wanted: int, skipped: frozenset[str]
-    ) -> None:
-        self.key = drawer.prefix + drawer.exercise.id
+    def __init__(self, papers: Papers, drawer: Drawer, seed: str, wanted: int) -> None:
         self.left_out: dict[str, str] = {}
-        """The cause for each step, as `fitting_steps` found it."""
+        """The cause for each step."""
         self._wanted, self._drawn = wanted, list[QuizVariant]()
         variants = _distinct(drawer, seed, wanted * _DRAWS_PER_VARIANT)
-        self._more = (_quiz_variant(Prose(variant, language), skipped) for variant in variants)
-        first = Prose(drawer.draw(seed), language)
-        self.title = " ".join(first.plain(drawer.exercise.title).split()) or self.key
+        self._more = (_quiz_variant(papers, variant) for variant in variants)
+        self.title = next(self._all()).title
 
     def _all(self) -> Iterator[QuizVariant]:
         yield from list(self._drawn)
@@ -90,7 +81,7 @@ class QuizExercise:
             self._drawn.append(variant)
             yield variant
 
-    def fitting_steps(self, objection: Objection = _no_objection) -> list[str]:
+    def fitting_steps(self, objection: Objection = lambda _: "") -> list[str]:
         """Those that the system has no `objection` to in at least half of the variants."""
         sample = list(islice(self._all(), self._wanted))
         for name in sample[0].questions:
@@ -103,7 +94,7 @@ class QuizExercise:
                 self.left_out[name] = "its gaps would give away how long the list is"
         return [name for name in sample[0].questions if name not in self.left_out]
 
-    def variants(self, names: Sequence[str], objection: Objection = _no_objection) -> list[QuizVariant]:
+    def variants(self, names: Sequence[str], objection: Objection = lambda _: "") -> list[QuizVariant]:
         """As many as were asked for, if there are that many in which all these steps fit."""
 
         def fits(variant: QuizVariant) -> bool:
@@ -122,7 +113,7 @@ def quiz_of(papers: Papers, secret: str, variants: int) -> Quiz:
     for entry, exercise in papers.exercises:
         seed = seed_for(secret, "quiz", sheet.id, entry.prefix + exercise.id)
         drawer = Drawer(exercise, course.digits, entry.prefix)
-        exercises.append(QuizExercise(drawer, seed, language, variants, sheet.drop | sheet.give))
+        exercises.append(QuizExercise(papers, drawer, seed, variants))
     rules = document.paragraph(
         Node("em", "", (document.text(language.say("quiz.rules", count=course.digits)),))
     )
@@ -138,19 +129,15 @@ def _distinct(drawer: Drawer, seed: str, draws: int) -> Iterator[Variant]:
             yield variant
 
 
-def _quiz_variant(prose: Prose, skipped: frozenset[str]) -> QuizVariant:
-    variant, language = prose.variant, prose.language
-    exercise = variant.exercise
-    text = prose.blocks(exercise.text)
-    text += document.led_by(language.say("sheet.conventions"), prose.blocks(exercise.conventions))
-    if given := answers.given(variant):
-        text += (document.paragraph(language.say("sheet.given")), Node("fence", given))
-    questions = {}
-    for step, judge in judges(prose):
-        name = variant.name(step)
-        ask = _passages(prose, step.setup) + asked(prose, step)
+def _quiz_variant(papers: Papers, variant: Variant) -> QuizVariant:
+    sheet, exercise = papers.sheet, variant.exercise
+    (part,) = content_of(Paper(papers.course, sheet, Owner("", "", ()), (variant,)), solved=False).parts
+    prose, questions = part.prose, {}
+    given = (document.paragraph(prose.language.say("sheet.given")), Node("fence", part.given))
+    for task, (step, judge) in zip(part.tasks, judges(prose), strict=True):
+        name, ask = task.name, on_page(task.setup) + task.ask
         try:
-            if name in skipped or not step.points:
+            if name in sheet.drop | sheet.give or not step.points:
                 raise UnfitError("its answer does not count on the sheet")
             if exercise.files:
                 raise UnfitError("its exercise comes with files")
@@ -158,12 +145,10 @@ def _quiz_variant(prose: Prose, skipped: frozenset[str]) -> QuizVariant:
         except UnfitError as cause:
             is_context = not step.runs_code and not step.by_tutor
             questions[name] = Question(name, step.points, ask, {}, str(cause), is_context=is_context)
-    return QuizVariant(text + _passages(prose, exercise.setup), questions)
-
-
-def _passages(prose: Prose, passages: Sequence[Passage]) -> Blocks:
-    variant, code = prose.variant, prose.language.code
-    return on_page(sheet_code(p.text, variant, code) if p.is_code else prose.blocks(p.text) for p in passages)
+    title = " ".join(prose.plain(exercise.title).split()) or variant.key
+    return QuizVariant(
+        title, part.text + part.conventions + given * bool(part.given) + on_page(part.setup), questions
+    )
 
 
 def _question(prose: Prose, step: Step, ask: Blocks, gaps: Mapping[Position, Gap]) -> Question:
