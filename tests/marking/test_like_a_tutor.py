@@ -172,6 +172,12 @@ def test_exact_values_leave_nothing_to_round(tmp_path):
     assert {last(variant, {"share": 0.22, "rest": rest}).verdict for rest in (0.779, 0.781)} == {"wrong"}
 
 
+def test_rounding_is_likelier_than_a_named_mistake_that_was_cut_off(tmp_path):
+    keys = "value: 1/3 * 5/7 / (11/13), mistakes: {near: {value: 0.2829, say: S}}"
+    variant = sample(exercise_from(tmp_path, f"steps:\n  x: {{ask: Q, {keys}}}\n"), 0)
+    assert [last(variant, {"x": x}).verdict for x in (0.282, 0.283)] == ["correct", "mistake"]
+
+
 def test_ones_are_not_called_rounded_too_far(bayes):
     marks = mark_values(bayes, {step.name: 1 for step in bayes.exercise.steps})
     assert {mark.points for mark in marks.values()} == {0}

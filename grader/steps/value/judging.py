@@ -5,8 +5,17 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from grader.answers.agreement import Position, agrees, alike, cells, comparable, is_written, roughly_agrees
-from grader.answers.digits import exact
+from grader.answers.agreement import (
+    Position,
+    agrees,
+    alike,
+    cells,
+    comparable,
+    is_written,
+    roughly_agrees,
+    to_digits,
+)
+from grader.answers.digits import ALL_DIGITS, exact
 from grader.answers.feedback import hints
 from grader.core.notes import Note, note
 from grader.core.values import Number, Value, is_number
@@ -49,7 +58,7 @@ class Judge:
         return self._own.keys() - self.right - self._credited(self._followed)
 
     def judgement(self) -> Judgement:
-        if found := self._in_full() or self._named_mistake():
+        if found := self._in_full() or self._named_mistake(self._is_rounded_from):
             return found
         sound, nearest = (self.sound, [self.nearest] if self.nearest else []) if self.rounds else ([], [])
         margins = Margins(self.value, sound, self.variant, self.digits, self.earlier)
@@ -58,7 +67,9 @@ class Judge:
         self._followed |= set(filter(followed.explain, self.wrong - self._followed))
         short = set(filter(margins.has_two_digits, self.wrong))
         short_followed = self._credited(set(filter(followed.has_two_digits, self.wrong - short)))
-        return self._in_full() or self._in_part(short, short_followed)
+        # A mistake's result that was cut off is less likely than a right one that rounding explains.
+        found = self._in_full() or self._named_mistake(self._agrees_with)
+        return found or self._in_part(short, short_followed)
 
     def _in_full(self) -> Judgement | None:
         correct = Judgement("correct", Fraction(1), (note("marking.own_rounding"),))
@@ -70,9 +81,9 @@ class Judge:
             return correct
         return Judgement("follow_through", Fraction(1), (because(self.variant, self.nearest),))
 
-    def _named_mistake(self) -> Judgement | None:
+    def _named_mistake(self, fits: Callable[[Way], bool]) -> Judgement | None:
         """Never where the right method gives the answer too, if only to fewer digits."""
-        made = [pair for pair in self.mistakes if alike(self.value, pair[1].target, self.numbers)]
+        made = [(mistake, way) for mistake, way in self.mistakes if fits(way)]
         if not made or self._fits_a_right_method():
             return None
         mistake, way = min(made, key=lambda pair: len(pair[1].carried))
@@ -84,9 +95,17 @@ class Judge:
 
     def _fits_a_right_method(self) -> bool:
         return any(
-            alike(self.value, way.target, self.numbers)
-            or (self.rounds and roughly_agrees(self.value, way.target, self.digits))
+            self._agrees_with(way) or (self.rounds and roughly_agrees(self.value, way.target, self.digits))
             for way in (*self.sound, *self.following)
+        )
+
+    def _agrees_with(self, way: Way) -> bool:
+        return alike(self.value, way.target, self.numbers)
+
+    def _is_rounded_from(self, way: Way) -> bool:
+        digits = self.digits
+        return self._agrees_with(way) and agrees(
+            to_digits(self.value, digits), to_digits(way.target, digits), ALL_DIGITS
         )
 
     def _in_part(self, short: set[Position], followed: set[Position]) -> Judgement:
