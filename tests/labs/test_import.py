@@ -132,3 +132,13 @@ def test_the_sheet_is_added_to_a_course_as_it_is_written(root, tmp_path, setting
     adding.add(Conversion(notebook, "01", course := load_course(root)), course)
     assert list(load_course(root).sheets) == ["old", "01"]
     assert "# mine" in (root / "course.yaml").read_text()
+
+
+def test_an_import_can_be_the_answer_and_each_cell_draws_its_own_figure(root, tmp_path):
+    cells = [
+        code("import matplotlib.pyplot as plt\nplt.plot([1])"),
+        code("from math import sqrt\nplt.plot([2])\naxes = plt.gca()", solution=True),
+        code("assert 'sqrt' in dir() and len(axes.lines) == 1", grade=True, points=1),
+    ]
+    conversion = Conversion(save(tmp_path / "hw.ipynb", cells), "hw", course := load_course(root))
+    assert (try_out(conversion, course), conversion.points()) == ([], (1, 1, 0))

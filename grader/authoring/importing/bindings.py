@@ -66,7 +66,11 @@ class Binder:
             return bound
         borrowed, defined = dict[Statement, None](), set[str]()
         for statement in own:
-            for name in sorted((statement.uses | set(_LOOKED_UP.findall(statement.text))) - defined):
+            # `"x" in dir()` asks about the student's names, also about one that they were to import.
+            bound.fetched |= {
+                name: name for name in _LOOKED_UP.findall(statement.text) if name not in bound.fetched
+            }
+            for name in sorted(statement.uses - defined):
                 self._resolve(name, own[0].at, bound, borrowed)
             defined |= statement.binds
         body = "\n".join([*(s.text for s in sorted(borrowed, key=lambda s: s.at)), check.source.strip("\n")])

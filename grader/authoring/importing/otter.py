@@ -35,7 +35,7 @@ _IGNORED = re.compile(
 )
 _ASSIGNED = re.compile(r"\s*[\w.]+(\[.*?\])*(\s*,\s*[\w.]+(\[.*?\])*)*\s*=(?!=)")
 _SOLUTION_LINE = re.compile(r"\s*# ?SOLUTION( NO PROMPT)?\b.*")
-_USED_SETTINGS = {"files", "autograder_files", "tests", "name"}
+_USED_SETTINGS = {"files", "student_files", "autograder_files", "tests", "name"}
 
 
 @dataclass
@@ -96,8 +96,8 @@ def _is_true(value: object) -> bool:
 
 
 def _configure(assignment: Assignment, number: int, keys: dict[str, Any]) -> None:
-    files = keys.get("files") or []
-    assignment.files |= dict.fromkeys(map(str, files if isinstance(files, list) else [files]), number)
+    for files in (keys.get("files") or [], keys.get("student_files") or []):
+        assignment.files |= dict.fromkeys(map(str, files if isinstance(files, list) else [files]), number)
     if unused := sorted(keys.keys() - _USED_SETTINGS):
         assignment.omit(number, f"these settings have no counterpart: {', '.join(unused)}")
 

@@ -1,5 +1,6 @@
 """Writes the reference module: the solutions, and as much of the given code as they and the tests need."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -8,6 +9,7 @@ from grader.authoring.importing.model import Answer, Assignment
 from grader.authoring.importing.questions import Question
 from grader.steps.sheet_code import without_magics
 
+_DRAWS = re.compile(r"(?m)^\s*plt\.")
 _HEAD = '"""The solutions. A cell `# %% STEP` is what the solved sheet shows; the others are given code."""'
 
 
@@ -26,6 +28,10 @@ def reference_module(assignment: Assignment, questions: Sequence[Question]) -> s
     for question in questions:
         if isinstance(answer := question.item, Answer):
             cells.append((answer.cell, question.name, without_magics(answer.solution).strip("\n") or "pass"))
+    # A notebook starts a new figure in each cell.
+    cells += [
+        (cell, "", 'plt.close("all")') for cell in {cell for cell, _, text in cells if _DRAWS.search(text)}
+    ]
     parts = [_HEAD]
     if any("display" in statement.reads for statement in (*solutions, *given)):
         parts.append("from IPython.display import display")
