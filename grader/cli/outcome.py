@@ -120,6 +120,12 @@ def _warn(graded: Graded, students: Sequence[StudentResult]) -> None:
         if s.status == "unreadable" and s.cause
     )
     lines += _capped(f"not graded: {stray.path}: {english.note(stray.cause)}" for stray in results.unmatched)
+    lines += _capped(
+        f"the typed answer of {student.id} for {name} cannot be read, and earns nothing: {mark.given}"
+        for student in students
+        for name, mark in student.steps.items()
+        if student.typed and mark.verdict == "invalid" and not mark.tutor
+    )
     misplaced = [s.id for s in students if any(flag.kind == "misplaced" for flag in s.flags)]
     if misplaced:
         lines.append(

@@ -12,7 +12,7 @@ from grader.core.results import Status, StepMark, StudentResult
 from grader.core.storage import write
 from grader.course.model import Paper, Student
 from grader.course.papers import NotIssuedError, Papers
-from grader.intake.misplaced import misplaced_answers, misplaced_text
+from grader.intake.misplaced import misplaced_answers, misplaced_text, passages_of
 from grader.intake.model import HandIn, Submission, Unreadable
 from grader.intake.reading import read_submission
 from grader.marking.marks import for_tutor, hidden_cases, job_for, mark_paper
@@ -25,7 +25,7 @@ from grader.render.language import language_for
 from grader.render.report.feedback import with_feedback
 from grader.render.report.page import student_report
 from grader.sandbox.protocol import Outcome
-from grader.term.copies.finding import Trace, trace
+from grader.term.copies.trace import Trace, trace
 from grader.term.obstacles import with_obstacles
 from grader.term.policy import is_new_work
 from grader.term.policy_records import Policy, load_policy
@@ -180,7 +180,7 @@ def _with_misplaced(paper: Paper, submission: Submission, result: StudentResult)
     for name, _, step in paper.steps():
         if steps[name].verdict not in ("missing", "error"):
             continue
-        if step.by_tutor and (text := misplaced_text(submission, name, list(steps))):
+        if step.by_tutor and (text := misplaced_text(submission, name, list(steps), passages_of(paper))):
             steps[name] = for_tutor(text, steps[name].max_points)
         else:
             unanswered.append(name)

@@ -21,7 +21,8 @@ from grader.render.class_page.page import class_page
 from grader.render.grades_table import grades_csv
 from grader.render.language import language_for
 from grader.term.changes import changes
-from grader.term.copies.finding import Trace, find_copies
+from grader.term.copies.finding import find_copies
+from grader.term.copies.trace import Trace
 
 
 @dataclass(frozen=True)

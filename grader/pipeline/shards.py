@@ -22,7 +22,7 @@ from grader.pipeline.publishing import Graded
 from grader.pipeline.selection import Selection
 from grader.pipeline.workers import Progress, each, quietly
 from grader.sandbox import packages
-from grader.term.copies.finding import Trace
+from grader.term.copies.trace import Trace
 
 _NAMES = "shard-*-of-*.json"
 

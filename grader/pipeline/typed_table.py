@@ -13,10 +13,10 @@ from grader.course.typed import Typed, load_typed, save_typed
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 _MONTH = r"(jan|feb|m[aä]r|mrz|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
-# What spreadsheets make of 3/8 or 1.5, in English and German.
-_DATE = re.compile(
+# What spreadsheets make of 3/8 or 1.5, in English and German, and their own errors.
+_GARBLED = re.compile(
     rf"\d{{4}}-\d\d-\d\d( [\d:]+)?|\d\d?([./])\d\d?\2(\d\d|\d{{4}})( [\d:]+)?"
-    rf"|\d\d?\.?[ -]{_MONTH}([ -]\d+)?|{_MONTH}[ -]\d+",
+    rf"|\d\d?\.?[ -]{_MONTH}([ -]\d+)?|{_MONTH}[ -]\d+|#[\w/]+[!?]?",
     re.IGNORECASE,
 )
 
@@ -24,7 +24,7 @@ _DATE = re.compile(
 @dataclass(frozen=True)
 class TypedTable:
     rows: Mapping[str, Mapping[str, str | None]]
-    """By owner, then by step. None where a spreadsheet turned the answer into a date."""
+    """By owner, then by step. None where a spreadsheet turned the answer into a date or an error."""
     warnings: tuple[str, ...]
 
 
@@ -45,12 +45,12 @@ def read_typed_table(papers: Papers, path: Path) -> TypedTable:
         if not any(cells.values()):
             continue
         owner = _owner(papers, row.text(ids), table, row)
-        answers = {name: None if _DATE.fullmatch(text) else text for name, text in cells.items()}
+        answers = {name: None if _GARBLED.fullmatch(text) else text for name, text in cells.items()}
         if rows.setdefault(owner, answers) != answers:
             raise GraderError(f"'{owner}' already has a row with other answers", table.place(row))
         warnings += [
-            f"{table.place(row)}: {name} of '{owner}' is not marked, as the spreadsheet made it a date "
-            f"({cells[name]}). Format the column as text, and type it again"
+            f"{table.place(row)}: {name} of '{owner}' is not marked, as the spreadsheet made it "
+            f"a date or an error ({cells[name]}). Format the column as text, and type it again"
             for name, text in answers.items()
             if text is None
         ]
@@ -82,6 +82,8 @@ def _columns(table: Spreadsheet, papers: Papers) -> dict[str, int]:
 
 def _owner(papers: Papers, id: str, table: Spreadsheet, row: Row) -> str:
     """A spreadsheet drops an id's leading zeros."""
+    if not id:
+        raise GraderError("this row has no id", table.place(row))
     if id not in papers.course.roster and id.isdecimal():
         padded = [known for known in papers.course.roster if known.lstrip("0") == id.lstrip("0")]
         id = padded[0] if len(padded) == 1 else id

@@ -86,7 +86,9 @@ def test_only_graded_has_points(course_dir, tmp_path, monkeypatch):
     monkeypatch.setattr(
         examination,
         "mark_paper",
-        lambda paper, *rest: 1 / 0 if paper.owner.id == "unlucky" else mark_paper(paper, *rest),
+        lambda paper, *rest, **more: (
+            1 / 0 if paper.owner.id == "unlucky" else mark_paper(paper, *rest, **more)
+        ),
     )
     outcome = graded(course_dir, folder)
     students = results(course_dir)

@@ -1,15 +1,20 @@
+import io
 import itertools
 import os
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
 
-from grader.core.errors import GraderError
+from grader.core.errors import GraderError, UnfinishedError
 from grader.core.results_file import load_results
+from grader.lms.upload import Options
 from grader.pipeline.current import current_results
+from grader.pipeline.exporting import export
 from grader.pipeline.staleness import outdated
 from tests.courses import edit, graded, hand_in, issue, opened, results
+from tests.sample_lms import from_csv
 
 SHEET = "[smoothing, f1]"
 
@@ -85,7 +90,7 @@ def test_nobody_becomes_absent_in_a_run_that_was_not_asked_for(root):
 def test_the_gradebook_follows_a_regrade(root, command):
     command("gradebook")
     edit(root / "in/12345.py", "= 7 +", "=")
-    assert "changed since" in command("gradebook")
+    assert "run grader grade" in command("gradebook")
     old = (root / "reports/gradebook.csv").read_bytes()
     command("grade", "sheet1", "--jobs", 1)
     renewed = (root / "reports/gradebook.csv").read_bytes()
@@ -116,6 +121,22 @@ def grade_until(root, count, how):
         os._exit(1)
 
 
+def exported(root):
+    """The points and the report of ab12cd as they go to the LMS. None if `export` refuses."""
+    header = "Identifier,Full name,Email address,ID number,Status,Grade,Maximum grade,Last modified (grade)"
+    table = hand_in(
+        root, "moodle.csv", f"{header}\nParticipant 7,Sample,,ab12cd,Submitted for grading,,9.00,-\n"
+    )
+    try:
+        upload = export(*opened(root), "moodle", table, Options())
+    except UnfinishedError as refusal:
+        assert "run `grader grade sheet1`" in str(refusal)
+        return None
+    shutil.rmtree(root / "reports/sheet1/export")
+    with zipfile.ZipFile(io.BytesIO(upload.files["moodle-feedback.zip"])) as archive:
+        return from_csv(upload.files["moodle-grades.csv"])[1][5], archive.read(archive.namelist()[0])
+
+
 def press_ctrl_c():
     raise KeyboardInterrupt
 
@@ -134,9 +155,10 @@ def test_a_regrade_that_stops_anywhere_exports_one_run_or_nothing(root, command,
         shutil.copytree(tmp_path / "old", reports)
         if grade_until(root, count, how):
             break
-        refused = bool(stale(root))
-        seen.add(refused)
-        run = old if refused else new
+        upload = exported(root)
+        assert upload in (None, ("9", new[reports / "sheet1/students/ab12cd.html"]))
+        seen.add(upload is None)
+        run = new if upload else old
         assert files(reports / "sheet1") == {path: run[path] for path in run if path.parent != reports}
         assert all(run[path] == path.read_bytes() for path in reports.glob("gradebook.[ch]*"))
     assert seen == {True, False} and count > 20

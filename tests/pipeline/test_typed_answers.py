@@ -38,11 +38,16 @@ def test_a_table_is_marked_with_follow_through_and_leaves_the_others_alone(root)
     assert graded(root, None, "lecture", jobs=1).changes == ()
 
 
-@pytest.mark.parametrize("date", ["03.05.2026", "3/5/2026", "03. Mai", "5-Mar", "Mar-05", "2026-03-05"])
+@pytest.mark.parametrize("date", ["03.05.2026", "3/5/2026", "03. Mai", "5-Mar", "Mar-05", "#NAME?"])
 def test_an_answer_that_became_a_date_is_reported_and_waits(root, date):
     (warning,) = typed(root, HEAD + f"12345;B;10/13;0.462;{date}\n").warnings
     assert "answers.csv:2: p_late_given_brown of '12345' is not marked" in warning
     assert verdicts(root, "12345") == "correct correct manual"
+
+
+def test_a_slip_in_typing_is_named(root, command):
+    hand_in(root, "answers.csv", HEAD + "12345;B;0..77;;\n")
+    assert "of 12345 for p_brown cannot be read" in command("grade", "lecture", "answers.csv", "--jobs", 1)
 
 
 def test_a_workbook(root):
