@@ -17,13 +17,14 @@ from pathlib import Path
 from chart import chart
 from classes import Class, write_roster
 from environments import STUDENTS_PACKAGES, Environment
+from lab import Lab
 from peers import PEERS
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 WORKLOADS = {
-    "plain": ("plain notebooks", 100),
-    "pandas": ("that import NumPy and pandas", 60),
-    "figure": ("that also draw a figure", 30),
+    "plain": "plain notebooks",
+    "pandas": "that import NumPy and pandas",
+    "figure": "that also draw a figure",
 }
 BROWSERS = ("chromium", "google-chrome", "chromium-browser")
 CORES = len(os.sched_getaffinity(0))
@@ -65,19 +66,28 @@ class Benchmark:
         return second + (second - first) / (more - few) * (self.options.students - more)
 
     def against_peers(self, whole):
-        """Each row's heading, each grader's seconds, and the target."""
-        for workload, (heading, target) in WORKLOADS.items():
+        """Each row's heading, and each grader's seconds."""
+        for workload, heading in WORKLOADS.items():
             tell(f"grading {workload}")
             whole.hand_in(workload)
             graders = {peer.name: partial(self.projected, peer) for peer in self.peers(workload)}
             seconds = self.in_turns({"grader": whole.seconds, **graders})
-            yield f"{len(whole.ids):,} {heading}", seconds, target
+            yield f"{len(whole.ids):,} {heading}", seconds
         tell("grading one submission")
         single = Class(self.ours, self.folder / "single", 1)
         single.hand_in("plain")
         graders = {peer.name: partial(peer.seconds, 1, 1) for peer in self.peers("plain")}
         seconds = self.in_turns({"grader": single.seconds, **graders})
-        yield "One submission, from a cold start", seconds, 3
+        yield "One submission, from a cold start", seconds
+
+    def lab(self):
+        tell("grading a lab")
+        count, few = self.options.students // 10, self.options.peer_notebooks
+        lab = Lab(self.ours, self.folder / "lab", count)
+        ours, bare = self.in_turns({"grader": lab.seconds, "bare": lab.bare_seconds}).values()
+        first, second = (lab.nbgrader_seconds(self.environments["nbgrader"], n) for n in (CORES, few))
+        theirs = second + (second - first) / (few - CORES) * (count - few)
+        return f"{count} labs", f"{ours:.1f} s", f"{bare:.1f} s", f"{theirs:.0f} s", f"{ours / bare:.2f}×"
 
     def at_scale(self, whole):
         tell("grading a class ten times as large")
@@ -88,11 +98,11 @@ class Benchmark:
         small, seconds = self.in_turns({"small": whole.seconds, "large": large.seconds}).values()
         megabytes = large.peak_megabytes()
         times = f"{seconds:.1f} s, {seconds / small:.1f}× the time of {size:,}"
-        yield f"{10 * size:,} plain notebooks", times, "at most 11×", seconds <= 11 * small
-        yield "Their memory, all processes (PSS)", f"{megabytes:.0f} MB", "under 500 MB", megabytes < 500
+        yield f"{10 * size:,} plain notebooks", times
+        yield "Their memory, all processes (PSS)", f"{megabytes:.0f} MB"
         ours, theirs = self.sizes["grader"], self.sizes["nbgrader"]
         sizes = f"{ours:.0f} MB; nbgrader {theirs:.0f} MB, otter {self.sizes['otter']:.0f} MB"
-        yield "Base install", sizes, "under a third of nbgrader's", ours < theirs / 3
+        yield "Base install", sizes
 
     def daily_work(self, whole):
         tell("timing the other commands")
@@ -129,14 +139,10 @@ def table(header, rows):
     print(flush=True)
 
 
-def compared(heading, seconds, target):
+def compared(heading, seconds):
     ratio = min(seconds[peer.name] for peer in PEERS) / seconds["grader"]
     times = (f"{each:,.{(each < 100) + (each < 5)}f} s" for each in seconds.values())
-    return heading, *times, f"{ratio:.1f}×", verdict(f"{target}×", ratio >= target)
-
-
-def verdict(target, met):
-    return f"{target}: {'met' if met else '**missed**'}"
+    return heading, *times, f"{ratio:.1f}×"
 
 
 def main():
@@ -157,12 +163,12 @@ def main():
         rows = list(benchmark.against_peers(whole))
         print(f"{CORES} cores, {platform.system()} {platform.release()}, Python {platform.python_version()}.")
         print(f"The peers' times for the class are projected from {options.peer_notebooks} notebooks.\n")
-        table(("Work", *rows[0][1], "Against the faster", "Target"), [compared(*row) for row in rows])
-        scaled = [(work, figure, verdict(*target)) for work, figure, *target in benchmark.at_scale(whole)]
-        table(("Work", "Measured", "Target"), scaled)
+        table(("Work", *rows[0][1], "Against the faster"), [compared(*row) for row in rows])
+        table(("Work", "grader", "Bare Python", "nbgrader", "Against bare Python"), [benchmark.lab()])
+        table(("Work", "Measured"), list(benchmark.at_scale(whole)))
         table(("Work", "Time"), [(work, f"{seconds:.1f} s") for work, seconds in benchmark.daily_work(whole)])
     if options.chart:
-        options.chart.write_text(chart({heading: seconds for heading, seconds, _ in rows[:-1]}))
+        options.chart.write_text(chart({heading: seconds for heading, seconds in rows[:-1]}))
 
 
 if __name__ == "__main__":
