@@ -168,7 +168,7 @@ def main():
         table(("Work", "Measured"), list(benchmark.at_scale(whole)))
         table(("Work", "Time"), [(work, f"{seconds:.1f} s") for work, seconds in benchmark.daily_work(whole)])
     if options.chart:
-        options.chart.write_text(chart({heading: seconds for heading, seconds in rows[:-1]}))
+        options.chart.write_text(chart(dict(rows[:-1])))
 
 
 if __name__ == "__main__":
