@@ -1,4 +1,4 @@
-"""An expression: parsed, checked and compiled once, then evaluated exactly."""
+"""An expression: parsed and checked once, then evaluated exactly."""
 
 import ast
 import re
@@ -9,9 +9,8 @@ from random import Random
 
 from grader.core.errors import Place, SpecError
 from grader.core.values import Value
-from grader.exercise.expr.bounds import Evaluation
-from grader.exercise.expr.closures import Compiler, Watcher
-from grader.exercise.expr.syntax import Checker, DisallowedError
+from grader.exercise.expr.evaluation import Evaluation, Watcher
+from grader.exercise.expr.syntax import Checker
 from grader.exercise.topics.registry import Function
 
 MAX_LENGTH = 20_000
@@ -26,6 +25,8 @@ class BoundError(EvaluationError):
 
 
 class Expression:
+    _watcher: Watcher | None = None
+
     def __init__(
         self, source: str, place: Place, functions: Mapping[str, Function], random: bool = False
     ) -> None:
@@ -38,10 +39,9 @@ class Expression:
         try:
             self.tree = _parse(self.source)
             checker.visit(self.tree)
-            self._closure = Compiler(functions).compile(self.tree)
         except SyntaxError as error:
             raise SpecError(f"{self} is not an expression: {error.msg}", place) from None
-        except (DisallowedError, ValueError, OverflowError) as error:
+        except (ValueError, OverflowError) as error:
             raise SpecError(f"in {self}: {error}", place) from None
         except (RecursionError, MemoryError):
             raise SpecError(f"{self} is nested too deeply", place) from None
@@ -57,12 +57,15 @@ class Expression:
     def watched(self, watcher: Watcher) -> "Expression":
         """A copy that passes the value of each node of `tree` through `watcher`."""
         watched = copy(self)
-        watched._closure = Compiler(self.functions, watcher).compile(self.tree)
+        watched._watcher = watcher
         return watched
 
     def evaluate(self, values: Mapping[str, Value], rng: Random | None = None) -> Value:
+        return self.value_of(self.tree, values, rng)
+
+    def value_of(self, node: ast.expr, values: Mapping[str, Value], rng: Random | None = None) -> Value:
         try:
-            value: Value = self._closure(values, Evaluation(rng))
+            value: Value = Evaluation(self.functions, rng, self._watcher).value(node, values)
         except (OverflowError, RecursionError, MemoryError) as error:
             if "range" in str(error):  # a float overflowed, which other numbers may avoid
                 raise EvaluationError(f"{self} is too large for a float", self.place) from None
@@ -80,7 +83,7 @@ class Expression:
 
 def _parse(source: str) -> ast.expr:
     if not source:
-        raise DisallowedError("it is empty")
+        raise ValueError("it is empty")
     if re.fullmatch(r"0[0-9]+", source):
         source = str(int(source))
     with warnings.catch_warnings():
@@ -88,5 +91,5 @@ def _parse(source: str) -> ast.expr:
         # The brackets let an expression run over several lines.
         tree = ast.parse(f"({source.replace(chr(0xA0), ' ')}\n)", mode="eval").body
     if re.fullmatch(r"-?[0-9]+,[0-9]+", source):
-        raise DisallowedError("a comma makes a pair; write a decimal point, or put the pair in brackets")
+        raise ValueError("a comma makes a pair; write a decimal point, or put the pair in brackets")
     return tree

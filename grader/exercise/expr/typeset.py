@@ -2,8 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from grader.core.values import Card, Table, Value, is_number, listed
@@ -29,7 +28,7 @@ class _UntypesettableError(Exception):
 
 _RELATIONS = {
     ast.Eq: "=", ast.NotEq: r"\neq", ast.Lt: "<", ast.LtE: r"\leq", ast.Gt: ">", ast.GtE: r"\geq",
-    ast.In: r"\in", ast.NotIn: r"\notin", ast.Is: "=", ast.IsNot: r"\neq",
+    ast.In: r"\in", ast.NotIn: r"\notin",
 }  # fmt: skip
 _SET_OPERATORS = {ast.BitOr: r"\cup", ast.BitAnd: r"\cap", ast.BitXor: r"\triangle", ast.Sub: r"\setminus"}
 _FOLDS = {"sum": (r"\sum", " + ", Binding.SUM), "prod": (r"\prod", r" \cdot ", Binding.PRODUCT)}
@@ -60,11 +59,6 @@ def _attempt(setter: "_Formula") -> str | None:
         return setter.term(setter.expression.tree, whole=True).tex
     except (_UntypesettableError, EvaluationError):
         return None
-
-
-@lru_cache(maxsize=8192)
-def _part(expression: Expression, node: ast.expr) -> Expression:
-    return expression.part(node)
 
 
 class _Formula:
@@ -109,9 +103,7 @@ class _Formula:
         return self.other(node, whole)
 
     def evaluate(self, node: ast.expr) -> Value:
-        if isinstance(node, ast.Name) and node.id in self.values:
-            return self.values[node.id]
-        return _part(self.expression, node).evaluate(self.values)
+        return self.expression.value_of(node, self.values)
 
     def shown(self, value: Value) -> Term:
         if _size(value) > MAX_TERMS:
@@ -155,8 +147,8 @@ class _Formula:
         sign, joint, binding = _FOLDS[name]
         match argument:
             case ast.GeneratorExp(item, [loop]) | ast.ListComp(item, [loop]) if not loop.ifs:
-                bound = {part.id for part in ast.walk(loop.target) if isinstance(part, ast.Name)}
-                inner = _Formula(self.expression, _without(self.values, bound), self.style)
+                free = {key: value for key, value in self.values.items() if key not in _bound([loop])}
+                inner = _Formula(self.expression, free, self.style)
                 over = rf"{inner.term(loop.target).tex} \in {self.term(loop.iter).tex}"
                 return Term(f"{sign}_{{{over}}} {inner.term(item).within(Binding.PRODUCT)}", Binding.SUM)
             case ast.List(items) | ast.Tuple(items):
@@ -281,37 +273,19 @@ class _Working(_Formula):
 
     def _rounds(self, loops: Sequence[ast.comprehension]) -> list["_Working"]:
         """A setter for each round of a comprehension, with its variables bound."""
-        if not loops:
-            return [self]
-        rounds: list[_Working] = []
-        for item in _few(self.evaluate(loops[0].iter), 10 * MAX_TERMS):
-            inner = _Working(
-                self.expression, {**self.values, **dict(_bound(loops[0].target, item))}, self.style
-            )
-            if all(inner.evaluate(test) for test in loops[0].ifs):
-                rounds += inner._rounds(loops[1:])
-            if len(rounds) > MAX_TERMS:
-                raise _UntypesettableError
-        return rounds
+        names = [ast.Name(name, ast.Load()) for name in _bound(loops)]
+        rounds = _few(self.evaluate(ast.ListComp(ast.Tuple([*names], ast.Load()), list(loops))))
+        scopes = (dict(zip(_bound(loops), listed(items), strict=True)) for items in rounds)
+        return [_Working(self.expression, {**self.values, **scope}, self.style) for scope in scopes]
 
 
-def _bound(target: ast.expr, value: Value) -> Iterator[tuple[str, Value]]:
-    if isinstance(target, ast.Name):
-        yield target.id, value
-    elif isinstance(target, ast.Tuple | ast.List) and len(target.elts) == len(listed(value)):
-        for part, item in zip(target.elts, listed(value), strict=True):
-            yield from _bound(part, item)
-    else:
-        raise _UntypesettableError
+def _bound(loops: Sequence[ast.comprehension]) -> list[str]:
+    return [part.id for loop in loops for part in ast.walk(loop.target) if isinstance(part, ast.Name)]
 
 
-def _without(values: Mapping[str, Value], names: set[str]) -> dict[str, Value]:
-    return {name: value for name, value in values.items() if name not in names}
-
-
-def _few(collection: Value, most: int = MAX_TERMS) -> list[Value]:
+def _few(collection: Value) -> list[Value]:
     items = listed(collection)
-    if len(items) > most:
+    if len(items) > MAX_TERMS:
         raise _UntypesettableError
     return items
 

@@ -1,0 +1,177 @@
+"""Computes the value of a checked syntax tree."""
+
+import ast
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from random import Random
+from typing import Any, TypeAlias
+
+from grader.core.values import Table, listed, whole
+from grader.exercise.expr.bounds import Operand, checked
+from grader.exercise.expr.operators import BINARY, COMPARISONS, UNARY, truth
+from grader.exercise.topics.registry import Function, bounded
+
+Scope: TypeAlias = Mapping[str, Operand]
+Watcher: TypeAlias = Callable[[ast.expr, Operand], Operand]
+
+BARE_WORDS = frozenset({"yes", "no", "true", "false", "on", "off"})
+"""Labels that need no quotes, unless the exercise defines the name."""
+
+MAX_WORK = 1_000_000
+MAX_DEPTH = 30
+_SCALARS = frozenset({int, Fraction, float, bool, type(None)})
+
+
+@dataclass(slots=True)
+class Evaluation:
+    functions: Mapping[str, Function]
+    rng: Random | None
+    watcher: Watcher | None
+    work_left: int = MAX_WORK
+
+    def value(self, node: ast.expr, scope: Scope) -> Operand:
+        value = self._computed(node, scope)
+        return self.watcher(node, value) if self.watcher else value
+
+    def _computed(self, node: Any, scope: Scope) -> Operand:
+        match type(node):
+            case ast.Name:
+                return scope.get(node.id, node.id) if node.id in BARE_WORDS else scope[node.id]
+            case ast.Constant:
+                return _decimal(node.value) if type(node.value) is float else node.value
+            case ast.BinOp:
+                left, right = self.value(node.left, scope), self.value(node.right, scope)
+                return self._weighed(checked(BINARY[type(node.op)](left, right)))
+            case ast.Call:
+                return self._call(node, scope)
+            case ast.Subscript:
+                return self._item(self.value(node.value, scope), self._part(node.slice, scope))
+            case ast.Compare:
+                return self._holds(node, scope)
+            case ast.Tuple:
+                return tuple(self._items(node.elts, scope))
+            case ast.List:
+                return self._items(node.elts, scope)
+            case ast.Set:
+                return frozenset(self._items(node.elts, scope))
+            case ast.Dict:
+                return dict(zip(self._items(node.keys, scope), self._items(node.values, scope), strict=True))
+            case ast.ListComp | ast.GeneratorExp | ast.SetComp:
+                items = [self._part(node.elt, inner) for inner in self._rounds(node, dict(scope))]
+                return frozenset(items) if isinstance(node, ast.SetComp) else items
+            case ast.DictComp:
+                rounds = self._rounds(node, dict(scope))
+                return {self._part(node.key, inner): self._part(node.value, inner) for inner in rounds}
+            case ast.Attribute:
+                return getattr(self.value(node.value, scope), node.attr)
+            case ast.UnaryOp:
+                return UNARY[type(node.op)](self.value(node.operand, scope))
+            case ast.IfExp:
+                return self.value(node.body if truth(self.value(node.test, scope)) else node.orelse, scope)
+            case ast.BoolOp:
+                for operand in node.values[:-1]:
+                    if truth(value := self.value(operand, scope)) is isinstance(node.op, ast.Or):
+                        return value
+                return self.value(node.values[-1], scope)
+            case ast.Slice:
+                ends = (end and self.value(end, scope) for end in (node.lower, node.upper, node.step))
+                return slice(*(end if end is None else whole(end) for end in ends))
+        raise ValueError("* can only unpack into a list, tuple, set or call")
+
+    def _part(self, node: ast.expr, scope: Scope) -> Operand:
+        return self._weighed(self.value(node, scope))
+
+    def _items(self, nodes: Sequence[ast.expr], scope: Scope) -> list[Operand]:
+        items: list[Operand] = []
+        for node in nodes:
+            if isinstance(node, ast.Starred):
+                items += listed(self._part(node.value, scope))
+            else:
+                items.append(self._part(node, scope))
+        return items
+
+    def _item(self, items: Operand, key: Operand) -> Operand:
+        if isinstance(key, slice):
+            return self._weighed(items[key])
+        return items[whole(key) if type(key) is Fraction and not isinstance(items, dict) else key]
+
+    def _holds(self, node: ast.Compare, scope: Scope) -> bool:
+        left = self._part(node.left, scope)
+        for relation, operand in zip(node.ops, node.comparators, strict=True):
+            right = self._part(operand, scope)
+            if not COMPARISONS[type(relation)](left, right):
+                return False
+            left = right
+        return True
+
+    def _call(self, node: Any, scope: Scope) -> Operand:
+        if isinstance(node.func, ast.Attribute):
+            return _method(self._part(node.func.value, scope), node.func.attr, self._items(node.args, scope))
+        function, args = self.functions[node.func.id], self._items(node.args, scope)
+        named = {keyword.arg: self._part(keyword.value, scope) for keyword in node.keywords}
+        if function.random:
+            args.insert(0, self.rng)
+        return self._weighed(checked(function.call(*args, **named)))
+
+    def _rounds(self, node: Any, scope: dict[str, Operand], level: int = 0) -> Iterator[Scope]:
+        """`scope` as it is in each round of a comprehension."""
+        loop, cost = node.generators[level], _cost(node)
+        for value in listed(self.value(loop.iter, scope)):
+            self._spend(cost)
+            _bind(loop.target, value, scope)
+            if not loop.ifs or all(truth(self.value(condition, scope)) for condition in loop.ifs):
+                yield from (scope,) if loop is node.generators[-1] else self._rounds(node, scope, level + 1)
+
+    def _spend(self, work: int) -> None:
+        self.work_left -= work
+        if self.work_left < 0:
+            raise OverflowError(f"it takes more than {MAX_WORK:,} operations")
+
+    def _weighed(self, value: Operand, depth: int = 0) -> Operand:
+        """Charges for every item inside `value`: shared lists make a value far larger than its memory."""
+        if type(value) in _SCALARS:
+            return value
+        if isinstance(value, str):
+            self._spend(len(value) >> 4)
+        elif isinstance(value, Table):
+            self._weighed(value.cells, depth + 1)
+        elif isinstance(value, list | tuple | frozenset | dict):
+            if depth > MAX_DEPTH:
+                raise OverflowError(f"a value is nested more than {MAX_DEPTH} deep")
+            self._spend(len(value))
+            for item in value.values() if isinstance(value, dict) else value:
+                if type(item) not in _SCALARS:
+                    self._weighed(item, depth + 1)
+        return value
+
+
+@lru_cache(maxsize=4096)
+def _decimal(number: float) -> Fraction:
+    return Fraction(repr(number))
+
+
+@lru_cache(maxsize=4096)
+def _cost(comprehension: ast.expr) -> int:
+    """Of one round."""
+    return len(list(ast.walk(comprehension))[1:]) // 4 + 1
+
+
+def _bind(target: Any, value: Operand, scope: dict[str, Operand]) -> None:
+    if isinstance(target, ast.Name):
+        scope[target.id] = value
+        return
+    items = listed(value)
+    if len(items) != len(target.elts):
+        raise ValueError(f"{len(items)} values cannot be unpacked into {ast.unparse(target)}")
+    for part, item in zip(target.elts, items, strict=True):
+        _bind(part, item, scope)
+
+
+def _method(owner: Operand, name: str, args: list[Operand]) -> Operand:
+    if name == "join" and len(args) == 1:
+        args = [listed(args[0])]
+        bounded(len(owner) * len(args[0]))
+    result = getattr(owner, name)(*args)
+    return list(result) if name in ("items", "keys", "values") else checked(result)
