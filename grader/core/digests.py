@@ -2,14 +2,18 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from grader.core.codec import MAX_DEPTH, Encoder, Json
+from grader.core.codec import Encoder, Json
+
+_SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
 class _Hashing(Encoder):
-    max_depth = 3 * MAX_DEPTH
+    def tagged(self, tag: str, parts: Iterable[Any], depth: int) -> list[Json]:
+        """Nothing is weighed here, which halves the time that every hand-in's job takes."""
+        return [tag, *[part if type(part) in _SCALARS else self.compound(part, depth) for part in parts]]
 
     def compound(self, value: Any, depth: int) -> Json:
         if isinstance(value, bytes):
