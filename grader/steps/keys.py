@@ -1,12 +1,13 @@
 """The spec keys that kinds of step share. The descriptions are what editors show."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Annotated, Any
 
 from pydantic import Field
 
+from grader.core.given import Given
 from grader.exercise.spec.compiler import Compiler
 from grader.exercise.spec.fields import Amount, Dotted, Passages, Section, Share, Source, Wording
 from grader.steps.protocol import Mistake, Step
@@ -26,6 +27,10 @@ class StepKeys(Section):
 
     @abstractmethod
     def step(self, name: str, spec: Compiler) -> Step: ...
+
+    @staticmethod
+    def check_form(given: Given, offered: Sequence[str], several: bool) -> None:
+        """For `grader selfcheck`, which has a sheet and no spec. Raises InvalidError where marking would."""
 
     def common(self, name: str, spec: Compiler) -> dict[str, Any]:
         """The fields that every step has."""

@@ -7,6 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import ClassVar, Literal
 
+from grader.answers.outline import Outline, outline_of
 from grader.core.code_errors import CodeError
 from grader.core.errors import Place
 from grader.core.given import Given
@@ -36,7 +37,7 @@ class Mistake:
 class Question:
     """What the sheet shows below a step's `ask`."""
 
-    written_as: Literal["value", "function", "code", "text", "figure", "choice", "formula"]
+    written_as: Literal["value", "function", "code", "text", "figure", "choice", "formula"] = "value"
     stub: str = ""
     """The blank answer as Python. Empty for a value, whose outline the sheet shows."""
     options: tuple[Value, ...] = ()
@@ -46,6 +47,10 @@ class Question:
     examples: tuple[Case, ...] = ()
     notes: tuple[Note, ...] = ()
     """What else the student must know of the answer, such as its precision."""
+    typing: Note | None = None
+    """How to type the answer into a form, if that needs saying."""
+    room_mm: int | None = None
+    """What to leave free on paper. None: as much as such a value needs."""
 
 
 @dataclass(frozen=True)
@@ -177,6 +182,11 @@ class Step(ABC):
 
     @abstractmethod
     def solution(self, variant: Variant) -> Solution: ...
+
+    def outline(self, variant: Variant) -> Outline:
+        """What a student is told of the answer's form. The translations word it by its `kind`."""
+        value, options = self.solution(variant).value, self.question(variant).options
+        return outline_of(value, options, variant.values.values())
 
     def mistaken(self, variant: Variant, values: Mapping[str, Value] | None = None) -> dict[str, Value]:
         """The answer that each named mistake gives; from `values`, if not from the true ones."""

@@ -6,9 +6,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import TypeAlias
 
-from grader.answers.outline import Outline, outline_of
+from grader.answers.outline import Outline
 from grader.core.literals import literal
-from grader.core.values import Value
 from grader.course.model import Paper
 from grader.exercise.spec.model import Passage
 from grader.exercise.variants.model import Case
@@ -29,6 +28,8 @@ Cell: TypeAlias = str | Blocks
 
 @dataclass(frozen=True)
 class Task:
+    step: Step
+    question: Question
     name: str
     number: str
     points: str
@@ -181,7 +182,7 @@ def _part(prose: Prose, number: int, solved: bool) -> Part:
 def _task(prose: Prose, step: Step, number: str, solved: bool) -> Task:
     variant = prose.variant
     name, question, solution = variant.name(step), step.question(variant), step.solution(variant)
-    outline = _outline(prose, question, solution.value)
+    outline = step.outline(variant)
     ask, expected = _ask(prose, step, question), _expected(prose, name, outline, question)
     if solved:
         code, listing = answers.solved(prose, step), solution.source
@@ -193,6 +194,8 @@ def _task(prose: Prose, step: Step, number: str, solved: bool) -> Task:
         listing = code if step.starter or step.runs_code or outline.axes else ""
         below = (document.paragraph(expected),)
     return Task(
+        step=step,
+        question=question,
         name=name,
         number=number,
         points=_points(prose.language, step.points),
@@ -208,13 +211,6 @@ def _task(prose: Prose, step: Step, number: str, solved: bool) -> Task:
         calculation=calculation,
         explanation=explanation,
     )
-
-
-def _outline(prose: Prose, question: Question, answer: Value) -> Outline:
-    if question.written_as == "value":
-        return outline_of(answer, question.options, prose.variant.values.values())
-    outline = Outline(question.written_as, options=question.options or question.variables)
-    return Outline("set", outline) if isinstance(answer, frozenset) else outline
 
 
 def _ask(prose: Prose, step: Step, question: Question) -> Blocks:

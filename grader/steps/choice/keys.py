@@ -1,16 +1,18 @@
 """The spec keys of a multiple-choice step."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
 from grader.core.errors import SpecError
+from grader.core.given import Given
 from grader.exercise.expr.expression import Expression
 from grader.exercise.spec.compiler import Compiler
 from grader.exercise.spec.fields import Section, Source, Wording
 from grader.exercise.topics.registry import functions
-from grader.steps.choice.step import ChoiceStep
+from grader.steps.choice.step import ChoiceStep, read_letters
 from grader.steps.keys import StepKeys
 from grader.steps.protocol import Mistake
 
@@ -30,6 +32,10 @@ Option = Annotated[OptionKeys, BeforeValidator(_spelled_out, json_schema_input_t
 class ChoiceKeys(StepKeys):
     choices: dict[str, Option] = Field(description="The choices, each under a key that students never see.")
     value: Source = Field(description="The right key, or a set of keys. It may depend on the draw.")
+
+    @staticmethod
+    def check_form(given: Given, offered: Sequence[str], several: bool) -> None:
+        read_letters(given, "".join(offered), several)
 
     def step(self, name: str, spec: Compiler) -> ChoiceStep:
         keys, listed = [str(key) for key in self.choices], spec.at("choices")

@@ -8,6 +8,7 @@ from itertools import combinations
 from string import ascii_uppercase
 from typing import Any
 
+from grader.answers.outline import Outline
 from grader.answers.reading import InvalidError, is_blank
 from grader.answers.showing import shown
 from grader.core.errors import SpecError
@@ -45,7 +46,11 @@ class ChoiceStep(Step):
     def question(self, variant: Variant) -> Question:
         keys = self._by_letter(variant)
         choices = tuple((letter, self.choices[key]) for letter, key in keys.items())
-        return Question("choice", options=tuple(keys), choices=choices)
+        return Question("choice", options=tuple(keys), choices=choices, room_mm=6)
+
+    def outline(self, variant: Variant) -> Outline:
+        letter = Outline("choice", options=tuple(self._by_letter(variant)))
+        return Outline("set", letter) if self._takes_several(variant) else letter
 
     def solution(self, variant: Variant) -> Solution:
         right = self._right(variant)

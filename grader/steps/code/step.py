@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from random import Random
 
+from grader.answers.outline import Outline
 from grader.answers.reading import is_blank
 from grader.answers.showing import shown
 from grader.core.errors import SpecError
@@ -56,7 +57,11 @@ class CodeStep(Step):
             stub=prefixed(self.reference.stub, variant),
             examples=tuple(self._solver.cases(example.evaluate(variant.values) for example in self.examples)),
             notes=(note("sheet.digits_returned", count=digits),) * (digits != variant.digits),
+            room_mm=55,
         )
+
+    def outline(self, variant: Variant) -> Outline:
+        return Outline("function" if isinstance(self.reference.definition, ast.FunctionDef) else "code")
 
     def solution(self, variant: Variant) -> Solution:
         return Solution(source=prefixed(self.reference.source, variant))

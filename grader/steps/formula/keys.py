@@ -1,11 +1,15 @@
 """The spec keys of a formula step."""
 
+from collections.abc import Sequence
+
 from pydantic import Field
 
 from grader.core.errors import SpecError
+from grader.core.given import Given
+from grader.exercise.expr.formula import read_formula
 from grader.exercise.spec.compiler import Compiler
 from grader.exercise.spec.fields import Name, Source, Wording
-from grader.steps.formula.step import FormulaStep
+from grader.steps.formula.step import FormulaStep, is_function
 from grader.steps.keys import MistakeKeys, StepKeys, mistakes
 
 
@@ -16,6 +20,11 @@ class FormulaKeys(StepKeys):
     value: Source = Field(description="The right formula, in these names and the exercise's.")
     mistakes: dict[str, MistakeKeys] = Field(default={}, description="Named wrong formulas.")
     symbol: Wording | None = Field(default=None, description="LaTeX for this step in worked solutions.")
+
+    @staticmethod
+    def check_form(given: Given, offered: Sequence[str], several: bool) -> None:
+        if not is_function(given):
+            read_formula(given, offered)
 
     def step(self, name: str, spec: Compiler) -> FormulaStep:
         if twice := spec.names & self.variables.keys():

@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from random import Random
 
+from grader.answers.outline import Outline
 from grader.answers.reading import InvalidError, is_blank
 from grader.answers.showing import shown
 from grader.core.errors import SpecError
-from grader.core.given import Opaque
+from grader.core.given import Given, Opaque
 from grader.core.notes import note
 from grader.core.values import Value, is_number, plain
 from grader.exercise.expr.expression import EvaluationError, Expression
@@ -43,9 +44,11 @@ class FormulaStep(Step):
 
     def question(self, variant: Variant) -> Question:
         names = ", ".join(f"`{name}`" for name in self.variables)
-        return Question(
-            "formula", variables=tuple(self.variables), notes=(note("steps.in_names", names=names),)
-        )
+        notes, typing = (note("steps.in_names", names=names),), note("practice.write_formula")
+        return Question("formula", variables=tuple(self.variables), notes=notes, typing=typing)
+
+    def outline(self, variant: Variant) -> Outline:
+        return Outline("formula", options=tuple(self.variables))
 
     def solution(self, variant: Variant) -> Solution:
         text = with_numbers(self.value, variant.values)
@@ -67,16 +70,14 @@ class FormulaStep(Step):
         given, points = attempt.given, self._points(variant)
         if is_blank(given):
             return Judgement("missing")
-        is_function = isinstance(given, Opaque) and given.reason == "function"
+        runs = is_function(given)
         # Only a lambda's source shows what to typeset, and which parameter is which.
-        source = lambda_source(variant.name(self), self.variables, attempt.program) if is_function else None
+        source = lambda_source(variant.name(self), self.variables, attempt.program) if runs else None
         quoted = source or shown(given)
         try:
             formula = read_formula(source or given, self.variables)
         except InvalidError as error:
-            called = (
-                self._judge(variant, attempt, points, of_returns(attempt.returns)) if is_function else None
-            )
+            called = self._judge(variant, attempt, points, of_returns(attempt.returns)) if runs else None
             if called and (
                 called.verdict != "wrong" or (not source and any(map(is_number, attempt.returns)))
             ):
@@ -129,3 +130,7 @@ class FormulaStep(Step):
             if len(points) == _POINTS:
                 return points
         raise SpecError(f"too few points to compare formulas at: {cause}", self.value.place)
+
+
+def is_function(given: Given) -> bool:
+    return isinstance(given, Opaque) and given.reason == "function"

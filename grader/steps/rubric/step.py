@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from grader.answers.outline import Outline
 from grader.answers.reading import is_blank
 from grader.answers.showing import shown
 from grader.exercise.expr.expression import Expression
@@ -29,7 +30,10 @@ class RubricStep(Step):
     def question(self, variant: Variant) -> Question:
         # Raw, so that a backslash in the student's text is no syntax error.
         stub = f'{variant.name(self)} = r"""\n\n"""'
-        return Question("figure" if self.figure else "text", stub)
+        return Question("figure" if self.figure else "text", stub, room_mm=55 if self.figure else 35)
+
+    def outline(self, variant: Variant) -> Outline:
+        return Outline("figure" if self.figure else "text")
 
     def solution(self, variant: Variant) -> Solution:
         source = sheet_code(self.code, variant, "en") if self.code else ""
