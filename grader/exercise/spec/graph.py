@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from grader.core.errors import Place, SpecError
-from grader.exercise.expr.closures import BARE_WORDS
+from grader.exercise.expr.evaluation import BARE_WORDS
 from grader.exercise.expr.expression import Expression
 from grader.exercise.expr.syntax import suggestion
 from grader.exercise.spec.model import Exercise

@@ -53,7 +53,6 @@ class CodeStep(Step):
     def question(self, variant: Variant) -> Question:
         digits = variant.digits_for(self)
         return Question(
-            "function" if isinstance(self.reference.definition, ast.FunctionDef) else "code",
             stub=prefixed(self.reference.stub, variant),
             examples=tuple(self._solver.cases(example.evaluate(variant.values) for example in self.examples)),
             notes=(note("sheet.digits_returned", count=digits),) * (digits != variant.digits),

@@ -30,7 +30,7 @@ class RubricStep(Step):
     def question(self, variant: Variant) -> Question:
         # Raw, so that a backslash in the student's text is no syntax error.
         stub = f'{variant.name(self)} = r"""\n\n"""'
-        return Question("figure" if self.figure else "text", stub, room_mm=55 if self.figure else 35)
+        return Question(stub=stub, room_mm=55 if self.figure else 35)
 
     def outline(self, variant: Variant) -> Outline:
         return Outline("figure" if self.figure else "text")
