@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from grader.answers.kinds.protocol import InvalidError, Kind, Outline, Reader, invalid
 from grader.answers.kinds.wrapping import single
@@ -44,6 +46,24 @@ class CardKind(Kind[Card]):
 
     def specimen(self, outline: Outline, item: Value, length: int) -> Card:
         return Card(RANKS[0], SUITS[0])
+
+    def outline(self, value: Card, outline: Outline, context: Iterable[Value]) -> Outline:
+        return replace(outline, candidates=deck_for([value, *context]))
+
+
+def cards_in(values: Iterable[Value]) -> Iterator[Card]:
+    for value in values:
+        if isinstance(value, Card):
+            yield value
+        elif isinstance(value, frozenset | list | tuple | dict):
+            yield from cards_in(value)
+
+
+def deck_for(values: Iterable[Value]) -> tuple[Card, ...]:
+    """Of 32 cards if `values` hold no others, else of 52."""
+    seven = RANKS.index("7")
+    ranks = RANKS if any(card.rank in RANKS[:seven] for card in cards_in(values)) else RANKS[seven:]
+    return tuple(Card(rank, suit) for suit in SUITS for rank in ranks)
 
 
 def read_cards(given: Given) -> list[Card]:

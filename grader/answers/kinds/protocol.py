@@ -7,7 +7,7 @@ from typing import ClassVar, Generic, Literal, Protocol, TypeAlias, TypeVar
 
 from grader.core.given import Given, Opaque
 from grader.core.notes import Note, note
-from grader.core.values import Table, Value
+from grader.core.values import Table, Value, distinct
 
 T = TypeVar("T", bound=Value)
 
@@ -51,8 +51,13 @@ class Reader(Protocol):
 
 @dataclass(frozen=True)
 class Axis:
-    keys: tuple[Value, ...]
+    labels: tuple[Value, ...]
+    """As a page shows them. They may repeat."""
     title: str = ""
+
+    @property
+    def keys(self) -> tuple[Value, ...]:
+        return distinct(self.labels)
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,8 @@ class Outline:
     axes: tuple[Axis, ...] = ()
     """A mapping's keys, or a table's rows and columns."""
     refuses: tuple[Form, ...] = ()
+    candidates: tuple[Value, ...] = ()
+    """All values of the kind, where they are few enough to click."""
 
     def kinds(self) -> set[str]:
         return {self.kind, *(self.item.kinds() if self.item else ())}

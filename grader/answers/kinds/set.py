@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from grader.answers.kinds.card import read_cards
+from grader.answers.kinds.card import cards_in, deck_for, read_cards
 from grader.answers.kinds.keys import one_of
 from grader.answers.kinds.protocol import Alike, InvalidError, Kind, Outline, Position, Reader, invalid
 from grader.answers.kinds.wrapping import is_series
@@ -49,8 +49,9 @@ class SetKind(Kind[Items]):
 
     def outline(self, value: Items, outline: Outline, context: Iterable[Value]) -> Outline:
         # Told by what the exercise deals in, so that an empty set is asked for like any other.
-        cards = _holds_cards(value or context)
-        return replace(outline, item=Outline("card" if cards else "any", options=outline.options), options=())
+        deck = deck_for([value, *context]) if any(cards_in(value or context)) else ()
+        item = Outline("card" if deck else "any", options=outline.options, candidates=deck)
+        return replace(outline, item=item, options=())
 
     def hints(self, value: Items, true: Items, wrong: Collection[Position], alike: Alike) -> Iterator[Note]:
         lacking, extra = _differences(value, true, alike)
@@ -81,10 +82,3 @@ def _members(given: Given) -> list[Given]:
     if is_number(given):
         return [given]
     raise invalid(given, "set")
-
-
-def _holds_cards(values: Iterable[Value]) -> bool:
-    return any(
-        isinstance(value, Card) or (isinstance(value, frozenset | list | tuple) and _holds_cards(value))
-        for value in values
-    )

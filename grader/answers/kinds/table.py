@@ -45,7 +45,7 @@ class TableKind(Kind[Table]):
         return replace(value, cells=tuple(tuple(map(change, line)) for line in value.cells))
 
     def outline(self, value: Table, outline: Outline, context: Iterable[Value]) -> Outline:
-        axes = Axis(distinct(value.rows), value.row_title), Axis(distinct(value.columns), value.column_title)
+        axes = Axis(value.rows, value.row_title), Axis(value.columns, value.column_title)
         one_cell = len(value.rows) == len(value.columns) == 1
         return replace(outline, axes=axes, refuses=() if one_cell else self.refuses)
 

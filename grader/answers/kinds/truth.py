@@ -30,4 +30,4 @@ class TruthKind(Kind[bool]):
         return True
 
     def outline(self, value: bool, outline: Outline, context: Iterable[Value]) -> Outline:
-        return replace(outline, options=())
+        return replace(outline, options=(), candidates=(True, False))
