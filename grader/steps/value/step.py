@@ -56,7 +56,7 @@ class ValueStep(Step):
     def question(self, variant: Variant) -> Question:
         digits = variant.digits_for(self)
         notes = (note("sheet.digits", count=digits),) * (digits != variant.digits)
-        return Question("value", options=self._options(variant), notes=notes)
+        return Question(options=self._options(variant), notes=notes)
 
     def solution(self, variant: Variant) -> Solution:
         return Solution(variant.values[self.name], Calculation(self.value, self.formula, self.working))

@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.core.errors import SpecError
 from grader.core.values import Table, Value, listed, whole
-from grader.exercise.expr.closures import Watcher
+from grader.exercise.expr.evaluation import Watcher
 from grader.exercise.expr.expression import BoundError, EvaluationError, Expression
 from grader.exercise.variants.model import Variant
 from grader.steps.carrying import Earlier, Way, right_way, ways
