@@ -202,17 +202,24 @@ def test_student_code_cannot_read_the_bundle_or_write_the_results(container):
         next(container.glob("venv/lib/*/site-packages/grader/bundled/solutions/*.py")),
     ]
     attempts = [*((str(path), "rb") for path in paths), (str(container / "results/results.json"), "ab")]
+    beside = container / "results/beside.txt"
     code = f"""
+from io import FileIO
+try:
+    open({str(beside)!r}, "w").close()  # Under /tmp, this goes to a private copy.
+except OSError:
+    pass
 refused = 0
 for path, mode in {attempts!r}:
     try:
-        open(path, mode).close()
+        FileIO(path, mode).close()
     except PermissionError:
         refused += 1
 n_without = refused
 """
     results = submit(container, {"work.py": code}, "two@uni.example")
     assert results["tests"][0]["output"].startswith(f"n_without = {len(attempts)}\n")
+    assert not beside.exists()
 
 
 def test_without_confinement_nothing_runs_unless_the_export_allowed_it(
