@@ -9,6 +9,7 @@ import click
 
 from grader.cli import terminal
 from grader.core.errors import Place
+from grader.core.listing import counted
 from grader.course.loader import find_sheet, load_course
 from grader.course.lock import locked
 from grader.lms.registry import SYSTEMS
@@ -56,7 +57,7 @@ def command(sheet_id: str, to: str, lms_table: Path | None, **options: Any) -> N
     sheet = find_sheet(course, sheet_id)
     with locked(course):
         upload = export(course, sheet, to, lms_table, Options(**options))
-    show(upload, f"Grades for {upload.count} students" if upload.count else "The files")
+    show(upload, f"Grades for {counted(upload.count, 'student')}" if upload.count else "The files")
 
 
 def show(upload: Upload, what: str) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from grader.cli.export import show
+from grader.core.listing import counted
 from grader.course.loader import find_sheet, load_course
 from grader.course.lock import locked
 from grader.lms.registry import SYSTEMS
@@ -31,4 +32,4 @@ def command(sheet_id: str, to: str, lms_table: Path | None, sender: str | None) 
     sheet = find_sheet(course, sheet_id)
     with locked(course):
         upload = hand_out(course, sheet, to, lms_table, sender)
-    show(upload, f"Sheets for {upload.count} students")
+    show(upload, f"Sheets for {counted(upload.count, 'student')}")

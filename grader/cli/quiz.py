@@ -30,4 +30,4 @@ def command(sheet_id: str, to: str, variants: int) -> None:
     sheet = find_sheet(course, sheet_id)
     with locked(course):
         upload = write_quiz(course, sheet, to, variants)
-    show(upload, f"{upload.count} questions")
+    show(upload, f"The questions, {upload.count} in all,")
