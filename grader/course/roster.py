@@ -80,7 +80,7 @@ def students_of(table: Spreadsheet) -> dict[str, Student]:
     seen: dict[str, tuple[str, int]] = {}
     for row in table.rows:
         student = columns.student(row)
-        if student.id.lower().rstrip(":") in _TOTALS and "@" not in student.email:
+        if is_total(student):
             raise GraderError(
                 "this row looks like a total and not like a student; remove it", table.place(row)
             )
@@ -91,6 +91,10 @@ def students_of(table: Spreadsheet) -> dict[str, Student]:
             raise GraderError(_duplicate(first, line, student.id, row.line), table.place(row))
         students[student.id] = student
     return students
+
+
+def is_total(student: Student) -> bool:
+    return student.id.lower().rstrip(":") in _TOTALS and "@" not in student.email
 
 
 def id_fault(text: str) -> str | None:

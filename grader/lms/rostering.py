@@ -6,7 +6,7 @@ from pathlib import Path
 from grader.core import storage
 from grader.core.errors import GraderError, Place
 from grader.course.model import Student
-from grader.course.roster import Columns, id_fault, mention_encoding, roster_table, students_of
+from grader.course.roster import Columns, id_fault, is_total, mention_encoding, roster_table, students_of
 from grader.course.spreadsheet import Row, Spreadsheet, csv_text, text_cell
 from grader.intake.people import Directory
 from grader.lms.matching import match_table
@@ -84,7 +84,7 @@ def update_roster(path: Path, source: Path, id_from: str | None, remove_missing:
         elif match.candidates:
             cause = "shares a student with another row" if match.contested else "fits several students"
             update.skipped.append(f"{table.place(person)}: {cause} ({', '.join(sorted(match.candidates))})")
-        elif not person.is_test:
+        elif not person.is_test and not is_total(person.details):
             _add(roster, table, person, _new_id(person.details, id_from), taken, update)
     if not update.added and not any(match.student for match in matches):
         cause = "nobody in this table can be put in the roster; it needs ids, logins or e-mail addresses"

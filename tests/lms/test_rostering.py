@@ -85,7 +85,9 @@ def test_a_doubtful_table_changes_nothing(roster, tmp_path, table, cause):
     assert (tmp_path / "roster.csv").read_text() == "id\n0012345\n"
 
 
-@pytest.mark.parametrize("table", ["id,name\n007,Student One\n", "ID;Name;Login\n007;Student One;sone\n"])
+@pytest.mark.parametrize(
+    "table", ["id,name\n007,Student One\nTotal,1\n", "ID;Name;Login\n007;Student One;sone\n"]
+)
 def test_a_table_that_is_a_roster_already(roster, tmp_path, table):
     assert roster(table).exit_code == 0
     assert [(s.id, s.name) for s in read_roster(tmp_path / "roster.csv").values()] == [("007", "Student One")]

@@ -84,8 +84,8 @@ def gaps_of(prose: Prose, step: Step, judge: Judge) -> dict[Position, Gap]:
         raise UnfitError("it has many right answers")
     if question.choices:
         return {(): _choice_gap(prose, step, judge)}
-    if question.written_as != "value":
-        raise UnfitError(f"a {question.written_as} can be written in many ways")
+    if not step.traced:
+        raise UnfitError(f"a {step.outline(variant).kind} can be written in many ways")
     if any(isinstance(cell, frozenset) for cell in cells(value).values()):
         raise UnfitError("a set can be written in many ways")
     mistaken = step.mistaken(variant)
