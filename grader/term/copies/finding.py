@@ -11,8 +11,6 @@ from grader.exercise.variants.drawing import Drawer, seed_for
 from grader.term.copies.search import LIMIT, Lead, Search
 from grader.term.copies.trace import BLANK, Trace, trace
 
-__all__ = ["Trace", "find_copies", "trace"]
-
 _FIRST_SAMPLE = 3000
 _SMALLEST_SAMPLE = 400
 _LARGEST_SAMPLE = {"whole": 10_000, "partial": 1000}
