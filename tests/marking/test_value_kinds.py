@@ -120,7 +120,6 @@ def edit_table(slips=None, substitution=1):
         ({"viterbi": [[0.3, 0, 0], [0.04, 0, 0]]}, "partial", 2),
         ({"viterbi": [[3, 0.84, 0.0588], [0.04, 0.27, 0.1512]]}, "partial", 3),
     ],
-    ids=lambda value: repr(value)[:60],
 )
 def test_the_last_answer(variant, answers, verdict, points):
     mark = mark_values(variant, answers)[list(answers)[-1]]
