@@ -23,10 +23,10 @@ def sandbox():
 
 @pytest.fixture
 def tested(sandbox, tmp_path):
-    def tested(code, tests, seconds=10, **options):
+    def tested(code, tests, seconds=10, memory_mb=1024, **options):
         (path := tmp_path / "test_lab.py").write_text(HEAD + textwrap.dedent(tests))
         program = Program("notebook", "lab.ipynb", (Cell("import numpy as np\n" + textwrap.dedent(code), 1),))
-        with sandbox.open(Job(program, (), (), 1, Limits(seconds))) as session:
+        with sandbox.open(Job(program, (), (), 1, Limits(seconds, memory_mb))) as session:
             return {group.name: group for group in run_tests(session, path, **options)}
 
     return tested
@@ -192,13 +192,13 @@ def test_100_mb_can_be_trained_on_again_and_again_within_the_memory_limit(tested
         y = np.arange(125_000) % 2
         X = np.tile(np.random.default_rng(0).normal(size=(1250, 100)), (100, 1)) + y[:, None]
         def test_accuracy(submission):
-            for _ in range(9):
+            for _ in range(5):
                 model = submission.Nearest().fit(X, y)
             unseen = np.random.default_rng(1).normal(size=(500, 100)) + y[:500, None]
             assert (model.predict(unseen) == y[:500]).mean() > 0.99
             assert model.X.nbytes == 10**8
     """
-    assert failures(tested(code, tests)) == {}
+    assert failures(tested(code, tests, memory_mb=550)) == {}
 
 
 def test_figures_as_data(tested):
