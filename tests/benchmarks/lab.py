@@ -1,17 +1,13 @@
 """A lab whose code computes for about a second: `grade`, the same code in bare Python, and nbgrader.
 
-All three start from one nbgrader source notebook. `python lab.py FOLDER` times the first two, as installed.
+All three start from one nbgrader source notebook.
 """
 
-import argparse
 import csv
 import json
 import os
 import shutil
-import sys
-from pathlib import Path
 
-from environments import Environment
 from workloads import cell, save
 
 SETUP = "import numpy as np"
@@ -116,13 +112,3 @@ def _solved(sheet, id):
 def _require_full_marks(points):
     if set(points) != {len(TESTS)}:
         raise SystemExit(f"the lab got unexpected marks: {points}")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="is emptied")
-    parser.add_argument("--students", type=int, default=100)
-    options = parser.parse_args()
-    lab = Lab(Environment(Path(sys.prefix)), options.folder.resolve(), options.students)
-    ours, bare = lab.seconds(), lab.bare_seconds()
-    print(f"grade {ours:.1f} s, bare Python {bare:.1f} s: {ours / bare:.2f}×")
