@@ -55,7 +55,7 @@ def _words(text: str) -> str:
     return " ".join(["", *re.findall(r"[^\W_]+", text), ""])
 
 
-def misplaced_text(submission: Submission, name: str, steps: Sequence[str], passages: str = "") -> str:
+def misplaced_text(submission: Submission, name: str, steps: Sequence[str], passages: str) -> str:
     """The student's own prose between the question of the free-text step `name` and the next question."""
     assigns = re.compile(rf"(?:def )?({'|'.join(map(re.escape, steps))})\s*[=(]")
     question_end = re.compile(rf"`?{re.escape(name)}`?: ")
