@@ -53,6 +53,7 @@ def expression(source):
         ("[x / a for x in xs]", None, r"(\frac{1}{3}, \frac{2}{3})"),
         ("{x for x in many if x > a}", None, None),
         ("row_sums(t)", "row sums(t)", None),
+        ("1 + max(*xs)", None, None),
     ],
 )
 def test_formula_and_working(source, formula, working):
