@@ -12,19 +12,18 @@ from grader.answers.reading import InvalidError
 from grader.core import storage
 from grader.core.code_errors import CodeError
 from grader.core.errors import Place, UnfinishedError
-from grader.core.given import Given, Opaque
+from grader.core.given import Given
 from grader.core.notes import Note
-from grader.exercise.expr.formula import read_formula
 from grader.intake.model import Unreadable
 from grader.intake.reading import read_file
 from grader.intake.self_check import without_self_check
 from grader.render.language import Language, language_for
 from grader.render.sheet import checker
 from grader.render.sheet import selfcheck as sheet_check
-from grader.render.sheet.questions import Asked, Questions, Shape, questions_in
+from grader.render.sheet.questions import Asked, Questions, questions_in
 from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import Call, Cell, Job, Limits, Outcome, Program, SandboxError
-from grader.steps.choice.step import read_letters
+from grader.steps.kinds import KINDS
 
 _MAX_LOOKED_AT = 5_000
 _CHECKING = """\
@@ -123,23 +122,18 @@ def _problem(
     language = language_for(questions.language)
     if isinstance(error := outcome.failures.get(step.name, found), CodeError):
         return checker.said(questions.say["error"], error=_described(error, program, language))
-    if found or not (reason := _misfit(outcome.values.get(step.name), step.shape)):
+    if found or not (reason := _misfit(outcome.values.get(step.name), step)):
         return str(found)
     return f"{checker.said(questions.say['kind'], kind=step.expected)} {language.note(reason)}"
 
 
-def _misfit(given: Given, shape: Shape) -> Note | None:
-    """A sheet stores no step, only what was asked for. That says which of grading's readers applies."""
-    outline = shape.outline()
-    options = list(map(str, outline.choices))
+def _misfit(given: Given, step: Asked) -> Note | None:
+    outline = step.shape.outline()
     try:
-        if "choice" in outline.kinds():
-            read_letters(given, "".join(options), several=bool(outline.item))
-        elif "formula" in outline.kinds() and not (isinstance(given, Opaque) and given.reason == "function"):
-            read_formula(given, options)
+        KINDS[step.kind].check_form(given, list(map(str, outline.choices)), several=bool(outline.item))
     except InvalidError as error:
         return error.reason
-    return misfit(given, outline, shape.words())
+    return misfit(given, outline, step.shape.words())
 
 
 def _described(error: CodeError, program: Program, language: Language) -> str:

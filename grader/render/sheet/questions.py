@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
@@ -12,6 +12,7 @@ from grader.core.errors import GraderError, Place
 from grader.core.values import Value
 from grader.render.sheet.selfcheck import FORMAT, MESSAGES
 from grader.sandbox.protocol import Program
+from grader.steps.kinds import KINDS
 
 _LITERAL = re.compile(r"^_SELF_CHECK_QUESTIONS\s*=\s*r('''|\"\"\")(.*?)\1", re.M | re.S)
 _REMEDY = "pass the sheet as you got it with --sheet FILE"
@@ -56,6 +57,8 @@ def _key(forms: list[str]) -> Value:
 
 class Asked(BaseModel):
     name: str
+    kind: Literal[*KINDS] = "value"  # type: ignore[valid-type]
+    """Of the step. Earlier sheets do not say."""
     expected: str
     shape: Shape
     digits: int = Field(3, ge=1, le=30)

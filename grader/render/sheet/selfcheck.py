@@ -14,9 +14,8 @@ from grader.core.values import plain
 from grader.intake.self_check import ENDING
 from grader.render.sheet import checker
 from grader.render.sheet.answers import as_written
-from grader.render.sheet.content import Content, Part, Task
+from grader.render.sheet.content import Content, Task
 from grader.render.text.prose import Prose
-from grader.steps.protocol import Step
 from grader.steps.tests.at_home import run_public_tests
 from grader.steps.tests.public import public_tests
 
@@ -34,11 +33,11 @@ _SELF_CHECK_CODE = r'''
 
 def source(content: Content) -> str:
     steps = [
-        _step(part, task, step)
+        _step(part.prose, task)
         for part in content.parts
-        for task, step in zip(part.tasks, part.prose.variant.exercise.steps, strict=True)
+        for task in part.tasks
         # A figure, or code that a tutor reads, need not be under the step's name.
-        if not (step.by_tutor and (step.figure or step.starter))
+        if not (task.step.by_tutor and (task.step.figure or task.step.starter))
     ]
     has_tests = any("tests" in step for step in steps)
     say = {key: content.language.say(f"sheet.check_{key}") for key in MESSAGES}
@@ -59,17 +58,16 @@ def code(with_tests: bool) -> str:
     return inspect.getsource(checker) + ("\n\n" + inspect.getsource(run_public_tests) if with_tests else "")
 
 
-def _step(part: Part, task: Task, step: Step) -> dict[str, Any]:
-    prose, outline = part.prose, task.outline
+def _step(prose: Prose, task: Task) -> dict[str, Any]:
+    step, outline = task.step, task.outline
     expected = outline.described(prose.language.say)
-    offered = step.question(prose.variant).options if outline.choices else ()  # not a formula's names
-    if options := [literal(as_written(prose, option)) for option in offered]:
+    if options := [literal(as_written(prose, option)) for option in task.question.options]:
         expected += f" ({prose.language.say('sheet.options')} {', '.join(options)})"
     shape = _shape(prose, outline) | {"refuses": outline.refuses}
-    data: dict[str, Any] = {"name": task.name, "expected": expected, "shape": shape}
-    if task.cases:
-        pairs = [[_python(case.args), _python(case.expected)] for case in task.cases]
-        data |= {"digits": task.digits, "examples": [pair for pair in pairs if all(pair)]}
+    data: dict[str, Any] = {"name": task.name, "kind": step.kind, "expected": expected, "shape": shape}
+    if task.question.examples:
+        pairs = [[_python(case.args), _python(case.expected)] for case in task.question.examples]
+        data |= {"digits": prose.variant.digits_for(step), "examples": [pair for pair in pairs if all(pair)]}
     if step.tests and (tests := public_tests(step.tests)):
         renamed = {other.name: prose.variant.name(other) for other in prose.variant.exercise.steps}
         data |= {"tests": tests, "renamed": renamed}
