@@ -9,9 +9,8 @@ from random import Random
 from typing import Any, TypeAlias
 
 from grader.core.values import Table, listed, whole
-from grader.exercise.expr.bounds import Operand, checked
-from grader.exercise.expr.operators import BINARY, COMPARISONS, UNARY, truth
-from grader.exercise.topics.registry import Function, bounded
+from grader.exercise.expr.operators import BINARY, COMPARISONS, UNARY, Operand, truth
+from grader.exercise.topics.registry import Function, bounded, checked
 
 Scope: TypeAlias = Mapping[str, Operand]
 Watcher: TypeAlias = Callable[[ast.expr, Operand], Operand]

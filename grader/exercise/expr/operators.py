@@ -4,9 +4,12 @@ import ast
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from typing import Any, TypeAlias
 
-from grader.exercise.expr.bounds import Operand, bits
-from grader.exercise.topics.registry import MAX_BITS, bounded
+from grader.exercise.topics.registry import MAX_BITS, bits, bounded
+
+Operand: TypeAlias = Any
+"""A value during evaluation. The language has no static types: what does not fit raises, and is reported."""
 
 
 def divide(left: Operand, right: Operand) -> Operand:

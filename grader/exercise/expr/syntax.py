@@ -6,9 +6,8 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from functools import cache
 
-from grader.exercise.expr.bounds import checked
 from grader.exercise.expr.operators import BINARY, COMPARISONS, UNARY
-from grader.exercise.topics.registry import Function
+from grader.exercise.topics.registry import Function, checked
 
 ATTRIBUTES = frozenset({"rank", "suit", "rows", "columns", "cells"})
 METHODS = frozenset({"items", "keys", "values", "get", "count", "index", "split", "join", "lower", "upper"})

@@ -7,15 +7,9 @@ from fractions import Fraction
 from typing import Any
 
 from grader.core.values import Number, T, Table, UndefinedError, Value, listed, order, whole
-from grader.exercise.topics.registry import MAX_BITS, bounded, pure
+from grader.exercise.topics.registry import bounded, checked, pure
 
 Scores = Mapping[Value, Number] | Iterable[Number]
-
-
-def _small(number: T) -> T:
-    if isinstance(number, int | Fraction) and (abs(number.numerator) | number.denominator) >> MAX_BITS:
-        raise OverflowError(f"a number has more than {MAX_BITS:,} bits")
-    return number
 
 
 def _numbers(items: Iterable[T]) -> list[T]:
@@ -51,7 +45,7 @@ def largest(*items: Value) -> Value:
 def add_up(items: Iterable[Any], start: Any = 0) -> Any:
     """The sum of `items`."""
     for item in _numbers(items):
-        start = _small(start + item)
+        start = checked(start + item)
         if isinstance(start, list | tuple):
             bounded(len(start) * 10)
     return start
@@ -64,7 +58,7 @@ def prod(items: Iterable[Number]) -> Number:
     for item in _numbers(items):
         if not isinstance(item, int | Fraction | float):
             raise TypeError("prod() multiplies numbers only")
-        result = _small(result * item)
+        result = checked(result * item)
     return result
 
 

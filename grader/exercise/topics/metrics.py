@@ -7,11 +7,13 @@ they are gold unless the table's row title is "predicted". `zero_division` is th
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from random import Random
 from typing import NamedTuple
 
 from grader.core.values import Number, Table, UndefinedError, Value, listed, order
+from grader.exercise.topics.naive_bayes import count_table
 from grader.exercise.topics.probability import share
 from grader.exercise.topics.registry import bounded, generator, pure
 from grader.exercise.topics.tables import column_sums, total
@@ -52,11 +54,9 @@ def confusion_matrix(
         raise ValueError(f"the label {min(strays, key=order)!r} is not among `labels`")
     if len(set(classes)) < len(classes):
         raise ValueError("`labels` names a class twice")
-    bounded(len(classes) ** 2)
-    by_gold = _is_gold(rows)
-    pairs = Counter(zip(gold, predicted, strict=True) if by_gold else zip(predicted, gold, strict=True))
-    cells = tuple(tuple(pairs[row, column] for column in classes) for row in classes)
-    return Table(classes, classes, cells, rows, "predicted" if by_gold else "gold")
+    pairs = zip(gold, predicted, strict=True) if _is_gold(rows) else zip(predicted, gold, strict=True)
+    columns = "predicted" if _is_gold(rows) else "gold"
+    return replace(count_table(pairs, classes, classes), row_title=rows, column_title=columns)
 
 
 @pure(tex=r"\mathrm{TP}(#2)")

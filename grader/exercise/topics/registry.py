@@ -1,9 +1,11 @@
-"""How a Python function becomes one that expressions may call."""
+"""How a Python function becomes one that expressions may call, and the bounds on what it builds."""
 
 import importlib
+import math
 import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache
 from typing import Any, TypeVar
 
@@ -52,6 +54,28 @@ def bounded(count: int) -> int:
     if not 0 <= count <= MAX_ITEMS:
         raise OverflowError(f"a size must be between 0 and {MAX_ITEMS:,}")
     return count
+
+
+def bits(number: int | Fraction) -> int:
+    return max(number.numerator.bit_length(), number.denominator.bit_length())
+
+
+def checked(value: Any) -> Any:
+    """`value`, if it is finite and of a size that can be worked with."""
+    kind = type(value)
+    if kind is int or kind is Fraction:
+        if bits(value) > MAX_BITS:
+            raise OverflowError(f"a number has more than {MAX_BITS:,} bits")
+    elif kind is float:
+        if not math.isfinite(value):
+            raise ValueError("the result is not a finite number")
+    elif kind is complex:
+        raise ValueError("the result is not a real number")
+    elif kind is set:
+        return frozenset(value)
+    elif isinstance(value, str | list | tuple) and len(value) > MAX_ITEMS:
+        raise OverflowError(f"a value has more than {MAX_ITEMS:,} items")
+    return value
 
 
 @cache

@@ -7,10 +7,12 @@ A data set is a table with one row per example and one column per feature or cla
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
 from grader.core.values import Number, Table, UndefinedError, Value, listed
+from grader.exercise.topics.naive_bayes import count_table
 from grader.exercise.topics.registry import bounded, generator, pure
 
 Counts = Mapping[Value, Number] | Sequence[Number]
@@ -44,11 +46,8 @@ def gini(counts: Counts) -> Fraction:
 def split_counts(data: Table, feature: Value, target: Value) -> Table:
     """The examples of `data` counted by `feature` (rows) and by the class in column `target`, both sorted."""
     values, labels = _column(data, feature), _column(data, target)
-    rows, columns = tuple(listed(set(values))), tuple(listed(set(labels)))
-    bounded(len(rows) * len(columns))
-    pairs = Counter(zip(values, labels, strict=True))
-    cells = tuple(tuple(pairs[row, column] for column in columns) for row in rows)
-    return Table(rows, columns, cells, str(feature), str(target))
+    counts = count_table(zip(values, labels, strict=True), set(values), set(labels))
+    return replace(counts, row_title=str(feature), column_title=str(target))
 
 
 @pure()
