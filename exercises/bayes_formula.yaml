@@ -41,7 +41,7 @@ steps:
       en: Give $p(C \mid W)$ in terms of $b$, $h$ and $f$.
       de: Geben Sie $p(C \mid W)$ in Abhängigkeit von $b$, $h$ und $f$ an.
     variables: *shares
-    value: b * h / (b * h + (1 - b) * f)
+    value: b * h / warning_formula
     points: 2
     symbol: 'p(C \mid W)'
     mistakes:

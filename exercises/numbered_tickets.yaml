@@ -20,10 +20,10 @@ steps:
   p_repeat:
     ask:
       en: You draw {{ pulls }} times with replacement. Estimate by simulation how likely it is that some number comes up more than once. Take at least 100,000 runs.
-      de: Sie ziehen {{ pulls }}-mal mit Zurücklegen. Schätzen Sie per Simulation, wie wahrscheinlich eine Nummer mehrmals vorkommt. Nehmen Sie mindestens 100 000 Durchläufe.
+      de: Sie ziehen {{ pulls }}-mal mit Zurücklegen. Schätzen Sie per Simulation, wie wahrscheinlich eine Nummer mehrmals vorkommt. Nehmen Sie mindestens 100 000 Durchläufe.
     value: 1 - p_all_differ
     tolerance: 0.01
-    symbol: 'p(\text{repeat})'
+    symbol: {en: 'p(\text{repeat})', de: 'p(\text{Wiederholung})'}
     formula: 1 - \prod_{i=0}^{k-1} \frac{n - i}{n}
     working: 1 - \prod_{i=0}^{ {{ pulls - 1 }} } \frac{ {{ tickets }} - i}{ {{ tickets }} }
     explain:

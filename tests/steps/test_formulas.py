@@ -66,6 +66,34 @@ def test_an_earlier_answer_is_carried_into_a_formula(exercise_of):
     assert r"\frac" in mark.read_as
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "verdict"),
+    [
+        ("a/b", "a/(a+b)", "correct"),
+        ("b/a", "a/(a+b)", "correct"),
+        ("b/a", "b/(a+b)", "follow_through"),
+        ("a/b", "b/(a+b)", "wrong"),
+        ("b/a", "a/b + 1", "mistake"),
+        ("1", "1/2", "wrong"),
+        ("a/a", "1/2", "wrong"),
+        ("9^9^9^a", "a", "wrong"),
+    ],
+)
+def test_an_earlier_formula_is_carried_into_a_formula(exercise_of, first, second, verdict):
+    later = """
+      share:
+        ask: From odds to a probability.
+        variables: {a: 'randint(1, 99)', b: 'randint(1, 99)'}
+        value: ratio / (ratio + 1)
+        mistakes: {total: {value: ratio + 1, say: No.}}
+      last: {ask: Twice the slope., value: 2 * slope}
+    """
+    marks = mark_values(
+        sample(exercise_of(SPEC + later), 0), {"ratio": first, "share": second, "last": "14/3"}
+    )
+    assert (marks["share"].verdict, marks["last"].verdict) == (verdict, "correct")
+
+
 def test_python_functions(exercise_of):
     paper = paper_of([exercise_of(SPEC)])
     expected = {
@@ -76,6 +104,9 @@ def test_python_functions(exercise_of):
         "one = 1\nratio = lambda a, b: one * a / b": "correct",
         "def ratio(a, b):\n    a = a / b\n    return a": "correct",
         "def ratio(a, b):\n    a = a * b\n    return a": "wrong",
+        "def ratio(b, a):\n    c = a / b\n    return c": "correct",
+        "def ratio(b, a):\n    c = b / a\n    return c": "wrong",
+        "two = 2\nratio = lambda a, b: two * a / b": "wrong",
         "ratio = lambda a, b: a / c": "invalid",
         "ratio = 'a/b'": "correct",
     }

@@ -4,9 +4,10 @@ import ast
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader.core.errors import Place, SpecError
 from grader.core.strict_yaml import Items, Keys, Scalar, line_of
@@ -14,6 +15,9 @@ from grader.exercise.expr.expression import Expression
 from grader.exercise.spec.model import Passage
 from grader.exercise.spec.text import Text
 from grader.exercise.topics.registry import Function
+
+if TYPE_CHECKING:
+    from grader.steps.protocol import Step
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class Compiler:
     """Those that the exercise defines."""
     labels: frozenset[str] = frozenset()
     """Words that need no quotes in an expression, unless they are among `names`."""
+    earlier: "tuple[Step, ...]" = ()
+    """The steps before the one at hand."""
 
     def at(self, *keys: str | int) -> "Compiler":
         return replace(self, keys=(*self.keys, *keys))
@@ -43,10 +49,7 @@ class Compiler:
         if source.strip() in labels:
             source = repr(source.strip())
         expression = Expression(source, self.place, self.functions, random)
-        if bare := expression.names & labels:
-            source = ast.unparse(_Quoting(bare).visit(expression.tree))
-            return Expression(source, self.place, self.functions, random)
-        return expression
+        return substituted(expression, {label: ast.Constant(label) for label in labels})
 
     def with_labels(self, labels: Iterable[str]) -> "Compiler":
         return replace(self, labels=frozenset(labels))
@@ -86,9 +89,22 @@ def _is_word(item: object) -> bool:
     return isinstance(item, Scalar) and (item.quoted or not re.search(r"[][(){}]|\bfor\b.*\bin\b", item))
 
 
+def substituted(expression: Expression, parts: Mapping[str, ast.expr]) -> Expression:
+    """With each of `parts` in place of its name."""
+    used = {name: part for name, part in parts.items() if name in expression.names}
+    return expression.part(_Substitution(used).visit(deepcopy(expression.tree))) if used else expression
+
+
 @dataclass
-class _Quoting(ast.NodeTransformer):
-    labels: frozenset[str]
+class _Substitution(ast.NodeTransformer):
+    parts: Mapping[str, ast.expr]
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
-        return ast.Constant(node.id) if node.id in self.labels else node
+        return self.parts.get(node.id, node)
+
+    def visit_Call(self, node: ast.Call) -> ast.Call:
+        """A function is no value, even where one has its name."""
+        function = node.func
+        self.generic_visit(node)
+        node.func = function if isinstance(function, ast.Name) else node.func
+        return node

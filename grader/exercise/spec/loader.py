@@ -29,8 +29,10 @@ def load_exercise(
     spec = replace(spec, names=_names(keys, spec), files=files)
     draws = spec.at("draw").named_expressions(keys.draw, random=True)
     lets = spec.at("let").named_expressions(keys.let)
-    steps = tuple(step.step(name, spec.at("steps", name)) for name, step in keys.steps.items())
-    steps = tuple(replace(step, forbid=tuple(dict.fromkeys([*keys.forbid, *step.forbid]))) for step in steps)
+    steps: tuple[Step, ...] = ()
+    for name, step_keys in keys.steps.items():
+        step = step_keys.step(name, replace(spec, earlier=steps).at("steps", name))
+        steps += (replace(step, forbid=tuple(dict.fromkeys([*keys.forbid, *step.forbid]))),)
     _refuse_giving_away(files, steps, spec.at("files"))
     setup = spec.at("setup").passages(keys.setup)
     used = _free_names([*setup, *(passage for step in steps for passage in step.setup)])

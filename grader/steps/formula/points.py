@@ -67,6 +67,11 @@ def agree(results: Results, target: Expression, values: Mapping[str, Value], poi
     return True
 
 
+def vary(results: Results) -> bool:
+    values = [result.value for result in results if result and not math.isnan(result.value)]
+    return bool(values) and not math.isclose(min(values), max(values))
+
+
 def _value(formula: Expression, values: Mapping[str, Value]) -> float | None:
     try:
         return _float(formula.evaluate(values))

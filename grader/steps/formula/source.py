@@ -1,7 +1,7 @@
 """Formulas as Python source: the author's with a student's numbers, and a student's lambda."""
 
 import ast
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
@@ -34,23 +34,20 @@ class _Filling(ast.NodeTransformer):
         return self.generic_visit(node)
 
 
-def lambda_source(name: str, variables: Collection[str], program: Program | None) -> str | None:
-    """The source of the last lambda assigned to `name`, if its parameters are the variables."""
-    found = None
+def function_in(program: Program | None, name: str) -> tuple[list[str], str]:
+    """The parameters of the last function under `name`, and its result if that is all that it holds."""
+    parameters, result = None, None
     for cell in program.cells if program else ():
         tree = parsed(cell.source) if name in cell.source else None
         for statement in tree.body if tree else ():
             match statement:
                 case ast.Assign(targets=[ast.Name(id=target)], value=value) if target == name:
-                    found = value
-                case ast.FunctionDef(name=target, body=[ast.Return(value=ast.expr() as body)]) if (
-                    target == name
-                ):
-                    found = ast.Lambda(statement.args, body)
-                case ast.FunctionDef(name=target) if target == name:
-                    found = None
-    if isinstance(found, ast.Lambda) and {parameter.arg for parameter in found.args.args} <= set(variables):
-        return (
-            f"lambda {', '.join(parameter.arg for parameter in found.args.args)}: {ast.unparse(found.body)}"
-        )
-    return None
+                    parameters, result = getattr(value, "args", None), getattr(value, "body", None)
+                case ast.FunctionDef(name=target, body=[first, *_]) if target == name:
+                    parameters, result = (
+                        statement.args,
+                        first.value if isinstance(first, ast.Return) else None,
+                    )
+    if not isinstance(parameters, ast.arguments):
+        return [], ""
+    return [parameter.arg for parameter in parameters.args], ast.unparse(result) if result else ""

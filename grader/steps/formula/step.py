@@ -1,5 +1,6 @@
 """A formula step. Two formulas are the same if they agree at points that are drawn for each student."""
 
+import ast
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,13 +15,14 @@ from grader.core.notes import note
 from grader.core.values import Value, is_number, plain
 from grader.exercise.expr.expression import EvaluationError, Expression
 from grader.exercise.expr.formula import formula_tex, read_formula
+from grader.exercise.spec.compiler import substituted
 from grader.exercise.spec.text import Text
 from grader.exercise.variants.drawing import seed_for
 from grader.exercise.variants.model import Case, Flaw, Variant
 from grader.exercise.variants.solving import applies
-from grader.steps.carrying import ways
-from grader.steps.formula.points import Point, Results, agree, of_formula, of_returns
-from grader.steps.formula.source import lambda_source, with_numbers
+from grader.steps.carrying import Earlier, Own, ways
+from grader.steps.formula.points import Point, Results, agree, of_formula, of_returns, vary
+from grader.steps.formula.source import function_in, with_numbers
 from grader.steps.protocol import Attempt, Judgement, Question, Solution, Step
 
 _POINTS = 20
@@ -34,6 +36,10 @@ class FormulaStep(Step):
 
     variables: Mapping[str, Expression]
     value: Expression
+    """With earlier formulas written out."""
+    written: Expression
+    builds_on: Mapping[str, ast.expr]
+    """The earlier formulas that `written` names."""
 
     def bound_names(self) -> Collection[str]:
         return self.variables
@@ -70,28 +76,46 @@ class FormulaStep(Step):
         given, points = attempt.given, self._points(variant)
         if is_blank(given):
             return Judgement("missing")
-        runs = is_function(given)
-        # Only a lambda's source shows what to typeset, and which parameter is which.
-        source = lambda_source(variant.name(self), self.variables, attempt.program) if runs else None
+        # Only a function's source shows what to typeset, and which parameter is which.
+        names, result = function_in(attempt.program, variant.name(self)) if is_function(given) else ([], "")
+        is_readable = result and set(names) <= self.variables.keys()
+        source = f"lambda {', '.join(names)}: {result}" if is_readable else ""
         quoted = source or shown(given)
         try:
             formula = read_formula(source or given, self.variables)
         except InvalidError as error:
-            called = self._judge(variant, attempt, points, of_returns(attempt.returns)) if runs else None
-            if called and (
-                called.verdict != "wrong" or (not source and any(map(is_number, attempt.returns)))
-            ):
+            called = self._judge_calls(variant, attempt, points, names) if is_function(given) else None
+            if called and (called.verdict != "wrong" or any(map(is_number, attempt.returns))):
                 return replace(called, given=quoted)
             return Judgement("invalid", reasons=(error.reason,), given=quoted)
-        judgement = self._judge(variant, attempt, points, of_formula(formula, points, variant.digits))
-        return replace(judgement, given=quoted, read_as=formula_tex(formula))
+        judgement = self._judge(variant, attempt.earlier, points, of_formula(formula, points, variant.digits))
+        own = (Own(formula.source, (self.name,)),) * (judgement.verdict != "correct" and bool(formula.names))
+        return replace(judgement, given=quoted, read_as=formula_tex(formula), own=own)
+
+    def _judge_calls(
+        self, variant: Variant, attempt: Attempt, points: Sequence[Point], parameters: list[str]
+    ) -> Judgement:
+        results = of_returns(attempt.returns)
+        if parameters != list(self.variables) and set(parameters) == self.variables.keys():
+            # It got the numbers in the author's order. Swapped, they may lie where any formula is 0.
+            points = [dict(zip(parameters, point.values(), strict=True)) for point in points]
+            results = results if vary(results) else ()
+        return self._judge(variant, attempt.earlier, points, results)
 
     def _judge(
-        self, variant: Variant, attempt: Attempt, points: Sequence[Point], results: Results
+        self, variant: Variant, earlier: Earlier, points: Sequence[Point], results: Results
     ) -> Judgement:
-        for way in ways(self.value, variant, attempt.earlier, **points[0]):
-            if agree(results, self.value, way.values, points):
-                return Judgement.following(variant, way)
+        targets: list[tuple[Expression, tuple[str, ...]]] = [(self.value, ())]
+        own = {name: earlier[name][0].value for name in self.builds_on if name in earlier}
+        # A wrong formula that cancels all of this one leaves no work to do.
+        if own and vary(results):
+            trees = {name: ast.parse(source, mode="eval").body for name, source in own.items()}
+            with suppress(SpecError):  # too long
+                targets.append((substituted(self.written, {**self.builds_on, **trees}), tuple(own)))
+        for target, carried in targets:
+            for way in ways(target, variant, earlier, **points[0]):
+                if agree(results, target, way.values, points):
+                    return Judgement.following(variant, replace(way, carried=way.carried + carried))
         for mistake in self.mistakes:
             if applies(mistake, variant.values) and agree(results, mistake.value, variant.values, points):
                 return Judgement("mistake", mistake.credit, mistake=mistake.name)
