@@ -109,7 +109,7 @@ class FormulaStep(Step):
         own = {name: earlier[name][0].value for name in self.builds_on if name in earlier}
         # A wrong formula that cancels all of this one leaves no work to do.
         if own and vary(results):
-            trees = {name: ast.parse(source, mode="eval").body for name, source in own.items()}
+            trees = {name: ast.parse(str(text), mode="eval").body for name, text in own.items()}
             with suppress(SpecError):  # too long
                 targets.append((substituted(self.written, {**self.builds_on, **trees}), tuple(own)))
         for target, carried in targets:
