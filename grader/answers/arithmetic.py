@@ -33,13 +33,14 @@ _RAISED_OR_LOWERED = [
     ("[₀-₉]+", r"_\g<0>"),
 ]
 _PLAIN = [
-    (r"\\(?:left|right|[bB]igg?|displaystyle)(?![a-z])|\\[!()\[\]]|\b(?:np|numpy|math|sp|sympy)\.", ""),
+    (r"\\(?:left|right|[bB]igg?|displaystyle|boxed)(?![a-z])|\\[!()\[\]]|\b(?:np|numpy|math|sp|sympy)\.", ""),
     (r"\\[,;: ]|\s+", " "),
-    (r"\\(?:text|mathrm|mathit|operatorname) ?\{([^{}]*)\}", r" \1 "),
+    (r"\\(?:text|textbf|mathrm|mathit|mathbf|operatorname) ?\{([^{}]*)\}", r" \1 "),
     (r"\{,\}", ","),
     (r"\\(?:cdot|times)", "*"),
     (r"\\div", "/"),
     (r"\\approx", "≈"),
+    (r"[-=]>|[→⇒]|\\(?:to|[rR]ightarrow)(?![a-z])", "="),
     (r"\\%", "%"),
     (r"\\[dt]?frac ?(\d)(\d)", r"\\frac{\1}{\2}"),
     (r"\\[dt]frac", r"\\frac"),
@@ -83,7 +84,7 @@ _Token: TypeAlias = Fraction | str
 
 
 def _tokens(text: str, names: Callable[[str], list[str]], unreadable: str) -> list[_Token]:
-    has_lists = re.search(r"(?i)(min|max|comb|binomial|log) ?\(", text)
+    has_lists = re.search(r"(?i)(min|max|comb|binomial|log) ?\(", text) and ";" not in text
     number = _DECIMAL.format(mark=r"\." if has_lists else "[.,]")
     tokens: list[_Token] = []
     for found in re.finditer(rf"({number}){_POWER_OF_TEN}|([^\W\d]\w*)|\\frac|\\binom|\S", text):

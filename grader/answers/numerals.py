@@ -18,16 +18,19 @@ from grader.core.values import Number
 _MAX_BITS = 14_000
 _CONSTANTS = {"e": math.e, "pi": math.pi, "π": math.pi}
 
-_FILLER = re.compile(r"(?i)^(?:~|ca\.?|about|approx\.?|approximately|etwa|ungefähr) ?|[.,…]+$")
+_FILLER = re.compile(r"(?i)^(?:~|ca\.?|about|approx\.?|approximately|etwa|ungefähr) ?|[.,;…]+$")
 _REMARK = re.compile(
-    r"(.*?[\d%)\]}.…])(?:,? ?\(([^()]+)\)|(?:[,;] | |(?=[^\W\d]{3})) ?([^\W\d].*|[€°].*))\.?"
+    r"(.*?[\d%)\]}.…])(?:,? ?\(([^()]+)\)|(?:[,;] | |(?=[^\W\d]{3}|[€°])) ?([^\W\d].*|[€°#].*))\.?"
 )
+_NUMBER_WORDS = "two|three|four|five|six|seven|eight|nine|ten|zwei|drei|vier|fünf|sechs|sieben|acht|neun|zehn"
 _PRECISION = re.compile(
-    r"(?i)\b(?:\d+ (?:sig\w*\.? )?(?:\w*stellen|digits?|dec\w+|places|fig\w*|s\.?f|d\.?p)|bas\w+ \d+)"
+    rf"""(?ix) \b bas\w+ \s (?:\d+|{_NUMBER_WORDS}) | \b (?:\d+|{_NUMBER_WORDS}) \s (?:sig\w*\.?\s)?
+        (?: \w*stellen | digits? | dec\w+ | places | fig\w* | s\.?f | d\.?p )"""
 )
 _CHANGES_THE_NUMBER = re.compile(
-    r"""(?ix) [\d%‰+*^<>] | \b(?:
-        or | oder | not | nicht | less | more | minus | plus | negativ\w* | times | mal | squared
+    rf"""(?ix) [\d%‰+*^<>] | \b(?:
+        or | oder | not | nicht | less | more | minus | plus | negativ\w* | times | mal
+        | squared | cubed | hoch | inverse | milli | {_NUMBER_WORDS}
         | half | halves | halbe? | thirds? | quarters? | \w*(?:four|f|six|en|eigh|nin|ie)ths?
         | \w*(?:drit|vier|f|ach|n|b|s)tel | dozen | hundred\w* | hundert | thousand\w* | tausend
         | [mb]illi[oa]\w+ | mio | mrd | \w*mille | per\ ?cent\w* | prozent\w* | ppm
@@ -92,7 +95,7 @@ def _remarked(text: str) -> Fraction:
 
 def _worked(text: str) -> Fraction:
     """The way to it may go before, as in `p = 2/3 ≈ 0.67`."""
-    *way, result = (part.strip() for part in re.split(r"[=≈]|(?<=[^\W\d]):", text))
+    *way, result = (part.strip() for part in re.split(r"[=≈]|(?<=[^\W\d]):|(?<=[^\W\d]) ist? ", text))
     if way and (way[-1].endswith(("<", ">", "!")) or any(map(_ANOTHER_STATEMENT.match, way))):
         raise InvalidError(note("marking.not_number"))
     last, earlier = _calculated(result), []
@@ -114,10 +117,12 @@ def _calculated(text: str) -> Fraction:
     if mixed := re.fullmatch(r"(-?)(\d+)(?: (\d+)/(\d+)| ?\\frac\{(\d+)\}\{(\d+)\}) ?(%?)", text):
         text = f"{mixed[1]}({mixed[2]} + {mixed[3] or mixed[5]}/{mixed[4] or mixed[6]}){mixed[7]}"
     text = re.sub(r"^(-?[\d., ]+/[\d., ]+)%$", r"(\1)%", text)
-    if re.search(r"\d \([^()]*\)$", text):  # a remark, not a factor
+    if re.search(r"[\d%] \([^()]*\)$", text):  # a remark, not a factor
         raise InvalidError(
             note("answers.two_numbers" if re.search(r"\([\d.,/ %]+\)$", text) else "marking.not_number")
         )
+    if re.fullmatch(r"-?\d+[.,]\d*\(\d+\)", text):  # a product, or digits that repeat?
+        raise InvalidError(note("answers.ambiguous"))
     term = parse(text, _name, "marking.not_number")
     try:
         return exact(_value(term))

@@ -43,6 +43,11 @@ def numbered(*lines):
         (["the", "end", "."], ["the", "end", "."]),
         ({"AA": 1, "Aa": 2, "aa": 3}, {"aa": 3, "Aa": 2, "AA": 1}),
         (["Aa", "aa"], frozenset({"Aa", "aa"})),
+        ({0: 5, 1: 6, 2: 7}, {1: 5, 2: 6, 3: 7}),  # a Series without labels
+        ("a and b c", frozenset("abc")),
+        ("{0,5; 0,25}", frozenset({F(1, 2), F(1, 4)})),
+        ("0,5, 0,25", frozenset({F(1, 2), F(1, 4)})),
+        ("0.5,0.25, 2", frozenset({F(1, 2), F(1, 4), F(2)})),
     ],
 )
 def test_it_is_read_as_meant(given, true):
@@ -59,6 +64,7 @@ def test_it_is_read_as_meant(given, true):
         ({4: 0.4, 7: 0.6}, PRIORS),
         (Frame((["a"],), ("x", "y"), ((1, 2),)), PRIORS),
         ({"aA": 2}, {"aa": 3, "Aa": 2}),
+        ("1,5", frozenset({F(3, 2)})),
     ],
 )
 def test_it_is_not_guessed(given, true):

@@ -25,14 +25,14 @@ class MappingKind(Kind[Entries]):
     def read(self, given: Given, like: Entries, reader: Reader) -> Entries:
         found = _dictionary(given, like, reader)
         entries = keyed(found, list(like), reader)
-        if like and entries.keys().isdisjoint(like):
-            # `DataFrame` turns a dictionary of dictionaries round.
-            if table := _as_table(like):
-                with suppress(InvalidError):
-                    return TableKind().read(given, table, reader).by_row()
-            if not is_numbered(found) or len(found) != len(like):
-                raise InvalidError(note("marking.no_key_known"))
-            entries = dict(zip(like, found.values(), strict=True))
+        all_foreign = bool(like) and entries.keys().isdisjoint(like)
+        if all_foreign and (table := _as_table(like)):
+            with suppress(InvalidError):  # `DataFrame` turns a dictionary of dictionaries round.
+                return TableKind().read(given, table, reader).by_row()
+        if is_numbered(found) and len(found) == len(like) and entries.keys() != like.keys():
+            entries = dict(zip(like, found.values(), strict=True))  # a Series without labels
+        elif all_foreign:
+            raise InvalidError(note("marking.no_key_known"))
         result = {
             key: reader.cell(entries.pop(key), item) if key in entries else left_out(item)
             for key, item in like.items()

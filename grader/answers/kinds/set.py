@@ -1,7 +1,7 @@
 """A set. It is right or wrong as a whole."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -26,20 +26,24 @@ class SetKind(Kind[Items]):
         of_cards = bool(likes) and all(isinstance(item, Card) for item in likes)
         if of_cards and isinstance(given, dict) and all(isinstance(key, str) for key in given):
             given = [(suit, rank) for suit, ranks in given.items() for rank in _members(ranks)]
-        items = _members(given)
+        items = _parts(given, likes) if isinstance(given, str) else _members(given)
+        text = str(items[0]) if isinstance(given, str) and len(items) == 1 else ""
         try:
             if of_cards:
                 return frozenset(card for item in items for card in read_cards(item))
-            return frozenset(one_of(item, likes, reader) for item in items)
+            value = frozenset(one_of(item, likes, reader) for item in items)
         except InvalidError:
             with suppress(InvalidError):  # one card in two parts
                 return frozenset({one_of(given, likes, reader)})
-            if isinstance(given, str) and len(items) == 1:
-                words = [word for word in str(items[0]).split() if word not in ("and", "und")]
-                return frozenset(one_of(word, likes, reader) for word in words)
+            if text:
+                return _words(text, likes, reader)
             if isinstance(given, tuple) and len(items) == 1 and isinstance(items[0], list):
                 return self.read(items[0], like, reader)  # what `numpy.where` gives
             raise
+        # Any text reads as one label, but "a and b" means two if both are asked for.
+        if text and not value <= like and all(isinstance(item, str) for item in like):
+            return words if frozenset() < (words := _words(text, likes, reader)) <= like else value
+        return value
 
     def specimen(self, outline: Outline, item: Value, length: int) -> Items:
         return frozenset() if item is None else frozenset({item})
@@ -67,10 +71,23 @@ def _differences(value: Items, true: Items, alike: Alike) -> tuple[bool, bool]:
     )
 
 
+def _words(text: str, likes: Sequence[Value], reader: Reader) -> Items:
+    return frozenset(one_of(word, likes, reader) for word in text.split() if word not in ("and", "und"))
+
+
+def _parts(text: str, likes: Sequence[Value] = ()) -> list[Given]:
+    text, separator = text.strip().strip("{}[]∅"), "[,;\n]"
+    if any(is_number(like) and like % 1 for like in likes):
+        if re.fullmatch(r"-?\d+,\d+", text):  # one number, or two?
+            raise InvalidError(note("marking.comma"))
+        if re.search(r"[;\s]", text) and "." not in text:  # A comma between digits is a decimal comma.
+            separator = r"[;\n]|,(?!\d)"
+    return [part.strip(" '\"") for part in re.split(separator, text) if part.strip()]
+
+
 def _members(given: Given) -> list[Given]:
     if isinstance(given, str):
-        inner = given.strip().strip("{}[]∅")
-        return [part.strip(" '\"") for part in re.split("[,;\n]", inner) if part.strip()]
+        return _parts(given)
     if isinstance(given, list | tuple | frozenset):
         return sorted(given, key=repr) if isinstance(given, frozenset) else list(given)
     if given == {}:  # how the empty set looks on paper

@@ -25,8 +25,8 @@ _GREEK = {
     unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda"): letter
     for letter in "αβγδεζηθικλμνξπρστυφχψω"
 }
-_HEAD = re.compile(r"^(?:lambda\b[\w ,]*:|[\w ]+(?:\([\w ,|]*\))? ?=)")
-"""`lambda p, r:`, `F1 =` or `f(p, r) =`."""
+_AROUND = re.compile(r"^(?:lambda\b[\w ,]*:|[\w ]+(?:\([^()]*\))? ?=)|[.,]$")
+"""`lambda p, r:`, `F1 =` or `f(p, r) =`, and the end of a sentence."""
 
 
 def read_formula(given: Given, names: Collection[str], place: Place = _PLACE) -> Expression:
@@ -37,7 +37,7 @@ def read_formula(given: Given, names: Collection[str], place: Place = _PLACE) ->
     if not isinstance(given, str) or len(given) > MAX_LENGTH:
         raise InvalidError(note("answers.not_formula"))
     spellings = _spellings(names)
-    text = _HEAD.sub("", plain_text(given))
+    text = _AROUND.sub("", plain_text(given))
     term = parse(text, lambda word: _split(word, spellings, names), "answers.not_formula")
     try:
         return Expression(_python(term, names), place, functions())

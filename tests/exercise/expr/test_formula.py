@@ -21,6 +21,7 @@ MEANS = {
     r"-p \log_2 p": -p * math.log2(p), "plog(r)": p * math.log(r), "ln p ln r": math.log(p) * math.log(r),
     r"\sqrt[3]{p}": p ** (1 / 3), "|p - r|": r - p, r"\alpha x_{1}": 10, "αx₁": 10, r"\mathrm{TP}": 13,
     r"\binom{\alpha}{2} + x1!": 12, "p^2*10^3": 90, "2π": 2 * math.pi, 0.5: 0.5, F(-1, 3): -1 / 3,
+    "P(X=1 | ¬E) = pr.": p * r, "max(0,5; p)": 0.5,
 }  # fmt: skip
 
 
