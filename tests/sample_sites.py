@@ -45,7 +45,7 @@ def entries_for(field, answer):
         )
         return [_typed(cell) for line in lines for cell in line]
     ticked = answer if field.several else [answer]
-    return [str(index) for index, option in enumerate(field.options) if option.value in ticked]
+    return [str(index) for index, value in enumerate(field.labels) if value in ticked]
 
 
 def with_a_slip(variant, tasks):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from grader.exercise.spec.model import Passage
-from grader.practice.inputs import Buttons, Input, Line, input_for, outline_for
+from grader.practice.inputs import Buttons, Input, Line, input_for
 from grader.render.sheet import answers
 from grader.render.text import document
 from grader.render.text.document import Blocks, Node
@@ -76,13 +76,14 @@ def _code_task(prose: Prose, step: Step, ask: Blocks, setup: str) -> Task:
 def _hint(prose: Prose, step: Step, question: Question, field: Input | None) -> Node:
     """What the form does not show of how to answer."""
     language, parts = prose.language, []
-    if question.variables:
-        parts = [language.say("practice.write_formula")]
+    if question.typing:
+        parts = [language.note(question.typing)]
     elif isinstance(field, Line):
-        outline = outline_for(prose, step, question)
+        outline = step.outline(prose.variant)
         parts = [outline.described(language.say)]
         if outline.item:
-            parts += [language.say("practice.write_set" if outline.kind == "set" else "practice.write_list")]
+            is_set = isinstance(step.solution(prose.variant).value, frozenset)
+            parts += [language.say("practice.write_set" if is_set else "practice.write_list")]
         if outline.choices:
             parts += [f"{language.say('sheet.options')} {prose.value_plain(list(outline.choices))}"]
     elif isinstance(field, Buttons) and field.several:

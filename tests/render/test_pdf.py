@@ -102,3 +102,9 @@ def test_without_typst_it_says_what_to_install(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     with pytest.raises(GraderError, match=r"exercise-grader\[pdf\]"):
         pdf.require_typst()
+
+
+def test_a_grid_is_headed_by_labels_that_repeat(tmp_path):
+    spec = "steps: {d: {ask: Fill in, rows: [q, q], columns: [z, z], value: i + j}}"
+    text = "".join(pages(pdf.pdf([paper_of([exercise_from(tmp_path, spec)])], False, by_hand=True)))
+    assert ("z z" in text, "(2)" in text) == (True, False)

@@ -23,20 +23,6 @@ if TYPE_CHECKING:
 STEPS_AT_ONCE = 40
 """Typst keeps its last ten documents in memory, so a class is set in parts of this size."""
 
-_ROOM_MM = {
-    "function": 55,
-    "code": 55,
-    "figure": 55,
-    "choice": 6,
-    "text": 35,
-    "sequence": 24,
-    "mapping": 14,
-    "table": 12,
-    "bool": 14,
-    "label": 14,
-}
-_USUAL_ROOM_MM = 18
-
 
 def require_typst() -> None:
     if not all(map(importlib.util.find_spec, ("typst", "pypdf"))):
@@ -128,8 +114,9 @@ def _solution(task: Task) -> str:
 
 
 def _room(part: Part, task: Task, by_hand: bool) -> str:
-    height, outline = _ROOM_MM.get(task.outline.kind, _USUAL_ROOM_MM), _outline(part, task)
-    has_result = by_hand and outline == "none" and task.outline.kind not in ("text", "figure")
+    usual = 12 if task.outline.axes else 24 if task.outline.item else 18
+    height, outline = task.question.room_mm or usual, _outline(part, task)
+    has_result = by_hand and outline == "none" and not task.step.by_tutor
     result = string(part.prose.language.say("sheet.result")) if has_result else "none"
     return f"room({height * (1.6 if by_hand else 1):.0f}mm, {write((task.expected,))}, {outline}, {result})"
 
@@ -137,14 +124,16 @@ def _room(part: Part, task: Task, by_hand: bool) -> str:
 def _outline(part: Part, task: Task) -> str:
     """An empty table to fill in, or the code to complete."""
     outline, notation = task.outline, part.prose.notation
-    rows, columns = (*outline.axes, *(outline.item.axes if outline.item else ()), None, None)[:2]
-    if not outline.axes or not rows or not rows.keys:
+    if not outline.axes:
         code = task.listing.removesuffix("...").rstrip()
-        return f"block(raw({string(code)}))" if code and not outline.axes else "none"
-    if columns and columns.keys:
-        cells = (("",) * len(columns.keys),) * len(rows.keys)
-        return table(
-            notation.table(Table(rows.keys, columns.keys, cells, rows.title, columns.title)), "blank-table"
-        )
-    lines = (Node("row", "", (Node("header", "", (notation.node(key),)), Node("cell"))) for key in rows.keys)
-    return table(Node("table", "", tuple(lines)), "blank-table")
+        return f"block(raw({string(code)}))" if code else "none"
+    rows, columns = (*outline.axes, *(outline.item.axes if outline.item else ()), None)[:2]
+    if not rows or not rows.labels:
+        return "none"
+    if columns and columns.labels:
+        cells = (("",) * len(columns.labels),) * len(rows.labels)
+        blank = notation.table(Table(rows.labels, columns.labels, cells, rows.title, columns.title))
+    else:
+        heads = (Node("header", "", (notation.node(label),)) for label in rows.labels)
+        blank = Node("table", "", tuple(Node("row", "", (head, Node("cell"))) for head in heads))
+    return table(blank, "blank-table")

@@ -24,7 +24,11 @@ _SHOWN_AS_TYPED = (
     (r"!\[.*?\]\(", "this picture is not read; put a file name with spaces between < and >"),
     (r"<img\b", "HTML is shown as text; write ![description](file.png) for a picture"),
 )
-_WEB_PICTURE = re.compile(r"!\[[^\]]*\]\(<?https?:")
+_NOT_AS_MEANT = (
+    (r"!\[[^\]]*\]\(<?https?:", "a picture from the web is shown as a link; save it beside this file"),
+    (r"(?s)\\\(.*?\\\)", r"Markdown takes \(…\) for plain brackets; write a formula as $…$"),
+    (r"(?s)(?<!\\)\\\[.*?\\\]", r"Markdown takes \[…\] for plain brackets; write a formula as $$…$$"),
+)
 
 
 def typesetting_faults(variant: Variant, language: Language) -> list[Fault]:
@@ -73,9 +77,9 @@ def _shown_as_typed(prose: Prose, text: Text) -> Iterator[Fault]:
     for pattern, cause in _SHOWN_AS_TYPED:
         if found := re.search(pattern, words):
             yield text.place_of_words(words[found.start() : found.end() + 3]), cause.format(found=found[0])
-    if found := _WEB_PICTURE.search(source):
-        cause = "a picture from the web is shown as a link; save it beside this file"
-        yield text.place_of_words(found[0]), cause
+    for pattern, cause in _NOT_AS_MEANT:
+        if found := re.search(pattern, re.sub(r"(?s)(`+|~~~+).*?\1", "", source)):
+            yield text.place_of_words(found[0][:10]), cause
 
 
 class _NotedWords(dict[str, Mapping[str, str]]):
