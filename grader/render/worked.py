@@ -41,9 +41,11 @@ def reasoning(prose: Prose, step: Step) -> Blocks:
     """The calculation or the model answer."""
     solution = step.solution(prose.variant)
     if solution.calculation:
-        return _calculation(prose, step, solution.calculation)
+        blocks = _calculation(prose, step, solution.calculation)
+        unlabelled = step.many_answers and blocks[0].kind != "paragraph"
+        return (document.paragraph(_label(prose, step)),) * unlabelled + blocks
     if solution.choices:
-        return (_answer(prose, document.text(", ".join(letter for letter, _ in solution.choices))),)
+        return (_answer(prose, step, document.text(", ".join(letter for letter, _ in solution.choices))),)
     if solution.tex:
         symbol = [prose.tex(step.symbol)] if step.symbol else []
         return _chain([("=", tex) for tex in (*symbol, solution.tex)])
@@ -78,7 +80,7 @@ def _calculation(prose: Prose, step: Step, calculation: Calculation) -> Blocks:
     if isinstance(value, bool):
         named = [symbols.symbol(step.name)] * symbols.has(step.name)
         links = [(r"\iff", tex) for tex in [*named, *steps]]
-        return (*_chain(links), _answer(prose, prose.notation.node(value)))
+        return (*_chain(links), _answer(prose, step, prose.notation.node(value)))
     links = [("=", tex) for tex in [symbols.symbol(step.name), *steps]]
     entries = _entries(prose, symbols, calculation, value, digits)
     if entries and calculation.working:
@@ -88,7 +90,7 @@ def _calculation(prose: Prose, step: Step, calculation: Calculation) -> Blocks:
             links = [("=", links[0][1] + atom("t", ":"))] * symbols.has(step.name)
         return _chain(links) + blocks
     if len(links) == 1 and not symbols.has(step.name) and not is_matrix(value):
-        return (_answer(prose, prose.value(value, digits)),)
+        return (_answer(prose, step, prose.value(value, digits)),)
     return _chain(links + _result_links(prose, value, digits))
 
 
@@ -176,8 +178,12 @@ def _cell(prose: Prose, value: Value, digits: int) -> Node:
     return Node("cell", "left", (prose.notation.node(_stated(prose, value, digits)),))
 
 
-def _answer(prose: Prose, answer: Node) -> Node:
-    return document.paragraph(prose.language.say("sheet.result"), " ", document.strong(answer))
+def _answer(prose: Prose, step: Step, answer: Node) -> Node:
+    return document.paragraph(_label(prose, step), " ", document.strong(answer))
+
+
+def _label(prose: Prose, step: Step) -> str:
+    return prose.language.say("sheet.one_result" if step.many_answers else "sheet.result")
 
 
 def _chain(links: list[Link], label: str = "") -> Blocks:

@@ -29,6 +29,11 @@ steps:
         ("value: log2(k), digits: 5", "p(hit) = log₂(n_hit) = log₂(30) ≈ 4.9069"),
         ("value: k / n, formula: x, working: 'y + {{ k }}'", "p(hit) = x = y + 30 = 6/13 ≈ 0.462"),
         ("value: k * n, formula: '', working: '', explain: 'Since *{{ k }}*.'", "Answer: 1950 Since 30."),
+        (
+            "value: k / n, accept: answer < 1",
+            "One of the right answers: p(hit) = n_hit/N = 30/65 = 6/13 ≈ 0.462",
+        ),
+        ("value: '{x for x in range(2)}', accept: 0 in answer", "One of the right answers: {0, 1}"),
         ("value: k < n", "n_hit < N ⟺ 30 < 65 Answer: true"),
         ("value: '{x for x in range(n) if x < 2}'", "Answer: {0, 1}"),
         ("value: '{c: x / 8 for c, x in sizes.items()}'", "late: 1/8 = 0.125 b: 3/8 = 0.375"),
