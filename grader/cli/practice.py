@@ -9,7 +9,6 @@ from grader.authoring.catalogue import Catalogue
 from grader.cli import terminal
 from grader.core.errors import GraderError, Place
 from grader.core.listing import counted
-from grader.exercise.spec.model import Exercise
 from grader.exercise.variants.drawing import sample
 from grader.practice.choosing import choose
 from grader.practice.site import write_site
@@ -63,8 +62,7 @@ def _write_site(
             if not topics:
                 raise broken
             terminal.warn(f"left out: {broken}")
-    exercises = choose(loaded, topics) if topics else [each for each in loaded if isinstance(each, Exercise)]
-    site = write_site(folder, exercises, catalogue.language(language), catalogue.course, pyodide)
+    site = write_site(folder, choose(loaded, topics), catalogue.language(language), catalogue.course, pyodide)
     for warning in site.warnings:
         terminal.warn(warning)
     count = counted(len(site.exercises), "exercise")

@@ -9,7 +9,7 @@ from grader.exercise.spec.model import Exercise
 
 
 def choose(loaded: Sequence[Exercise | GraderError], names: Sequence[str]) -> list[Exercise]:
-    """The exercises of these topics and those with these ids, in the order of `loaded`."""
+    """The exercises of these topics and those with these ids, in the order of `loaded`. All for no names."""
     exercises = [item for item in loaded if isinstance(item, Exercise)]
     topics = list(dict.fromkeys(exercise.topic for exercise in exercises if exercise.topic))
     known = [*topics, *(exercise.id for exercise in exercises)]
@@ -19,7 +19,7 @@ def choose(loaded: Sequence[Exercise | GraderError], names: Sequence[str]) -> li
             listing = f"The topics are: {', '.join(topics)}" if topics else "See `grader list`"
             raise GraderError(f"there is no topic '{name}'{hint} {listing}")
     wanted = set(map(_plain, names))
-    return [each for each in exercises if wanted & {_plain(each.topic), _plain(each.id)}]
+    return [each for each in exercises if not names or wanted & {_plain(each.topic), _plain(each.id)}]
 
 
 def _plain(name: str) -> str:

@@ -16,10 +16,8 @@ def feedback(prose: Prose, step: Step, mark: StepMark) -> Blocks:
     blocks = tuple(block for say in says for block in prose.blocks(say))
     why = reasons(mark, prose.language, explained=bool(says))
     if mark.read_as:
-        blocks = (
-            document.paragraph(prose.language.say("practice.read_as"), " ", Node("math", mark.read_as)),
-            *blocks,
-        )
+        read_as = document.paragraph(prose.language.say("marking.read_as"), " ", Node("math", mark.read_as))
+        blocks = (read_as, *blocks)
     return (*blocks, *(document.paragraph(document.with_code(line)) for line in why), *_on_code(prose, mark))
 
 

@@ -39,17 +39,16 @@ PYODIDE_FILES = (
 FIRST_VARIANT = 1
 _GENERATOR = b'<meta name="generator" content="grader practice">'
 _CODE_SECONDS = 10
-_TRIAL_SECONDS = 300
 _TRIAL = """
 import json, sys
 sys.path.insert(0, "")
 from grader.practice.browser import respond
 output, sys.stdout, pages = sys.stdout, sys.stderr, {}
-for name in sys.argv[2:]:
+for request in json.load(sys.stdin):
     try:
-        pages[name] = json.loads(respond(json.dumps(["show", name, int(sys.argv[1])]))), None
+        pages[request[1]] = json.loads(respond(json.dumps(request))), None
     except Exception as error:
-        pages[name] = None, getattr(error, "cause", None) or repr(error)
+        pages[request[1]] = None, getattr(error, "cause", None) or repr(error)
 json.dump(pages, output)
 """
 
@@ -73,20 +72,17 @@ def write_site(
         raise GraderError(
             "this page is no practice site, so it is left as it is; name another folder", Place(page)
         )
-    if pyodide and (lacking := [name for name in PYODIDE_FILES if not (pyodide / name).is_file()]):
-        cause = (
-            f"{lacking[0]} is not here; `npm install pyodide@{PYODIDE_VERSION}` makes node_modules/pyodide"
-        )
-        raise GraderError(cause, Place(pyodide))
-    first, left_out = _first_variants(exercises, language, digits)
-    warnings = [f"{name} is left out: {cause}" for name, cause in left_out.items()]
+    copied = [pyodide / name for name in PYODIDE_FILES] if pyodide else []
+    if lacking := next((file for file in copied if not file.is_file()), None):
+        cure = f"`npm install pyodide@{PYODIDE_VERSION}` makes node_modules/pyodide"
+        raise GraderError(f"{lacking.name} is not here; {cure}", Place(lacking.parent))
+    first, warnings = _first_variants(exercises, language, digits)
     offered = [exercise for exercise in exercises if exercise.id in first]
     if not offered:
         raise GraderError("; ".join(["there is no exercise that a browser can mark", *warnings]))
     packed = bundle(offered, language, digits)
-    for name in PYODIDE_FILES if pyodide else ():
-        assert pyodide
-        storage.write(folder / "pyodide" / name, storage.read_bytes(pyodide / name))
+    for file in copied:
+        storage.write(folder / "pyodide" / file.name, storage.read_bytes(file))
     # A script, since a page that was opened from a folder may not fetch a file.
     storage.write(folder / "bundle.js", f'const BUNDLE = "{base64.b64encode(packed).decode()}";\n')
     settings = {
@@ -107,7 +103,6 @@ def write_site(
         topics=topics,
         first=first,
         settings=settings,
-        cdn="" if pyodide else PYODIDE_CDN,
     )
     storage.write(page, content)
     return Site(page, tuple(offered), (*warnings, *_still_graded(offered, course)))
@@ -115,39 +110,24 @@ def write_site(
 
 def _first_variants(
     exercises: Sequence[Exercise], language: Language, digits: int
-) -> tuple[dict[str, Markup], dict[str, str]]:
+) -> tuple[dict[str, Markup], list[str]]:
     """Each exercise's first page, or why it has none. A Python with only the bundle stands for Pyodide."""
     with tempfile.TemporaryDirectory() as folder:
         zipfile.ZipFile(io.BytesIO(bundle(exercises, language, digits))).extractall(folder)
-        command = [
-            sys.executable,
-            "-I",
-            "-S",
-            "-B",
-            "-c",
-            _TRIAL,
-            str(FIRST_VARIANT),
-            *(e.id for e in exercises),
-        ]
-        try:
-            done = subprocess.run(
-                command,
-                cwd=folder,
-                env=os.environ | {"TMPDIR": folder},
-                capture_output=True,
-                timeout=_TRIAL_SECONDS,
-                check=True,
-            )
-        except subprocess.SubprocessError as error:
-            said = (getattr(error, "stderr", None) or b"they take too long").decode(errors="replace")
-            raise UnfinishedError(f"the exercises could not be tried: {said.strip()[-500:]}") from None
-    first, left_out = {}, {}
+        requests = json.dumps([["show", exercise.id, FIRST_VARIANT] for exercise in exercises]).encode()
+        command, env = [sys.executable, "-ISBc", _TRIAL], os.environ | {"TMPDIR": folder}
+        done = subprocess.run(command, input=requests, cwd=folder, env=env, capture_output=True, check=False)
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip()
+        raise UnfinishedError(f"the exercises could not be tried: {said[-500:]}")
+    first, warnings = {}, []
     for name, (page, cause) in json.loads(done.stdout).items():
         if page and "data-marked" in page:
             first[name] = Markup(page)
         else:
-            left_out[name] = f"in a browser, {cause}" if cause else "a browser can mark none of its steps"
-    return first, left_out
+            why = f"in a browser, {cause}" if cause else "a browser can mark none of its steps"
+            warnings.append(f"{name} is left out: {why}")
+    return first, warnings
 
 
 def _topic(topic: str, language: Language) -> str:

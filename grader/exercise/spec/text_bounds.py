@@ -15,7 +15,7 @@ from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
-from grader.exercise.expr.bounds import checked
+from grader.exercise.topics.registry import checked
 
 MAX_SIZE = 1_000_000
 MAX_SECONDS = 5

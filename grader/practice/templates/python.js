@@ -15,8 +15,7 @@ function loadBundle() {
 class Python {
   #worker = null;
   #started = null;
-  #pending = new Map();
-  #requests = 0;
+  #pending = null;
   #turn = Promise.resolve();
   ready = false;
 
@@ -59,24 +58,22 @@ class Python {
 
   #send(request) {
     return new Promise((resolve, reject) => {
-      this.#pending.set(++this.#requests, { resolve, reject });
-      this.#worker.postMessage({ id: this.#requests, request });
+      this.#pending = { resolve, reject };
+      this.#worker.postMessage(request);
     });
   }
 
-  #receive({ id, stage, reply, error, type }) {
+  #receive({ stage, reply, error, type }) {
     if (stage) return this.onStage(stage);
     // Pyodide does not survive every error, so the next request gets a new one.
     const exhausted = !type || ["MemoryError", "RecursionError"].includes(type);
     if (error !== undefined) return this.#stop(exhausted ? new LimitError(error) : new Error(error));
-    this.#pending.get(id).resolve(reply);
-    this.#pending.delete(id);
+    this.#pending.resolve(reply);
   }
 
   #stop(error) {
     this.#worker?.terminate();
-    for (const { reject } of this.#pending.values()) reject(error);
-    this.#pending.clear();
+    this.#pending?.reject(error);
     this.#worker = this.#started = null;
     this.ready = false;
   }

@@ -24,13 +24,13 @@ class Round {
     const kept = last.bundle === SETTINGS.bundle && last.hash === location.hash ? last.page : null;
     if (ready ?? kept) this.#show(ready ?? kept);
     else this.view.replaceChildren(paragraph(marker.ready ? "…" : WORDS.waiting));
-    const page = await this.#ask(marker, "show");
+    const page = await this.#ask("show");
     if (!this.isOpen) return;
     this.#show(page);
     progress.write("/last", { bundle: SETTINGS.bundle, hash: location.hash, page });
     for (const form of this.forms) if (this.state.shown.includes(form.dataset.step)) await this.#solve(form);
     // So that the first verdict is as quick as any other.
-    await this.#ask(marker, "mark", {});
+    await this.#ask("mark", {});
   }
 
   #show(page) {
@@ -80,12 +80,13 @@ class Round {
     const python = marked === "code" ? runner : marker;
     const verdict = form.querySelector(".verdict");
     const entries = entriesOf(form);
+    this.state.checked[step] = this.state.entries[step] = entries;
     const say = (words) => { verdict.replaceChildren(paragraph(words)); verdict.shown = null; };
     if (!python.ready || marked === "code") say(python.ready ? WORDS.running : WORDS.waiting);
     try {
       const marks = marked === "code"
         ? await runner.ask(["run", this.exercise, this.number, step, this.#sources()], SETTINGS.codeSeconds)
-        : await this.#markValues(step, entries);
+        : await this.#ask("mark", this.state.checked);
       Object.assign(this.state.marks, marks);
       const { verdict: kind } = marks[step];
       if (marked === "value" && kind !== "correct" && !NO_TRY.includes(kind)) this.state.slipped = true;
@@ -98,7 +99,6 @@ class Round {
       this.state.marks[step] = { verdict: "error", tone: "bad", html };
       runner.start().catch(() => {});
     }
-    this.state.checked[step] = this.state.entries[step] = entries;
     verdict.shown = null;
     if (this.isOpen) this.#update();
   }
@@ -106,11 +106,6 @@ class Round {
   #sources() {
     const editors = [...this.view.querySelectorAll(".editor")];
     return Object.fromEntries(editors.map((area) => [area.form.dataset.step, area.value]));
-  }
-
-  #markValues(step, entries) {
-    this.state.checked[step] = entries;
-    return this.#ask(marker, "mark", this.state.checked);
   }
 
   async #toggleSolution(form) {
@@ -128,10 +123,10 @@ class Round {
   async #solve(form) {
     const worked = form.querySelector(".worked");
     if (!marker.ready) worked.replaceChildren(paragraph(WORDS.waiting));
-    worked.innerHTML = await this.#ask(marker, "solve", form.dataset.step);
+    worked.innerHTML = await this.#ask("solve", form.dataset.step);
   }
 
-  #ask(python, action, ...more) { return python.ask([action, this.exercise, this.number, ...more]); }
+  #ask(action, ...more) { return marker.ask([action, this.exercise, this.number, ...more]); }
 
   #update() {
     const { entries, checked, marks, shown, slipped } = this.state;

@@ -11,10 +11,10 @@ async function start({ pyodide: indexURL, bundle }) {
   return "null";
 }
 
-onmessage = async ({ data: { id, request } }) => {
+onmessage = async ({ data: request }) => {
   try {
-    postMessage({ id, reply: respond ? respond(request) : await start(request) });
+    postMessage({ reply: respond ? respond(request) : await start(request) });
   } catch (error) {
-    postMessage({ id, error: String(error?.message ?? error), type: error?.type });
+    postMessage({ error: String(error?.message ?? error), type: error?.type });
   }
 };

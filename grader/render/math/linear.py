@@ -38,7 +38,7 @@ def laid_out(tex: str) -> list[str]:
         sides = [(written(*ln.children[:1]).strip(), written(*ln.children[1:])) for ln in whole[0].children]
         width = max((len(left) for left, _ in sides), default=0)
         return [f"{left:>{width}} {' '.join(right.split())}".replace(_GAP, "    ") for left, right in sides]
-    for is_matrix, parts in groupby(boxes.flat(boxes.parse(between)), _is_matrix):
+    for is_matrix, parts in groupby(whole, _is_matrix):
         if is_matrix:
             matrices = (part.children[1].children for part in parts)
             blocks += [_grid([list(map(written, line.children)) for line in lines]) for lines in matrices]

@@ -9,6 +9,7 @@ JOINT = "/**/"
 """An empty comment parts two symbols. A space would be printed where it stands next to a word."""
 
 _ATOMS = {"n": "word({})", "t": "word({})", "r": "redword({})"}
+_PRIMES = {"′": 1, "″": 2, "‴": 3}
 
 
 def string(text: str) -> str:
@@ -68,15 +69,11 @@ def _scripted(box: Box, parts: list[str]) -> str:
         parts[0] = parts[0][:-1] + ", limits: #true)"
     elif box.kind == "limits" and base.text not in boxes.LARGE:
         parts[0] = f"limits({parts[0]})"
-    if (primes := _primes(box.children[2])) and box.kind == "scripts":
+    if (primes := _PRIMES.get(box.children[2].text)) and box.kind == "scripts":
         below = f", b: {parts[1]}" * (box.children[1] != EMPTY)
         return f"attach({parts[0]}, tr: primes(#{primes}){below})"
     scripts = zip("bt", box.children[1:], parts[1:], strict=True)
     return f"attach({parts[0]}{''.join(f', {at}: {part}' for at, child, part in scripts if child != EMPTY)})"
-
-
-def _primes(script: Box) -> int:
-    return {"′": 1, "″": 2, "‴": 3}.get(script.text, 0)
 
 
 def _leaf(box: Box) -> str:

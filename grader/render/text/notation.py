@@ -31,10 +31,7 @@ class Notation:
     """The reader knows that numbers are rounded to `digits`."""
 
     def word(self, label: str) -> str:
-        forms = self.words.get(label)
-        if not forms:
-            return label
-        code = self.language.code
+        forms, code = self.words.get(label, {}), self.language.code
         return forms.get(code) or forms.get(code[:2]) or forms.get("") or forms.get("en") or label
 
     def decimal(self, number: Number) -> Digits | None:

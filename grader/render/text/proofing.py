@@ -106,7 +106,5 @@ def _untranslated(variant: Variant, code: str, labels: Iterable[str]) -> Iterato
     if named and named[0] not in codes and lacking:
         shown = ", ".join(f"'{label}'" for label in lacking[:5]) + ", …" * (len(lacking) > 5)
         cure = f"add a line such as `{lacking[0]}: {{{code}: …}}` under `words`"
-        yield (
-            Place(exercise.path),
-            f"no translation into '{code}' for the label{'s' * (len(lacking) > 1)} {shown}; {cure}",
-        )
+        noun = "labels" if len(lacking) > 1 else "label"
+        yield Place(exercise.path), f"no translation into '{code}' for the {noun} {shown}; {cure}"

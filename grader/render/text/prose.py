@@ -124,11 +124,8 @@ class _Filling:
                 yield from self._paragraph(node)
             elif node.kind == "image":
                 address = images.embedded(self._with_code(node.text), self._text)
-                yield Node(
-                    "image",
-                    address,
-                    (document.text(plain.write((document.span(*self.nodes(node.children)),))),),
-                )
+                description = plain.write((document.span(*self.nodes(node.children)),))
+                yield Node("image", address, (document.text(description),))
             elif node.children:
                 yield Node(node.kind, node.text, tuple(self.nodes(node.children)))
             else:
