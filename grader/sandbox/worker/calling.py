@@ -29,13 +29,15 @@ class Caller:
         """The result or the error. Changes to `builtins` and a trace function hold for student code only."""
         ours, result, error = self._builtins, None, None
         _BUILTINS.update(self._students_builtins)
-        settrace(self._tracer)
+        if self._tracer:
+            settrace(self._tracer)
         try:
             result = action(*args)
         except ours["BaseException"] as raised:
             error = raised
         self._tracer = gettrace()
-        settrace(None)
+        if self._tracer:
+            settrace(None)
         if getpid() != self._pid:
             _exit(0)  # After `os.fork()`, only the parent goes on to the next statement.
         self._restore_builtins()
