@@ -122,7 +122,7 @@ class _Formula:
         return self.shown(value) if isinstance(value, str | Card) else classified(self.style.symbol(node.id))
 
     def listing(self, terms: Sequence[Term]) -> str:
-        return ", ".join(term.tex for term in terms)
+        return self.style.separator.join(term.tex for term in terms)
 
     def vector(self, terms: Sequence[Term]) -> Term:
         return Term(rf"\left({self.listing(terms)}\right)")
@@ -225,9 +225,6 @@ class _Formula:
 class _Working(_Formula):
     def name(self, node: ast.Name) -> Term:
         return self.shown(self.evaluate(node))
-
-    def listing(self, terms: Sequence[Term]) -> str:
-        return self.style.separator.join(term.tex for term in terms)
 
     def size(self, argument: ast.expr) -> str:
         value = self.evaluate(argument)
