@@ -1,3 +1,0 @@
-from grader.exercise.topics.registry import checked
-
-__all__ = ["checked"]
