@@ -50,11 +50,13 @@ class Catalogue:
         """By id, or by the path of a file."""
         if name.endswith((".yaml", ".yml")) and Path(name).is_file():
             return Path(name).resolve()
+        return self.by_id(name.removesuffix(".yaml"))
+
+    def by_id(self, name: str) -> Path:
         paths = {path.stem: path for path in exercise_files(self.folder)}
-        if (name := name.removesuffix(".yaml")) not in paths:
-            raise GraderError(
-                f"there is no exercise '{name}'{suggestion(name, paths) or '; see `grader list`'}"
-            )
+        if name not in paths:
+            hint = suggestion(name, paths) or "; see `grader list`"
+            raise GraderError(f"there is no {'' if self.course else 'bundled '}exercise '{name}'{hint}")
         return paths[name]
 
     def load(self, path: Path) -> Exercise:

@@ -15,18 +15,11 @@ EXERCISE_LINE = "# yaml-language-server: $schema=../schemas/exercise.json\n"
 def json_schemas() -> dict[str, dict[str, Any]]:
     models: dict[str, type[Section]] = {"course": CourseKeys, "exercise": ExerciseKeys}
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return {name: dialect | _for_editors(model.model_json_schema()) for name, model in models.items()}
-
-
-def _for_editors(node: Any) -> Any:
-    if isinstance(node, list):
-        return [_for_editors(item) for item in node]
-    if not isinstance(node, dict):
-        return node
-    # With oneOf, a half-written step is reported as failing all three kinds at once.
-    return {"anyOf" if key == "oneOf" else key: _for_editors(value) for key, value in node.items()}
+    return {name: dialect | model.model_json_schema() for name, model in models.items()}
 
 
 def write_schemas(root: Path) -> None:
     for name, schema in json_schemas().items():
-        write(root / "schemas" / f"{name}.json", json.dumps(schema, indent=1) + "\n")
+        # With oneOf, a half-written step is reported as failing all kinds at once.
+        text = json.dumps(schema, indent=1).replace('"oneOf":', '"anyOf":')
+        write(root / "schemas" / f"{name}.json", text + "\n")

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
+from grader.authoring.catalogue import Catalogue
 from grader.authoring.json_schemas import EXERCISE_LINE, write_schemas
 from grader.core.errors import GraderError, Place
 from grader.core.storage import read_text, write
 from grader.course.secret import create_secret
-from grader.exercise.expr.syntax import suggestion
 from grader.exercise.spec.library import EXERCISES, SOLUTIONS, exercise_files
 from grader.exercise.spec.loader import load_exercise
 from grader.steps.tests.files import used_by
@@ -49,7 +49,7 @@ def create_exercise(root: Path, name: str, origin: str | None = None) -> Path:
     path = root / "exercises" / f"{name}.yaml"
     if name.casefold() in (other.stem.casefold() for other in exercise_files(path.parent)):
         raise GraderError("this exercise exists already", Place(path))
-    source = _TEMPLATES / "exercise.yaml" if origin is None else _bundled(origin)
+    source = _TEMPLATES / "exercise.yaml" if origin is None else Catalogue(EXERCISES).by_id(origin)
     exercise = load_exercise(source, SOLUTIONS)
     needed = list(exercise.files.values())
     for step in exercise.steps:
@@ -59,13 +59,6 @@ def create_exercise(root: Path, name: str, origin: str | None = None) -> Path:
     write_schemas(root)
     write(path, EXERCISE_LINE + read_text(source))
     return path
-
-
-def _bundled(name: str) -> Path:
-    paths = {path.stem: path for path in exercise_files(EXERCISES)}
-    if name not in paths:
-        raise GraderError(f"there is no bundled exercise '{name}'{suggestion(name, paths)}")
-    return paths[name]
 
 
 def _add(path: Path, text: str) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from grader.answers.agreement import mapped
 from grader.core.capacity import process_count
 from grader.core.errors import GraderError, Place, SpecError
 from grader.core.values import plain
@@ -115,19 +116,16 @@ def _check_records(papers: Papers) -> None:
 
 def _mark_own_answers(variant: Variant) -> None:
     steps = {step.name: step for step in variant.exercise.steps}
-    answers = {name: _as_handed_in(plain(step.solution(variant).value)) for name, step in steps.items()}
+    answers = {name: mapped(plain(step.solution(variant).value), _frozen) for name, step in steps.items()}
     for name, mark in mark_values(variant, answers).items():
         if mark.verdict != "correct":
             cause = f"the answer to '{name}' is itself marked {mark.verdict}; do labels differ only in case?"
             raise SpecError(cause, steps[name].place)
 
 
-def _as_handed_in(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _as_handed_in(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return type(value)(map(_as_handed_in, value))
-    return frozenset(value) if isinstance(value, set) else value
+def _frozen(cell: Any) -> Any:
+    """A set comes out of the sandbox as a frozenset."""
+    return frozenset(cell) if isinstance(cell, set) else cell
 
 
 def _faults_in_code(variant: Variant) -> Iterator[Flaw]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from grader.core.capacity import process_count
@@ -40,32 +41,12 @@ def generate(
     pdf: bool = False,
     progress: Progress = quietly,
     by_hand: bool = False,
-) -> Written:
-    """Blank sheets, with new numbers for those who have none."""
-    return _write(Papers(course, sheet), students, progress, pdf or by_hand, by_hand=by_hand)
-
-
-def solve(
-    course: Course,
-    sheet: Sheet,
-    students: Sequence[str] = (),
-    pdf: bool = False,
-    progress: Progress = quietly,
-) -> Written:
-    return _write(Papers(course, sheet), students, progress, pdf, solved=True)
-
-
-def _write(
-    papers: Papers,
-    students: Sequence[str],
-    progress: Progress,
-    pdf: bool,
     solved: bool = False,
-    by_hand: bool = False,
 ) -> Written:
+    """Blank sheets, with new numbers for those who have none; or their solutions."""
+    papers, noun, pdf = Papers(course, sheet), "solutions" if solved else "sheets", pdf or by_hand
     if pdf:
         printing.require_typst()
-    course, sheet, noun = papers.course, papers.sheet, "solutions" if solved else "sheets"
     folder = course.root / noun / sheet.id
     owners = list(dict.fromkeys(papers.owner_of(who).id for who in students) or papers.owners)
     class_pdf = folder / "class.pdf" if pdf and not students else None
@@ -100,6 +81,9 @@ def _write(
         f"{value} differs from what the sheets first showed{advice}" for value in sorted(drifted)
     )
     return Written(folder, len(owners), len(new), class_pdf, warnings)
+
+
+solve = partial(generate, solved=True)
 
 
 def _files(paper: Paper, solved: bool) -> dict[str, str | bytes]:

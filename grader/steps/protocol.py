@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 from grader.answers.outline import Outline, outline_of
 from grader.core.code_errors import CodeError
@@ -37,13 +37,11 @@ class Mistake:
 class Question:
     """What the sheet shows below a step's `ask`."""
 
-    written_as: Literal["value", "function", "code", "text", "figure", "choice", "formula"] = "value"
     stub: str = ""
     """The blank answer as Python. Empty for a value, whose outline the sheet shows."""
     options: tuple[Value, ...] = ()
     choices: tuple[tuple[str, Text], ...] = ()
     """Each with its letter. Several may be picked if the solution is a set."""
-    variables: tuple[str, ...] = ()
     examples: tuple[Case, ...] = ()
     notes: tuple[Note, ...] = ()
     """What else the student must know of the answer, such as its precision."""

@@ -68,10 +68,8 @@ def check_uses(exercise: Exercise, given_at: Place) -> None:
     for name in exercise.given:
         if name not in exercise.graph:
             raise SpecError(f"unknown name '{name}' in 'given'{suggestion(name, exercise.graph)}", given_at)
-    shown = [(part.names, part.place) for part in on_sheet(exercise)] + [
-        (frozenset(exercise.given), given_at)
-    ]
-    for names, place in shown:
+    shown = ((part.names, part.place) for part in on_sheet(exercise))
+    for names, place in (*shown, (exercise.given, given_at)):
         if leaked := steps_behind(names):
             raise SpecError(
                 f"this is shown on the sheet, so it cannot use the answer to '{leaked[0]}'", place

@@ -42,7 +42,7 @@ def selftest(exercise: Exercise, digits: int = 3, draws: int = 200) -> Report:
     for variant, text in product(variants[:_FULL_TRIALS], texts(exercise)):
         for language in text.sources:
             text.expand(language, variant.values)
-    seen = Counter(_identity(variant, own) for variant in variants)
+    seen = Counter(tuple(_recorded(variant, name) for name in own) for variant in variants)
     estimate = _estimate(seen) if own else 1
     rate = 1 - count / drawer.attempts
     warnings += _unavoided(variants[:50])
@@ -57,16 +57,14 @@ def selftest(exercise: Exercise, digits: int = 3, draws: int = 200) -> Report:
     return Report(variants, count, rate, len(seen), estimate, tuple(warnings))
 
 
-def _identity(variant: Variant, names: Sequence[str]) -> str:
-    for name, value in variant.drawn.items():
-        try:
-            encode(value)
-        except TypeError as error:
-            raise SpecError(f"the draw '{name}': {error}", variant.exercise.draws[name].place) from None
-    return json.dumps(encode([variant.drawn[name] for name in names]))
+def _recorded(variant: Variant, name: str) -> str:
+    try:
+        return json.dumps(encode(variant.drawn[name]))
+    except TypeError as error:
+        raise SpecError(f"the draw '{name}': {error}", variant.exercise.draws[name].place) from None
 
 
-def _estimate(seen: Counter[str]) -> int | None:
+def _estimate(seen: Counter[tuple[str, ...]]) -> int | None:
     """Chao's estimator of the number of kinds, from those seen once and twice."""
     times = Counter(seen.values())
     if times[1] == seen.total():

@@ -3,14 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
 from typing import TypeAlias
 
 from grader.answers.outline import Outline
 from grader.core.literals import literal
 from grader.course.model import Paper
 from grader.exercise.spec.model import Passage
-from grader.exercise.variants.model import Case
 from grader.render.language import Language, language_for
 from grader.render.math.atoms import one_line
 from grader.render.sheet import answers
@@ -39,8 +37,6 @@ class Task:
     expected: Node
     """The name to define and the kind of answer."""
     outline: Outline
-    digits: int
-    cases: tuple[Case, ...]
     code: str
     """The blank answer, or the solved one."""
     listing: str
@@ -95,9 +91,6 @@ def on_page(cells: Iterable[Cell]) -> Blocks:
 def content_of(paper: Paper, solved: bool) -> Content:
     language = language_for(paper.course.language, paper.course.root)
     parts = tuple(_part(Prose(variant, language), n, solved) for n, variant in enumerate(paper.variants, 1))
-    kinds = tuple(
-        dict.fromkeys(k for p in parts for t in p.tasks for k in sorted(t.outline.kinds() - {"any"}))
-    )
     title = one_line(paper.sheet.title or paper.sheet.id)
     return Content(
         language=language,
@@ -106,7 +99,7 @@ def content_of(paper: Paper, solved: bool) -> Content:
         title=language.say("sheet.solution_title", title=title) if solved else title,
         owner=one_line(_owner(paper, language)),
         facts=_facts(paper, language),
-        rules=() if solved else _rules(language, paper.course.digits, kinds),
+        rules=() if solved else _rules(language, paper.course.digits, parts),
         parts=parts,
         limits=paper.course.limits,
     )
@@ -124,23 +117,17 @@ def _facts(paper: Paper, language: Language) -> str:
     facts = [_points(language, sum((step.points for _, _, step in paper.steps()), Fraction()))]
     if deadline := paper.sheet.deadline:
         local = deadline.astimezone(paper.course.timezone) if paper.course.timezone else deadline
-        parts = {
-            "year": local.year,
-            "month": f"{local:%m}",
-            "day": f"{local:%d}",
-            "time": f"{local:%H:%M %Z}",
-        }
-        facts.append(language.say("sheet.due", **parts).strip())
+        day = {"year": local.year, "month": f"{local:%m}", "day": f"{local:%d}"}
+        facts.append(language.say("sheet.due", **day, time=f"{local:%H:%M %Z}").strip())
     return " · ".join(facts)
 
 
-@lru_cache(maxsize=256)
 def _points(language: Language, points: Fraction) -> str:
     return language.say("sheet.points", count=points)
 
 
-@lru_cache(maxsize=256)
-def _rules(language: Language, digits: int, kinds: tuple[str, ...]) -> Blocks:
+def _rules(language: Language, digits: int, parts: Iterable[Part]) -> Blocks:
+    kinds = dict.fromkeys(k for p in parts for t in p.tasks for k in sorted(t.outline.kinds() - {"any"}))
     lines = [language.say(f"sheet.write_{kind}", digits=digits) for kind in kinds]
     return (_message(language.say("sheet.rules", count=digits)), document.bullets(map(_message, lines)))
 
@@ -203,8 +190,6 @@ def _task(prose: Prose, step: Step, number: str, solved: bool) -> Task:
         ask=ask,
         expected=expected,
         outline=outline,
-        digits=variant.digits_for(step),
-        cases=question.examples,
         code=code,
         listing=listing,
         above_code=ask + below,

@@ -50,8 +50,7 @@ class FormulaStep(Step):
 
     def question(self, variant: Variant) -> Question:
         names = ", ".join(f"`{name}`" for name in self.variables)
-        notes, typing = (note("steps.in_names", names=names),), note("practice.write_formula")
-        return Question("formula", variables=tuple(self.variables), notes=notes, typing=typing)
+        return Question(notes=(note("steps.in_names", names=names),), typing=note("practice.write_formula"))
 
     def outline(self, variant: Variant) -> Outline:
         return Outline("formula", options=tuple(self.variables))

@@ -7,7 +7,6 @@ how: "Geben Sie {digits} signifikante Stellen, einen Bruch oder eine Rechnung wi
 options: "Zur Wahl: {options}"
 table: "Geben Sie eine Liste von Zeilen ein, etwa [[1, 2], [3, 4]]. Zeilen: {rows}. Spalten: {columns}."
 mapping: "Geben Sie eine Liste wie [1, 2] ein, in dieser Reihenfolge: {keys}"
-digits: "Hier sind {digits} signifikante Stellen verlangt."
 file: "Geben Sie den Namen einer Python-Datei oder eines Notebooks mit der Funktion ein."
 no_file: "Die Datei {file} gibt es nicht."
 again: "Versuchen Sie es noch einmal; ? zeigt die Lösung, die Eingabetaste geht weiter."

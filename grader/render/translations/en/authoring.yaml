@@ -7,7 +7,6 @@ how: "Give {digits} significant digits, a fraction or a sum like 3/5 * 2/4. Type
 options: "Options: {options}"
 table: "Type a list of rows, like [[1, 2], [3, 4]]. Rows: {rows}. Columns: {columns}."
 mapping: "Type a list like [1, 2], in this order: {keys}"
-digits: "Give {digits} significant digits here."
 file: "Type the name of a Python file or notebook that defines the function."
 no_file: "There is no file {file}."
 again: "Try again, type ? for the solution, or press Enter to go on."
