@@ -46,7 +46,8 @@ class ChoiceStep(Step):
     def question(self, variant: Variant) -> Question:
         keys = self._by_letter(variant)
         choices = tuple((letter, self.choices[key]) for letter, key in keys.items())
-        return Question(options=tuple(keys), choices=choices, room_mm=6)
+        notes = (note("steps.wrong_ones_cost"),) * self._takes_several(variant)
+        return Question(options=tuple(keys), choices=choices, notes=notes, room_mm=6)
 
     def outline(self, variant: Variant) -> Outline:
         letter = Outline("choice", options=tuple(self._by_letter(variant)))

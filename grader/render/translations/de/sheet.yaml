@@ -34,7 +34,7 @@ write_table: "Tabelle: Füllen Sie jede Zelle der Vorlage aus; sie ist erst nach
 write_function: "Funktion: Geben Sie das Ergebnis mit `return` zurück, statt es auszugeben. Geprüft wird mit mehr Eingaben als den Beispielen."
 write_code: "Code: Definieren Sie den Namen so, wie die Frage es verlangt. Tests probieren ihn aus."
 write_figure: "Abbildung: Zeichnen Sie sie mit Matplotlib, oberhalb der dreifachen Anführungszeichen; dazwischen ist Platz für eine Anmerkung. Die Abbildung wird von Hand bewertet."
-write_choice: "Auswahl: der Buchstabe in Anführungszeichen, etwa `\"B\"`. Ist eine Menge gefragt, nennen Sie alle richtigen, wie in `{\"A\", \"C\"}`; falsche geben Abzug."
+write_choice: "Auswahl: der Buchstabe in Anführungszeichen, etwa `\"B\"`. Ist eine Menge gefragt, nennen Sie alle richtigen, wie in `{\"A\", \"C\"}`."
 write_formula: "Formel: in Anführungszeichen, wie in `\"(a + b)^2 / 2\"`, oder als SymPy-Ausdruck oder als Lambda mit den Namen in ihrer Reihenfolge. Jede gleichwertige Form ist richtig."
 write_text: "Text: Schreiben Sie zwischen die dreifachen Anführungszeichen. Er wird von Hand bewertet."
 

@@ -34,7 +34,7 @@ write_table: "Table: fill in each cell of the outline, which goes by row and the
 write_function: "Function: `return` the result rather than printing it. It is tried on more inputs than the examples."
 write_code: "Code: define the name as the question says. Tests try it out."
 write_figure: "Figure: draw it with Matplotlib, above the triple quotes, which are for a remark. A tutor marks it."
-write_choice: "Choice: its letter in quotes, such as `\"B\"`. Where a set is asked for, give every right one, as in `{\"A\", \"C\"}`; wrong ones take credit away."
+write_choice: "Choice: its letter in quotes, such as `\"B\"`. Where a set is asked for, give every right one, as in `{\"A\", \"C\"}`."
 write_formula: "Formula: in quotes, as in `\"(a + b)^2 / 2\"`, or as a SymPy expression or a lambda that takes the names in their order. Any equivalent form is right."
 write_text: "Text: write between the triple quotes. A tutor marks it."
 
