@@ -40,7 +40,7 @@ def is_untouched(step: Step, variant: Variant, attempt: Attempt, sheet: Iterable
 
 
 def _stands(starter: str, signs: Iterable[str], program: Program) -> bool:
-    work = re.compile("|".join(signs))
+    work = re.compile("|".join([*signs, "%run "]))
     for cell, before, after in _places(starter, program):
         others = (line for other in program.cells if other is not cell for line in _lines(other.source))
         code = (line for line in (*before, *after, *others) if not line.startswith("#"))

@@ -55,6 +55,7 @@ def variant(exercise_of):
         ("double", [DOUBLE, "double = lambda x: 2 * x"], False),
         ("double", [DOUBLE, "from mine import other, double"], False),
         ("double", [DOUBLE, "from mine import *"], False),
+        ("double", [DOUBLE, "%run mine.py"], False),
         ("table", ["table = {}"], True),
         ("table", ["table = {}", "fill(table)"], False),
         ("table", ["table = {}\ntable['a'] = 1"], False),
