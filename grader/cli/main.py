@@ -1,5 +1,6 @@
 """The `grader` command. Each subcommand is the `command` of the module of its name, loaded on use."""
 
+import gc
 import importlib
 import keyword
 import logging
@@ -38,6 +39,8 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> object:
+        # By default the collector searches all that is loaded again and again, for a twentieth of the time.
+        gc.set_threshold(20_000)
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from grader.core.digests import digest
@@ -15,7 +16,7 @@ from grader.course.papers import NotIssuedError, Papers
 from grader.intake.misplaced import misplaced_answers, misplaced_text, passages_of
 from grader.intake.model import HandIn, Submission, Unreadable
 from grader.intake.reading import read_submission
-from grader.marking.marks import for_tutor, hidden_cases, job_for, mark_paper
+from grader.marking.marks import Hidden, for_tutor, hidden_cases, job_for, mark_paper
 from grader.marking.typed import mark_typed, typed_outcome
 from grader.pipeline.execution import Execution, Runner, execute
 from grader.pipeline.inputs import numbers_digest, work_digest
@@ -24,7 +25,7 @@ from grader.pipeline.time_limit import time_limit
 from grader.render.language import language_for
 from grader.render.report.feedback import with_feedback
 from grader.render.report.page import student_report
-from grader.sandbox.protocol import Outcome
+from grader.sandbox.protocol import Job, Outcome
 from grader.term.copies.trace import Trace, trace
 from grader.term.obstacles import with_obstacles
 from grader.term.policy import is_new_work
@@ -40,14 +41,20 @@ class Examined:
     """The code did not have to run again."""
 
 
-@dataclass(frozen=True)
-class _Marked:
-    """An owner's automatic result."""
+@dataclass
+class _Work:
+    """What the stages have found out about one owner's work so far."""
 
     paper: Paper
     result: StudentResult
-    outcome: Outcome | None = None
     drift: tuple[str, ...] = ()
+    submission: Submission | None = None
+    """While its code is still to be run and marked."""
+    hidden: Hidden = field(init=False)
+    job: Job = field(init=False)
+    execution: Execution = field(init=False)
+    key: str = ""
+    outcome: Outcome | None = None
     reused: bool = False
 
 
@@ -62,67 +69,85 @@ class Examiner:
     """The folder for the students' reports, if they are wanted."""
 
     def examine(self, owners: Sequence[str], sandbox: Runner) -> list[Examined]:
-        # Reports come faster one after another than each behind a run, which empties the CPU's caches.
-        marked = [self._marked(owner, sandbox) for owner in owners]
-        return list(map(self._reported, marked))
+        # A run empties the CPU's caches, so it is quicker to take all owners through one stage at a time.
+        works = list(map(self._read, owners))
+        for stage in (self._prepare, self._reuse, partial(self._run, sandbox), self._keep, self._mark):
+            for at, work in enumerate(works):
+                try:
+                    if work.submission and not work.reused:
+                        stage(work)
+                except Exception as error:
+                    works[at] = self._failed(work.paper.owner.id, error)
+        return list(map(self._reported, works))
 
-    def _marked(self, owner: str, sandbox: Runner) -> _Marked:
+    def _failed(self, owner: str, error: Exception) -> _Work:
+        """Whatever the error is, it must neither stop the class nor become a zero."""
+        if isinstance(error, UnfinishedError):
+            raise error
+        present = owner in self.hand_ins or owner in self.policy.typed
+        return _Work(self.papers.bare(owner), _failure(error) if present else _ungraded("absent"))
+
+    def _read(self, owner: str) -> _Work:
         hand_in, typed = self.hand_ins.get(owner), self.policy.typed.get(owner)
         try:
             with time_limit(self.papers.sheet.place):
                 paper, drift = self.papers.paper_and_drift(owner)
-            work = read_submission(hand_in, paper.sheet.id, self.papers.names) if hand_in else None
-            marked = _Marked(paper, _as_read(hand_in, work), drift=tuple(drift))
-            if typed and not is_new_work(typed.submission, marked.result.digest):
+            read = read_submission(hand_in, paper.sheet.id, self.papers.names) if hand_in else None
+            work = _Work(paper, _as_read(hand_in, read), tuple(drift))
+            if typed and not is_new_work(typed.submission, work.result.digest):
                 steps = mark_typed(paper, typed.answers)
-                result = replace(marked.result, status="graded", cause=None, steps=steps, typed=True)
-                return replace(marked, result=result, outcome=typed_outcome(paper, typed.answers))
-            return self._run_and_mark(marked, work, sandbox) if isinstance(work, Submission) else marked
-        except UnfinishedError:
-            raise
-        except Exception as error:  # whatever it is, it must neither stop the class nor become a zero
-            return _Marked(
-                self.papers.bare(owner), _failure(error) if hand_in or typed else _ungraded("absent")
-            )
+                work.result = replace(work.result, status="graded", cause=None, steps=steps, typed=True)
+                work.outcome = typed_outcome(paper, typed.answers)
+            elif isinstance(read, Submission):
+                work.submission = read
+        except Exception as error:
+            return self._failed(owner, error)
+        return work
 
-    def _run_and_mark(self, read: _Marked, submission: Submission, sandbox: Runner) -> _Marked:
-        paper = read.paper
-        with time_limit(paper.sheet.place):
-            hidden = hidden_cases(paper)
-        job = job_for(paper, submission.program, hidden)
+    def _prepare(self, work: _Work) -> None:
+        assert work.submission
+        with time_limit(work.paper.sheet.place):
+            work.hidden = hidden_cases(work.paper)
+        work.job = job_for(work.paper, work.submission.program, work.hidden)
 
-        def mark(execution: Execution) -> _Marked:
-            orders = []
-            for outcome in filter(None, (execution.outcome, execution.outcome.alternative)):
-                steps = mark_paper(paper, outcome, hidden, execution.tested, program=job.program)
-                orders.append((with_obstacles(steps, outcome.encounters, self.policy.accepted), outcome))
-            # Nobody can know in which order a notebook was last run, so the better one counts.
-            steps, outcome = max(orders, key=lambda order: _standing(order[0]))
-            result = _with_misplaced(paper, submission, _with_run(read.result, steps, outcome))
-            return replace(read, result=result, outcome=outcome)
-
-        key = digest(job)
-        if self.cache and (cached := self.cache.load(paper.owner.id, key)):
-            marked = mark(cached)
+    def _reuse(self, work: _Work) -> None:
+        work.key = digest(work.job)
+        if self.cache and (cached := self.cache.load(work.paper.owner.id, work.key)):
+            result, outcome = self._marked(work, cached)
             # Otherwise the code runs again, since the obstacle may have been cured.
-            if not any(step.obstacles for step in marked.result.steps.values()):
-                return replace(marked, reused=True)
-        execution = execute(paper, job, sandbox)
-        if self.cache:
-            self.cache.save(paper.owner.id, key, execution)
-        return mark(execution)
+            if not any(step.obstacles for step in result.steps.values()):
+                work.result, work.outcome, work.reused = result, outcome, True
 
-    def _reported(self, marked: _Marked) -> Examined:
-        paper, owner = marked.paper, marked.paper.owner
+    def _run(self, sandbox: Runner, work: _Work) -> None:
+        work.execution = execute(work.paper, work.job, sandbox)
+
+    def _keep(self, work: _Work) -> None:
+        if self.cache:
+            self.cache.save(work.paper.owner.id, work.key, work.execution)
+
+    def _mark(self, work: _Work) -> None:
+        work.result, work.outcome = self._marked(work, work.execution)
+
+    def _marked(self, work: _Work, execution: Execution) -> tuple[StudentResult, Outcome]:
+        assert work.submission
+        orders = []
+        for outcome in filter(None, (execution.outcome, execution.outcome.alternative)):
+            steps = mark_paper(work.paper, outcome, work.hidden, execution.tested, program=work.job.program)
+            orders.append((with_obstacles(steps, outcome.encounters, self.policy.accepted), outcome))
+        # Nobody can know in which order a notebook was last run, so the better one counts.
+        steps, outcome = max(orders, key=lambda order: _standing(order[0]))
+        return _with_misplaced(work.paper, work.submission, _with_run(work.result, steps, outcome)), outcome
+
+    def _reported(self, work: _Work) -> Examined:
+        paper, owner = work.paper, work.paper.owner
         try:
-            traced = trace(paper, marked.outcome, marked.result.steps) if paper.variants else None
-            students = tuple(self._report(paper, member, marked.result) for member in owner.members)
-        except Exception as error:  # as above
-            if isinstance(error, UnfinishedError) or not paper.variants:
+            traced = trace(paper, work.outcome, work.result.steps) if paper.variants else None
+            students = tuple(self._report(paper, member, work.result) for member in owner.members)
+        except Exception as error:
+            if not paper.variants:
                 raise
-            result = _failure(error) if marked.result.status != "absent" else marked.result
-            return self._reported(_Marked(self.papers.bare(owner.id), result))
-        return Examined(students, traced, marked.drift, marked.reused)
+            return self._reported(self._failed(owner.id, error))
+        return Examined(students, traced, work.drift, work.reused)
 
     def _report(self, paper: Paper, member: Student, automatic: StudentResult) -> StudentResult:
         owner, language = paper.owner, language_for(paper.course.language, paper.course.root)
