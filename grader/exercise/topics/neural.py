@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from random import Random
 
-from grader.core.values import Number, Value
+from grader.core.values import Number, Value, listed
 from grader.exercise.topics.registry import bounded, generator, pure
 
 Vector = Sequence[Number]
@@ -63,11 +63,7 @@ def sigmoid(z: Number | Vector) -> Value:
 def softmax(scores: Scores) -> Value:
     """exp(s) / Σ exp(s′) for each score of a list, or of a mapping by label. Large scores are safe."""
     if isinstance(scores, Mapping):
-        return dict(zip(scores, _softmax(list(scores.values())), strict=True))
-    return _softmax(scores)
-
-
-def _softmax(scores: Vector) -> list[float]:
+        return dict(zip(scores, listed(softmax(list(scores.values()))), strict=True))
     if not scores:
         raise ValueError("there is no score")
     highest = max(scores)
