@@ -1,10 +1,8 @@
 """Turns the strings of an exercise file into expressions and texts that know their line."""
 
-import ast
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from grader.core.errors import Place, SpecError
 from grader.core.strict_yaml import Items, Keys, Scalar, line_of
 from grader.exercise.expr.expression import Expression
+from grader.exercise.expr.substitution import substituted
 from grader.exercise.spec.model import Passage
 from grader.exercise.spec.text import Text
 from grader.exercise.topics.registry import Function
@@ -49,7 +48,7 @@ class Compiler:
         if source.strip() in labels:
             source = repr(source.strip())
         expression = Expression(source, self.place, self.functions, random)
-        return substituted(expression, {label: ast.Constant(label) for label in labels})
+        return substituted(expression, {label: repr(label) for label in labels})
 
     def with_labels(self, labels: Iterable[str]) -> "Compiler":
         return replace(self, labels=frozenset(labels))
@@ -87,24 +86,3 @@ class Compiler:
 
 def _is_word(item: object) -> bool:
     return isinstance(item, Scalar) and (item.quoted or not re.search(r"[][(){}]|\bfor\b.*\bin\b", item))
-
-
-def substituted(expression: Expression, parts: Mapping[str, ast.expr]) -> Expression:
-    """With each of `parts` in place of its name."""
-    used = {name: part for name, part in parts.items() if name in expression.names}
-    return expression.part(_Substitution(used).visit(deepcopy(expression.tree))) if used else expression
-
-
-@dataclass
-class _Substitution(ast.NodeTransformer):
-    parts: Mapping[str, ast.expr]
-
-    def visit_Name(self, node: ast.Name) -> ast.expr:
-        return self.parts.get(node.id, node)
-
-    def visit_Call(self, node: ast.Call) -> ast.Call:
-        """A function is no value, even where one has its name."""
-        function = node.func
-        self.generic_visit(node)
-        node.func = function if isinstance(function, ast.Name) else node.func
-        return node

@@ -1,5 +1,6 @@
 """The spec keys of a formula step."""
 
+import ast
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,7 +9,8 @@ from pydantic import Field
 from grader.core.errors import SpecError
 from grader.core.given import Given
 from grader.exercise.expr.formula import read_formula
-from grader.exercise.spec.compiler import Compiler, substituted
+from grader.exercise.expr.substitution import substituted
+from grader.exercise.spec.compiler import Compiler
 from grader.exercise.spec.fields import Name, Source, Wording
 from grader.steps.formula.step import FormulaStep, is_function
 from grader.steps.keys import MistakeKeys, StepKeys, mistakes
@@ -31,14 +33,16 @@ class FormulaKeys(StepKeys):
         if twice := spec.names & self.variables.keys():
             cause = f"the variable '{min(twice)}' is also defined in the exercise; rename one"
             raise SpecError(cause, spec.at("variables", min(twice)).place)
-        earlier = {step.name: step.value.tree for step in spec.earlier if isinstance(step, FormulaStep)}
+        earlier = {
+            step.name: ast.unparse(step.value.tree) for step in spec.earlier if isinstance(step, FormulaStep)
+        }
         written, named = spec.at("value").expression(self.value), mistakes(self.mistakes, spec.at("mistakes"))
         return FormulaStep(
             **self.common(name, spec),
             variables=spec.at("variables").named_expressions(self.variables, random=True),
             value=substituted(written, earlier),
             written=written,
-            builds_on={name: tree for name, tree in earlier.items() if name in written.names},
+            builds_on={name: source for name, source in earlier.items() if name in written.names},
             mistakes=tuple(replace(mistake, value=substituted(mistake.value, earlier)) for mistake in named),
             symbol=spec.at("symbol").optional_text(self.symbol),
         )

@@ -1,6 +1,5 @@
 """A formula step. Two formulas are the same if they agree at points that are drawn for each student."""
 
-import ast
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,7 +14,7 @@ from grader.core.notes import note
 from grader.core.values import Value, is_number, plain
 from grader.exercise.expr.expression import EvaluationError, Expression
 from grader.exercise.expr.formula import formula_tex, read_formula
-from grader.exercise.spec.compiler import substituted
+from grader.exercise.expr.substitution import substituted
 from grader.exercise.spec.text import Text
 from grader.exercise.variants.drawing import seed_for
 from grader.exercise.variants.model import Case, Flaw, Variant
@@ -38,7 +37,7 @@ class FormulaStep(Step):
     value: Expression
     """With earlier formulas written out."""
     written: Expression
-    builds_on: Mapping[str, ast.expr]
+    builds_on: Mapping[str, str]
     """The earlier formulas that `written` names."""
 
     def bound_names(self) -> Collection[str]:
@@ -105,12 +104,11 @@ class FormulaStep(Step):
         self, variant: Variant, earlier: Earlier, points: Sequence[Point], results: Results
     ) -> Judgement:
         targets: list[tuple[Expression, tuple[str, ...]]] = [(self.value, ())]
-        own = {name: earlier[name][0].value for name in self.builds_on if name in earlier}
+        own = {name: str(earlier[name][0].value) for name in self.builds_on if name in earlier}
         # A wrong formula that cancels all of this one leaves no work to do.
         if own and vary(results):
-            trees = {name: ast.parse(str(text), mode="eval").body for name, text in own.items()}
             with suppress(SpecError):  # too long
-                targets.append((substituted(self.written, {**self.builds_on, **trees}), tuple(own)))
+                targets.append((substituted(self.written, {**self.builds_on, **own}), tuple(own)))
         for target, carried in targets:
             for way in ways(target, variant, earlier, **points[0]):
                 if agree(results, target, way.values, points):
