@@ -1,10 +1,13 @@
 """Pipeline files for a course's own repository, and the self-check for students' repositories."""
 
+import json
 import re
+import textwrap
 from pathlib import Path
 from typing import Literal
 
-from grader.ci.scripts import script
+import jinja2
+
 from grader.core import storage
 from grader.core.errors import GraderError
 from grader.pipeline.wheel import DEFAULT_REQUIREMENTS, DISTRIBUTION, REQUIREMENTS, build_wheel
@@ -24,16 +27,36 @@ def write_pipeline(root: Path, system: Literal["github", "gitlab"], source: str 
         wheel, content = build_wheel()
         source = f"./ci/{wheel}"
         files[f"ci/{wheel}"] = content
-    files[_PIPELINE[system]] = script(f"{system}.yml", source=_for_pip(source)).encode()
-    files[f"{_FOR_STUDENTS}/{_SELFCHECK[system]}"] = script(f"{system}-student.yml").encode()
+    files[_PIPELINE[system]] = _filled(f"{system}.yml", source=_for_pip(source)).encode()
+    files[f"{_FOR_STUDENTS}/{_SELFCHECK[system]}"] = _filled(f"{system}-student.yml").encode()
     files[f"{_FOR_STUDENTS}/{REQUIREMENTS}"] = DEFAULT_REQUIREMENTS.read_bytes()
     said = [_place(root, name, content) for name, content in files.items()]
     own = {
         REQUIREMENTS: DEFAULT_REQUIREMENTS.read_bytes(),
-        "repositories.txt": script("repositories.txt").encode(),
+        "repositories.txt": _filled("repositories.txt").encode(),
     }
     said += [_place(root, name, content) for name, content in own.items() if not (root / name).exists()]
     return [*said, *_ignore(root), *_misplaced(root), *_next_steps(system)]
+
+
+def _filled(name: str, **values: str) -> str:
+    # Jinja's usual braces are GitHub's too.
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        variable_start_string="<%=",
+        variable_end_string="%>",
+        block_start_string="<%",
+        block_end_string="%>",
+        comment_start_string="<%#",
+        comment_end_string="%>",
+        undefined=jinja2.StrictUndefined,
+        keep_trailing_newline=True,
+    )
+    environment.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
+    environment.globals["commands"] = lambda part, spaces: textwrap.indent(
+        _filled(part), " " * spaces
+    ).strip()
+    return environment.get_template(name).render(values)
 
 
 def _for_pip(source: str) -> str:

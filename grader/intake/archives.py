@@ -1,20 +1,24 @@
 """Zip and tar files as folders. Nothing is extracted, so no path or link can lead anywhere."""
 
+import bz2
 import errno
 import gzip
 import io
+import lzma
 import re
 import stat
 import struct
+import tarfile
 import zipfile
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
 from grader.core.text import decode
 from grader.intake import limits, names
-from grader.intake.folders import Barred, Member, MemoryFile, PackedFolder
+from grader.intake.folders import Barred, MemoryFile, PackedFolder
+from grader.intake.model import HandedFile
 
 ZIP_MAGIC = b"PK\x03\x04"
 TAR_SUFFIXES = (".tar", ".tar.gz", ".tgz")
@@ -44,9 +48,6 @@ class ZipEntry:
     method: int
     crc: int
 
-    def at(self, path: str) -> "ZipEntry":
-        return replace(self, path=path)
-
     def read(self) -> bytes:
         archive = self.archive
         with io.BytesIO(archive) if isinstance(archive, bytes) else open(archive, "rb") as file:  # noqa: PTH123
@@ -68,11 +69,11 @@ class ZipEntry:
 
 @dataclass(frozen=True)
 class Listing:
-    root: PackedFolder
-    escaping: list[str]
+    root: PackedFolder = field(default_factory=PackedFolder)
+    escaping: list[str] = field(default_factory=list)
     """Entries whose path leads out of their folder."""
 
-    def add(self, name: str, member: Member | None) -> None:
+    def add(self, name: str, member: HandedFile | None) -> None:
         steps = re.sub(r"^[A-Za-z]:(?=/)", "", names.clean(name).replace("\\", "/")).split("/")
         parts = [part for part in steps if part not in ("", ".")]
         if ".." in parts:
@@ -88,12 +89,11 @@ def starts_as_zip(path: Path) -> bool:
 
 def list_zip(source: Path | bytes) -> Listing:
     """Raises one of ZIP_FAULTS."""
-    with zipfile.ZipFile(
-        io.BytesIO(source) if isinstance(source, bytes) else source, metadata_encoding=_DOS
-    ) as archive:
+    file = io.BytesIO(source) if isinstance(source, bytes) else source
+    with zipfile.ZipFile(file, metadata_encoding=_DOS) as archive:
         entries = archive.infolist()
     location = source if isinstance(source, bytes) else str(source.absolute())
-    listing = Listing(PackedFolder(), [])
+    listing = Listing()
     for entry in entries:
         name = _entry_name(entry)
         listing.add(name, None if name.endswith(("/", "\\")) else _member(entry, location))
@@ -102,18 +102,18 @@ def list_zip(source: Path | bytes) -> Listing:
 
 def list_handed_archive(path: str, data: bytes) -> Listing:
     """A student's own archive. Raises UnusableFileError."""
-    if not data.startswith(b"PK") and names.split(path)[1] in TAR_SUFFIXES:
-        return _list_tar(path, data)
-    # Counted before the directory is parsed, which for a million entries takes seconds.
-    if data.count(b"PK\x01\x02") > limits.ARCHIVE_ENTRIES:
-        raise limits.past_limit("too_many_files", path, limits.FILES)
     try:
+        if not data.startswith(b"PK") and names.split(path)[1] in TAR_SUFFIXES:
+            return _list_tar(path, data)
+        # Counted before the directory is parsed, which for a million entries takes seconds.
+        if data.count(b"PK\x01\x02") > limits.ARCHIVE_ENTRIES:
+            raise limits.past_limit("too_many_files", path, limits.FILES)
         return list_zip(data)
-    except ZIP_FAULTS:
+    except (*ZIP_FAULTS, tarfile.TarError, zlib.error, OSError, EOFError, IndexError, RecursionError):
         raise limits.refused("damaged_archive", path) from None
 
 
-def _member(entry: zipfile.ZipInfo, archive: str | bytes) -> Member:
+def _member(entry: zipfile.ZipInfo, archive: str | bytes) -> HandedFile:
     if stat.S_ISLNK(entry.external_attr >> 16):
         return Barred("", "link")
     if entry.flag_bits & _ENCRYPTED:
@@ -134,61 +134,35 @@ def _entry_name(entry: zipfile.ZipInfo) -> str:
 
 def _unpack(packed: bytes, method: int, size: int) -> bytes | None:
     """At most one byte more than `size`. `zipfile` puts no bound on bzip2 and LZMA."""
-    if method == zipfile.ZIP_STORED:
-        return packed
-    if method == zipfile.ZIP_DEFLATED:
-        try:
-            return zlib.decompressobj(-zlib.MAX_WBITS).decompress(packed, size + 1)
-        except zlib.error:
-            return None
-    import bz2
-    import lzma
-
     try:
+        if method == zipfile.ZIP_STORED:
+            return packed
+        if method == zipfile.ZIP_DEFLATED:
+            return zlib.decompressobj(-zlib.MAX_WBITS).decompress(packed, size + 1)
         if method == zipfile.ZIP_BZIP2:
             return bz2.BZ2Decompressor().decompress(packed, size + 1)
         # Zip's LZMA header is four bytes and the five of an .lzma file, without that format's length.
         stream = packed[4:9] + b"\xff" * 8 + packed[9:]
         return lzma.LZMADecompressor(lzma.FORMAT_ALONE, memlimit=256 << 20).decompress(stream, size)
-    except (OSError, lzma.LZMAError):
+    except (OSError, zlib.error, lzma.LZMAError):
         return None
 
 
 def _list_tar(path: str, data: bytes) -> Listing:
-    import tarfile
-
-    listing = Listing(PackedFolder(), [])
-    try:
-        data = _gunzip(path, data)
-        with tarfile.open(fileobj=io.BytesIO(data), mode="r:", encoding="utf-8") as archive:
-            for count, entry in enumerate(archive):
-                if count >= limits.ARCHIVE_ENTRIES:
-                    raise limits.past_limit("too_many_files", path, limits.FILES)
-                if entry.size < 0 or entry.offset_data + entry.size > len(data):
-                    raise tarfile.ReadError
-                if entry.isreg() and not entry.issparse():
-                    listing.add(
-                        entry.name, MemoryFile("", data[entry.offset_data : entry.offset_data + entry.size])
-                    )
-                elif not entry.isdir():
-                    listing.add(entry.name, Barred("", "link"))
-    except (
-        tarfile.TarError,
-        zlib.error,
-        OSError,
-        EOFError,
-        ValueError,
-        OverflowError,
-        IndexError,
-        RecursionError,
-    ):
-        raise limits.refused("damaged_archive", path) from None
-    return listing
-
-
-def _gunzip(path: str, data: bytes) -> bytes:
     if data.startswith(b"\x1f\x8b"):
         data = gzip.GzipFile(fileobj=io.BytesIO(data)).read((limits.TOTAL_MB << 20) + 1)
     if len(data) > limits.TOTAL_MB << 20:
         raise limits.past_limit("too_large_in_all", path, limits.TOTAL_MB)
-    return data
+    listing = Listing()
+    with tarfile.open(fileobj=io.BytesIO(data), mode="r:", encoding="utf-8") as archive:
+        for count, entry in enumerate(archive):
+            if count >= limits.ARCHIVE_ENTRIES:
+                raise limits.past_limit("too_many_files", path, limits.FILES)
+            start, end = entry.offset_data, entry.offset_data + entry.size
+            if not start <= end <= len(data):
+                raise tarfile.ReadError
+            if entry.isreg() and not entry.issparse():
+                listing.add(entry.name, MemoryFile("", data[start:end]))
+            elif not entry.isdir():
+                listing.add(entry.name, Barred("", "link"))
+    return listing

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from grader.core.errors import GraderError, Place
 from grader.intake import archives, limits, names
-from grader.intake.folders import DiskMember, Folder, Item, Member, on_disk
+from grader.intake.folders import DiskFile, Folder, Item, on_disk
+from grader.intake.model import HandedFile
 from grader.intake.people import NOBODY, Directory, Ids
 
 MAX_ENTRIES = 500_000
@@ -144,12 +145,12 @@ class Finder:
         # A name such as `nlp_ws_sheet_1` can pass for a label.
         return inside if not entry.labels or _is_download(inside) else None
 
-    def _in_zip(self, path: str, member: Member) -> list[Entry] | None:
+    def _in_zip(self, path: str, file: HandedFile) -> list[Entry] | None:
         if not path.lower().endswith(".zip"):
             return None
-        if isinstance(member, DiskMember) and member.regular:
-            listing = archives.list_zip(Path(member.location))
-        elif (file := member.at(path)).size <= self._room:
+        if isinstance(file, DiskFile):
+            listing = archives.list_zip(Path(file.location))
+        elif file.size <= self._room:
             self._room -= file.size
             listing = archives.list_handed_archive(path, file.read())
         else:

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Protocol, TypeAlias
+from stat import S_ISREG
+from typing import TypeAlias
 
+from grader.core.notes import note
 from grader.intake import limits, names
 from grader.intake.model import HandedFile
 
@@ -32,9 +34,6 @@ class MemoryFile:
     def read(self) -> bytes:
         return self.data
 
-    def at(self, path: str) -> HandedFile:
-        return MemoryFile(path, self.data)
-
 
 @dataclass(frozen=True, slots=True)
 class Barred:
@@ -43,15 +42,13 @@ class Barred:
     path: str
     key: str
     limit: int | None = None
+    area: str = "intake"
     size: int = 0
 
     def read(self) -> bytes:
         if self.limit is None:
-            raise limits.refused(self.key, self.path)
+            raise limits.UnusableFileError(note(f"{self.area}.{self.key}", file=self.path), self.path)
         raise limits.past_limit(self.key, self.path, self.limit)
-
-    def at(self, path: str) -> HandedFile:
-        return Barred(path, self.key)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,26 +63,6 @@ class Faulty:
         raise self.fault
 
 
-class Member(Protocol):
-    """A file in a folder."""
-
-    def at(self, path: str) -> HandedFile: ...
-
-
-@dataclass(frozen=True, slots=True)
-class DiskMember:
-    location: str
-    regular: bool = True
-
-    def at(self, path: str) -> HandedFile:
-        if not self.regular:
-            return Barred(path, "link")
-        try:
-            return DiskFile(path, os.stat(self.location).st_size, self.location)  # noqa: PTH116
-        except OSError as fault:
-            return Faulty(path, fault)
-
-
 @dataclass(frozen=True, slots=True)
 class DiskFolder:
     location: str
@@ -96,8 +73,7 @@ class DiskFolder:
             for entry in sorted(entries, key=lambda entry: entry.name):
                 folder = entry.is_dir(follow_symlinks=False)
                 if not names.is_clutter(entry.name, folder=folder):
-                    regular = entry.is_file(follow_symlinks=False)
-                    item = DiskFolder(entry.path) if folder else DiskMember(entry.path, regular)
+                    item = DiskFolder(entry.path) if folder else _disk_file(entry)
                     found[_free_name(names.clean(entry.name), found)] = item
         return [] if _is_environment(found) else list(found.items())
 
@@ -109,7 +85,7 @@ class PackedFolder:
     folders: dict[str, "PackedFolder"] = field(default_factory=dict)
     files: dict[str, "Item"] = field(default_factory=dict)
 
-    def add(self, parts: list[str], member: Member | None) -> None:
+    def add(self, parts: list[str], member: HandedFile | None) -> None:
         """A file, or with None a folder."""
         here = self
         for part in parts if member is None else parts[:-1]:
@@ -128,12 +104,20 @@ class PackedFolder:
 
 
 Folder: TypeAlias = DiskFolder | PackedFolder
-Item: TypeAlias = DiskFolder | PackedFolder | Member
+Item: TypeAlias = DiskFolder | PackedFolder | HandedFile
 
 
 def on_disk(path: Path) -> Item:
     """What the user named. Only here is a link followed."""
-    return DiskFolder(str(path.absolute())) if path.is_dir() else DiskMember(str(path.absolute()))
+    return DiskFolder(str(path.absolute())) if path.is_dir() else _disk_file(path.absolute())
+
+
+def _disk_file(entry: os.DirEntry[str] | Path) -> HandedFile:
+    try:
+        status = entry.stat(follow_symlinks=isinstance(entry, Path))
+    except OSError as fault:
+        return Faulty("", fault)
+    return DiskFile("", status.st_size, os.fspath(entry)) if S_ISREG(status.st_mode) else Barred("", "link")
 
 
 def files_in(item: Item, path: str) -> list[HandedFile]:
@@ -150,7 +134,7 @@ def files_in(item: Item, path: str) -> list[HandedFile]:
 def _walk(item: Item, path: str, depth: int) -> Iterator[HandedFile | None]:
     """None stands for a folder, so that a heap of empty ones counts too."""
     if not isinstance(item, Folder):
-        yield item.at(path)
+        yield replace(item, path=path)
     elif depth > limits.FOLDER_DEPTH:
         yield Barred(path, "too_deep", limits.FOLDER_DEPTH)
     else:
@@ -170,8 +154,7 @@ def _is_environment(found: dict[str, Item]) -> bool:
 
 
 def _free_name(name: str, taken: dict[str, Item]) -> str:
-    number = len(taken) + 1
-    free = name
+    free, number = name, len(taken) + 1
     while free in taken:
         free, number = names.numbered(name, number), number + 1
     return free

@@ -11,12 +11,12 @@ from grader.intake.code import Code
 from grader.sandbox.protocol import Cell, Program
 
 
+@dataclass(frozen=True, match_args=False)
 class HandedFile(Protocol):
     """A file that is not read yet. Small and picklable, so that a worker process can read it."""
 
-    @property
-    def path(self) -> str:
-        """Relative POSIX path within the hand-in."""
+    path: str
+    """Relative POSIX path within the hand-in. Empty while it is only a folder's item."""
 
     @property
     def size(self) -> int: ...

@@ -9,17 +9,13 @@ _SUFFIX = re.compile(r"(\.(ipynb|py|tar))?\.[^.]{1,10}$", re.IGNORECASE)
 _LATE = re.compile(r"(late submission|versp(ä|ae|_+)tete abgabe) - ", re.IGNORECASE)
 _REPEAT = re.compile(r" ?\((\d{1,4})\)$")
 _COUNTER = re.compile(r"-(\d{1,4}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$")
+_UNDECODED = re.compile("[\ud800-\udfff]")
 _AFTER_EVERY_REPEAT = 10_000
 
 
 def clean(name: str) -> str:
     """Composed, as macOS does not write it, and without the bytes that a disk name may hold undecoded."""
-    if name.isascii():
-        return name
-    try:
-        name.encode()
-    except UnicodeEncodeError:
-        name = re.sub("[\ud800-\udfff]", lambda found: chr(ord(found[0]) & 0xFF), name)
+    name = _UNDECODED.sub(lambda found: chr(ord(found[0]) & 0xFF), name)
     return unicodedata.normalize("NFC", name)
 
 

@@ -68,17 +68,12 @@ def _candidates(person: Person, table: Table, directory: Directory, stripped: li
         return agreed
     for field, ids in padded.items():
         if lost := sorted((ids & agreed) - exact[field]):
-            raise GraderError(
-                _lost_zeros(getattr(details, field), lost[0], table, person), table.place(person)
+            cause = (
+                f"the id {getattr(details, field)} may be the roster's {lost[0]} after a spreadsheet dropped "
+                "the leading zeros. Use the file as it was downloaded, add e-mail addresses or logins to the "
+                f'roster, or write `"{table.key(person)}": ID` under `assign:` in records/SHEET/assign.yaml'
             )
+            raise GraderError(cause, table.place(person))
     if not evidence and (damage := spreadsheet_damage(details.id) or spreadsheet_damage(details.login)):
         raise GraderError(damage, table.place(person))
     return agreed or NOBODY.union(*exact.values())
-
-
-def _lost_zeros(text: str, roster_id: str, table: Table, person: Person) -> str:
-    return (
-        f"the id {text} may be the roster's {roster_id} after a spreadsheet dropped the leading zeros. "
-        "Use the file as it was downloaded, add e-mail addresses or logins to the roster, or write "
-        f'`"{table.key(person)}": ID` under `assign:` in records/SHEET/assign.yaml'
-    )

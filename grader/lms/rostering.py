@@ -34,7 +34,7 @@ class _Roster:
         self.students = students_of(self._table)
         self._header = list(self._table.header.cells)
         self._columns: dict[str, int | None] = dict(vars(Columns.of(self._table)))
-        self._rows = {id: list(row.cells) for id, row in zip(self.students, self._table.rows, strict=True)}
+        self.rows = {id: list(row.cells) for id, row in zip(self.students, self._table.rows, strict=True)}
 
     @property
     def splits_names(self) -> bool:
@@ -49,18 +49,15 @@ class _Roster:
         if position is None:
             position = self._columns[column] = len(self._header)
             self._header.append(column)
-        row = self._rows.setdefault(id, [])
+        row = self.rows.setdefault(id, [])
         row += [""] * (position + 1 - len(row))
         row[position] = text_cell(text)
-
-    def remove(self, id: str) -> None:
-        del self._rows[id]
 
     def save(self) -> None:
         table = self._table
         above = [row.cells for row in table.remarks if row.line < table.header.line]
         below = [row.cells for row in table.remarks if row.line > table.header.line]
-        rows = [row + [""] * (len(self._header) - len(row)) for row in self._rows.values()]
+        rows = [row + [""] * (len(self._header) - len(row)) for row in self.rows.values()]
         text = csv_text([*above, self._header, *rows, *below], table.separator)
         # Excel needs the byte order mark only to read more than ASCII.
         storage.write(self._path, text.encode("utf-8" if text.isascii() else "utf-8-sig"), durable=True)
@@ -92,7 +89,7 @@ def update_roster(path: Path, source: Path, id_from: str | None, remove_missing:
     listed = {id for match in matches for id in match.candidates}
     update.missing = [id for id in roster.students if id not in listed]
     for id in update.missing if remove_missing else ():
-        roster.remove(id)
+        del roster.rows[id]
     if write and (update.added or update.changed or (remove_missing and update.missing)):
         roster.save()
     return update

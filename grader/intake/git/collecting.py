@@ -17,7 +17,7 @@ from grader.course.times import deadline_for
 from grader.intake import names as file_names
 from grader.intake.code import SUFFIXES
 from grader.intake.folders import Barred, DiskFolder, Faulty, files_in, on_disk
-from grader.intake.git.choice import Choice, choose, cutoff
+from grader.intake.git.choice import choose, cutoff
 from grader.intake.git.files import GitFile, files_of
 from grader.intake.git.history import USUAL_DEFAULTS, Branch, Commit, branches_of, default_branch, history
 from grader.intake.git.owners import Names
@@ -174,15 +174,18 @@ class _Collector:
     def _owner(self, read: Callable[[str, str], _Found], claim: tuple[str, list[str]]) -> _Found:
         """Of several places, all but one must be without work, or hold the same commit."""
         owner, places = claim
-        found = {name: _guarded(read, owner, name) for name in places}
+        found = {}
+        for name in places:
+            try:
+                found[name] = read(owner, name)
+            except OSError as fault:
+                found[name] = _Found(HandIn(owner, (Faulty(name, fault),)))
         distinct = {one.hand_in.commit or name: one for name, one in found.items() if one.hand_in}
         doubts = [doubt for one in found.values() for doubt in one.doubts]
         if len(distinct) > 1:
             refusal = UnusableFileError(note("ci.twice", places=", ".join(places)), places[0])
             return _Found(HandIn(owner, (Faulty(places[0], refusal),)), ["twice"])
-        if distinct:
-            return next(iter(distinct.values()))
-        return _Found(None, doubts)
+        return next(iter(distinct.values()), _Found(None, doubts))
 
     def _repository(self, owner: str, name: str, path: Path) -> _Found:
         if path.is_symlink():
@@ -231,7 +234,10 @@ class _Collector:
         earlier = commits[commits.index(choice.commit) :]
         if end and any(child.time <= end < parent.time for child, parent in pairwise(earlier)):
             doubts.append("backdated")
-        return _Found(self._hand_in(owner, choice, work_at(choice.commit)), doubts)
+        key = "may_ask" if choice.reason == "on_time" and self.sheet.late else choice.reason
+        notes = () if key == "last" else (note(f"ci.{key}", sheet=self.sheet.id),)
+        files, time = work_at(choice.commit).files, choice.commit.time
+        return _Found(HandIn(owner, files, time, "git", commit=choice.commit.id, notes=notes), doubts)
 
     def _is_others(self, file: HandedFile, owner: str) -> bool:
         """Branches of one repository may have merged a classmate's folder or file."""
@@ -239,23 +245,9 @@ class _Collector:
         named = set().union(*map(self.names.exactly, parts))
         return bool(named) and owner not in named
 
-    def _hand_in(self, owner: str, choice: Choice, work: Work) -> HandIn:
-        commit = choice.commit
-        assert commit
-        key = "may_ask" if choice.reason == "on_time" and self.sheet.late else choice.reason
-        notes = () if key == "last" else (note(f"ci.{key}", sheet=self.sheet.id),)
-        return HandIn(owner, work.files, commit.time, "git", commit=commit.id, notes=notes)
-
 
 def _stem(name: str, path: Path) -> str:
     return name.removesuffix(".git") if path.is_dir() else file_names.split(name)[0]
-
-
-def _guarded(read: Callable[[str, str], _Found], owner: str, name: str) -> _Found:
-    try:
-        return read(owner, name)
-    except OSError as fault:
-        return _Found(HandIn(owner, (Faulty(name, fault),)))
 
 
 def _has_uncommitted(path: Path, committed: Sequence[HandedFile]) -> bool:

@@ -2,12 +2,12 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from grader.core.notes import note
 from grader.intake import limits, names
-from grader.intake.folders import Barred, Faulty, PackedFolder, files_in
+from grader.intake.folders import Barred, PackedFolder, files_in
 from grader.intake.git.store import RepositoryError, Store, TooLongError, View, viewed
 from grader.intake.model import HandedFile
 
@@ -43,18 +43,6 @@ class GitFile:
         return data
 
 
-@dataclass(frozen=True, slots=True)
-class _Entry:
-    store: Store
-    mode: bytes
-    blob: Blob
-
-    def at(self, path: str) -> HandedFile:
-        if self.mode == _SUBMODULE:
-            return Faulty(path, limits.UnusableFileError(note("ci.submodule", file=path), path))
-        return GitFile(path, self.store, self.blob) if self.mode in _FILE_MODES else Barred(path, "link")
-
-
 def files_of(view: View, commit: str) -> list[HandedFile]:
     too_many: list[HandedFile] = [Barred("", "too_many_files", limits.FILES)]
     try:
@@ -75,8 +63,10 @@ def files_of(view: View, commit: str) -> list[HandedFile]:
             raise RepositoryError(f"the repository lacks the content of {path}; clone it without --filter")
         if {"", ".", ".."} & set(parts):
             escaping.append(Barred(path, "escaping"))
+        elif mode in _FILE_MODES:
+            root.add(parts, GitFile("", view.store, Blob(id.decode(), int(size))))
         elif kind != b"tree":
-            root.add(parts, _Entry(view.store, mode, Blob(id.decode(), int(size) if size.isdigit() else 0)))
+            root.add(parts, Barred("", "submodule", area="ci") if mode == _SUBMODULE else Barred("", "link"))
     return [*files_in(root, ""), *escaping[:10]]
 
 
@@ -90,9 +80,7 @@ def read_together(files: Sequence[HandedFile]) -> list[HandedFile]:
             room -= file.size
     together = tuple(small)
     return [
-        GitFile(file.path, file.store, file.blob, together)
-        if isinstance(file, GitFile) and file.blob in small
-        else file
+        replace(file, together=together) if isinstance(file, GitFile) and file.blob in small else file
         for file in files
     ]
 

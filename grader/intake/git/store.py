@@ -174,9 +174,8 @@ def _output(process: "subprocess.Popen[bytes]", limit: int) -> bytes:
     watchdog.start()
     try:
         output: bytes = process.stdout.read(limit + 1)
-        if len(output) > limit:
-            process.kill()
-        process.wait()
+        if len(output) <= limit:
+            process.wait()
         return output
     finally:
         watchdog.cancel()

@@ -13,10 +13,11 @@ from grader.lms.quiz.questions import Question, Quiz, QuizVariant
 from grader.lms.quiz.writing import Writer, add, decimal, xml
 from grader.lms.upload import Upload
 from grader.render.text import document
-from grader.render.text.document import Node
+from grader.render.text.document import Blocks, Node
 
 PACKAGE = "canvas-quiz.zip"
 
+_RESPONSE = "response1"
 _PLACE = Fraction(1, 10_000)
 """Canvas keeps four decimal places."""
 
@@ -87,27 +88,21 @@ def _fill(
         add(field, "fieldlabel", label)
         add(field, "fieldentry", entry)
     presentation, processing = add(item, "presentation"), add(item, "resprocessing")
-    add(
-        presentation,
-        "material/mattext",
-        writer.html(_text(quiz, variant, question, at)),
-        texttype="text/html",
-    )
+    text = writer.html(_text(quiz, variant, question, at))
+    add(presentation, "material/mattext", text, texttype="text/html")
     add(processing, "outcomes/decvar", varname="SCORE", vartype="Decimal", minvalue="0", maxvalue="100")
     feedback = {"general_fb": question.solution}
-    add(_feedback_rule(processing, "general_fb"), "other")
+    add(_rule(processing, "general_fb"), "other")
     if isinstance(gap, NumberGap):
-        response = add(presentation, "response_str", ident="response1", rcardinality="Single")
+        response = add(presentation, "response_str", ident=_RESPONSE, rcardinality="Single")
         add(add(response, "render_fib", fibtype="Decimal"), "response_label", ident="answer1")
-        bounds, condition = _bounds(gap), _scoring_rule(processing)
+        # Canvas takes every numeric condition for a right answer, so no mistake has one.
+        bounds, condition = _bounds(gap), _rule(processing)
         assert bounds
-        add(condition, "vargte", decimal(bounds.low), respident="response1")
-        add(condition, "varlte", decimal(bounds.high), respident="response1")
+        add(condition, "vargte", decimal(bounds.low), respident=_RESPONSE)
+        add(condition, "varlte", decimal(bounds.high), respident=_RESPONSE)
     else:
-        _add_options(presentation, processing, gap)
-        feedback |= {
-            f"{_option(n)}_fb": option.feedback for n, option in enumerate(gap.options) if option.feedback
-        }
+        feedback |= _add_options(presentation, processing, gap)
     for ident, nodes in feedback.items():
         parent = add(item, "itemfeedback", ident=ident)
         add(parent, "flow_mat/material/mattext", writer.html(nodes), texttype="text/html")
@@ -138,50 +133,34 @@ def _text(quiz: Quiz, variant: QuizVariant, question: Question, at: Position) ->
         yield quiz.rules
 
 
-def _add_options(presentation: Element, processing: Element, gap: OptionGap) -> None:
-    response = add(
-        presentation, "response_lid", ident="response1", rcardinality="Multiple" if gap.several else "Single"
+def _add_options(presentation: Element, processing: Element, gap: OptionGap) -> dict[str, Blocks]:
+    """Returns their feedback, by its id."""
+    cardinality = "Multiple" if gap.several else "Single"
+    choices = add(
+        add(presentation, "response_lid", ident=_RESPONSE, rcardinality=cardinality), "render_choice"
     )
-    choices = add(response, "render_choice")
-    for number, option in enumerate(gap.options):
-        label = add(choices, "response_label", ident=_option(number))
+    options, feedback = {f"option{n}": option for n, option in enumerate(gap.options, 1)}, {}
+    for ident, option in options.items():
+        label = add(choices, "response_label", ident=ident)
         add(label, "material/mattext", str(option.value), texttype="text/plain")
         if option.feedback:
-            add(
-                _feedback_rule(processing, f"{_option(number)}_fb"),
-                "varequal",
-                _option(number),
-                respident="response1",
-            )
-    condition = _scoring_rule(processing)
-    condition = add(condition, "and") if gap.several else condition
-    for number, option in enumerate(gap.options):
+            feedback[f"{ident}_fb"] = option.feedback
+            add(_rule(processing, f"{ident}_fb"), "varequal", ident, respident=_RESPONSE)
+    condition = add(_rule(processing), "and") if gap.several else _rule(processing)
+    for ident, option in options.items():
         if option.credit == 1 or gap.several:
-            add(
-                condition,
-                "varequal" if option.credit == 1 else "not/varequal",
-                _option(number),
-                respident="response1",
-            )
+            add(condition, "varequal" if option.credit == 1 else "not/varequal", ident, respident=_RESPONSE)
+    return feedback
 
 
-def _option(number: int) -> str:
-    return f"option{number + 1}"
-
-
-def _feedback_rule(processing: Element, ident: str) -> Element:
-    """Returns its condition, to be filled."""
-    rule = add(processing, "respcondition", **{"continue": "Yes"})
+def _rule(processing: Element, feedback: str = "") -> Element:
+    """Shows `feedback`, or else gives the points. Returns its condition, to be filled."""
+    rule = add(processing, "respcondition", **{"continue": "Yes" if feedback else "No"})
     condition = add(rule, "conditionvar")
-    add(rule, "displayfeedback", feedbacktype="Response", linkrefid=ident)
-    return condition
-
-
-def _scoring_rule(processing: Element) -> Element:
-    """Returns its condition, to be filled. Canvas takes every numeric condition for a right answer."""
-    rule = add(processing, "respcondition", **{"continue": "No"})
-    condition = add(rule, "conditionvar")
-    add(rule, "setvar", "100", varname="SCORE", action="Set")
+    if feedback:
+        add(rule, "displayfeedback", feedbacktype="Response", linkrefid=feedback)
+    else:
+        add(rule, "setvar", "100", varname="SCORE", action="Set")
     return condition
 
 

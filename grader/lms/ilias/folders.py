@@ -59,7 +59,7 @@ def read_template(path: Path) -> Table | None:
     levels = {top: inside} | {f"{top}/{name}": team for name, team in inside.folders.items() if team_in(name)}
     folders = [f"{at}/{name}" for at, level in levels.items() for name in level.folders if is_person(name)]
     members = [level.files.get(name) for level in (inside, root) for name in _STATUS_FILES]
-    status = next((member.at("") for member in members if member and not isinstance(member, Folder)), None)
+    status = next((member for member in members if member and not isinstance(member, Folder)), None)
     if not folders and not status:
         cause = (
             "--lms-table takes a CSV or XLSX table or an ILIAS multi-feedback template, and this zip is none"

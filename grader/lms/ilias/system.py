@@ -89,26 +89,20 @@ class Ilias(System):
         return [Label(self.name, "", name)] if is_folder and folders.team_in(name) in self._teams else []
 
     def claims(self, entries: Sequence[Entry]) -> list[Claim]:
-        labels = [entry.labels[0] for entry in entries]
-        for entry, label in zip(entries, labels, strict=True):
-            if label.number:  # One file on its own has the label of its folder.
+        for entry in entries:
+            if (label := entry.labels[0]).number:  # One file on its own has the label of its folder.
                 above = entry.path.removesuffix(entry.name)
                 self._remember(f"{above}{label.name}_{label.number}", is_template=False)
-        users = self._users(self._folders)
-        claims = []
-        for entry, label in zip(entries, labels, strict=True):
-            if label.number:
-                students, doubt = users[label.number]
-                claims.append(Claim(entry, students, f"ilias {label.number}", doubt))
-            else:
-                team = [
-                    match.student
-                    for match in self.matches
-                    if match.person.group == folders.team_in(label.name)
-                ]
-                students = frozenset(filter(None, team))
-                claims.append(Claim(entry, students, entry.path, None if students else "not_in_roster"))
-        return claims
+        self._by_user = self._users(self._folders)
+        return super().claims(entries)
+
+    def claim(self, entry: Entry, label: Label) -> Claim:
+        if label.number:
+            students, doubt = self._by_user[label.number]
+            return Claim(entry, students, f"ilias {label.number}", doubt)
+        team = folders.team_in(label.name)
+        students = frozenset(m.student for m in self.matches if m.student and m.person.group == team)
+        return Claim(entry, students, entry.path, None if students else "not_in_roster")
 
     def _users(self, by_number: Mapping[str, str]) -> dict[str, tuple[Ids, str | None]]:
         """Whose each user id is, and any doubt. Folders are matched together, as they rule each other out."""
@@ -176,7 +170,8 @@ class Ilias(System):
         return upload.export(self.recipients(), self.table, self.matches, grades)
 
     def hand_out(self, sheets: Attachments) -> Upload:
-        return upload.hand_out(self.recipients(), sheets)
+        recipients = self.recipients()
+        return upload.with_zip(Upload(count=len(sheets.keys() & recipients.members)), recipients, sheets)
 
     def recipients(self) -> upload.Recipients:
         """A user's id is the same in every assignment, so the folders of other sheets serve too."""

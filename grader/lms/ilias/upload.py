@@ -20,8 +20,6 @@ _ORDER = (
     "update", "usr_id", "team_id", "login", "logins", "lastname", "firstname", "status", "mark", "notice",
     "comment", "plagiarism", "plag_comment",
 )  # fmt: skip
-_UPLOAD = "In Submissions and Grades, choose the assignment, then Multi-Feedback, and upload {}."
-_CONFIRM = "Confirm the list of files that ILIAS then shows."
 _UNKNOWN = (
     "their ILIAS folder is not known, so they get no file; give --lms-table the multi-feedback template"
 )
@@ -33,17 +31,11 @@ class Recipients:
     members: Mapping[str, str]
     """Each student's folder, with the team's before it where the site wants that."""
 
-    @property
-    def zip_name(self) -> str:
-        return self.top + ".zip"
-
 
 def export(recipients: Recipients, table: Table | None, matches: Sequence[Match], grades: Grades) -> Upload:
-    upload = Upload(steps=[_UPLOAD.format(recipients.zip_name), _CONFIRM])
-    entries = _entries(recipients, grades.reports, upload)
+    upload = Upload()
     if table and table.spreadsheet and table.spreadsheet.column("mark") is not None:
         name, data = _status_file(table.spreadsheet, table.data, matches, grades, upload)
-        entries.append((f"{recipients.top}/{name}", data))
         upload.files[name] = data
         upload.steps.append(
             f"The zip holds {name}, which sets the marks; check one. If your site takes that file in another "
@@ -54,29 +46,26 @@ def export(recipients: Recipients, table: Table | None, matches: Sequence[Match]
             "The zip carries no marks. Enter them from grades.csv, or, if your site has status files, "
             "export again with that file as --lms-table."
         )
-    upload.files[recipients.zip_name] = zipped(entries)
-    return upload
+    return with_zip(upload, recipients, grades.reports)
 
 
-def hand_out(recipients: Recipients, sheets: Attachments) -> Upload:
-    upload = Upload(steps=[_UPLOAD.format(recipients.zip_name), _CONFIRM])
-    upload.files[recipients.zip_name] = zipped(_entries(recipients, sheets, upload))
-    upload.count = sum(id in recipients.members for id in sheets)
-    return upload
-
-
-def _entries(
-    recipients: Recipients, attachments: Attachments, upload: Upload
-) -> list[tuple[str, Path | bytes]]:
+def with_zip(upload: Upload, recipients: Recipients, attachments: Attachments) -> Upload:
     """The plugin gives a file in `Team_N/member/` to the whole team, so one member's folder is filled."""
     upload.warn(_UNKNOWN, (id for id in attachments if id not in recipients.members))
-    folders = {id: recipients.members[id] for id in attachments if id in recipients.members}
-    first = {folders[id].partition("/")[0]: id for id in reversed(folders)}
-    return [
-        (f"{recipients.top}/{folders[id]}/{name}", path)
+    top, folders = recipients.top, {id: recipients.members.get(id, "") for id in attachments}
+    first = {folders[id].partition("/")[0]: id for id in reversed(folders) if folders[id]}
+    entries: list[tuple[str, Path | bytes]] = [
+        (f"{top}/{folders[id]}/{name}", path)
         for id in reversed(first.values())
         for name, path in attachments[id].items()
     ]
+    entries += [(f"{top}/{name}", data) for name, data in upload.files.items()]
+    upload.files[f"{top}.zip"] = zipped(entries)
+    upload.steps[:0] = [
+        f"In Submissions and Grades, choose the assignment, then Multi-Feedback, and upload {top}.zip.",
+        "Confirm the list of files that ILIAS then shows.",
+    ]
+    return upload
 
 
 def _status_file(

@@ -93,16 +93,14 @@ def _kept_grade(table: Spreadsheet, row: Row, column: int) -> str:
         return row.cells[column]
     number = cells.number(table, row, column)
     return (
-        cells.points_text(number) if "," in row.text(column) and not _is_german(table) else row.cells[column]
+        cells.points_text(number)
+        if "," in row.text(column) and table.column("Bewertung") is None
+        else row.cells[column]
     )
 
 
-def _is_german(table: Spreadsheet) -> bool:
-    return table.column("Bewertung") is not None
-
-
 def _steps(table: Spreadsheet, zeros: bool) -> list[str]:
-    language = "German" if _is_german(table) else "English"
+    language = "English" if table.column("Bewertung") is None else "German"
     steps = [
         f"With Moodle's language set to {language}, go to the assignment's Submissions and choose 'Upload "
         f"grading worksheet' with {WORKSHEET} (UTF-8, comma). If grades or feedback files are there already, "
