@@ -136,11 +136,10 @@ class _RemoteSession:
     def __init__(self, actor: Any) -> None:
         self._actor = actor
         self.outcome: Outcome = _answer(actor.outcome())
-        self.restarts = 0
 
     def ask(self, request: bytes, name: str, step: str) -> bytes | CodeError:
         reply: Reply = _answer(self._actor.ask(bytes(request), name, step))
-        self.outcome, self.restarts = replace(self.outcome, encounters=reply.encounters), reply.restarts
+        self.outcome = replace(self.outcome, encounters=reply.encounters)
         return reply.value
 
 

@@ -34,7 +34,6 @@ class Order:
 class Reply:
     value: bytes | CodeError
     encounters: tuple[Encounter, ...]
-    restarts: int
 
 
 class NoSetupError(Exception):
@@ -75,7 +74,7 @@ class HostedSession:
     def ask(self, request: bytes, name: str, step: str) -> Reply:
         value = self._session.ask(request, name, step)
         value = value if isinstance(value, CodeError) else bytes(value)
-        return Reply(value, self._session.outcome.encounters, self._session.restarts)
+        return Reply(value, self._session.outcome.encounters)
 
     def close(self) -> None:
         self._stack.close()
