@@ -5,6 +5,7 @@ import importlib
 import keyword
 import logging
 import sys
+from functools import cache
 
 import click
 
@@ -27,20 +28,27 @@ class _Warnings(logging.Handler):
 logging.getLogger("grader").addHandler(_Warnings())
 
 
+@cache
+def _load(name: str) -> click.Command:
+    """Modules never become garbage, so the collector is spared searching them, now and later."""
+    gc.disable()
+    try:
+        module = importlib.import_module(f"grader.cli.{name}" + "_" * keyword.iskeyword(name))
+    finally:
+        gc.freeze()
+        gc.enable()
+    command: click.Command = module.command
+    return command
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        module = cmd_name + "_" * keyword.iskeyword(cmd_name)
-        command: click.Command = importlib.import_module(f"grader.cli.{module}").command
-        return command
+        return _load(cmd_name) if cmd_name in _COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> object:
-        # By default the collector searches all that is loaded again and again, for a twentieth of the time.
-        gc.set_threshold(20_000)
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

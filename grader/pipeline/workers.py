@@ -65,7 +65,6 @@ def spread(
                     busy.remove(pipe)
                 yield from reply
     finally:
-        gc.unfreeze()
         for child in children:
             if busy:
                 child.terminate()
