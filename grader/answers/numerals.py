@@ -37,6 +37,7 @@ _CHANGES_THE_NUMBER = re.compile(
         | pi | ln | log | exp | sqrt | [ekmxiπ](?![./])
     )\b"""
 )
+_EQUALS = re.compile(r"[=≈]|(?<=\d) ~ |(?<=[^\W\d])(?::| ist? )")
 _ANOTHER_STATEMENT = re.compile(r"[-\d.,/]+ ?%?(?:[,;] | \(| (?!ln|log|exp|sqrt)(?=\w\w))[^\W\d]")
 """As in `0.5 with k = 1`, where the answer is not what follows the sign."""
 _IN_THREES = r"(?<![\d.,])[1-9]\d{{0,2}}(?:{0}\d{{3}}){1}(?!\d)"
@@ -95,7 +96,7 @@ def _remarked(text: str) -> Fraction:
 
 def _worked(text: str) -> Fraction:
     """The way to it may go before, as in `p = 2/3 ≈ 0.67`."""
-    *way, result = (part.strip() for part in re.split(r"[=≈]|(?<=[^\W\d]):|(?<=[^\W\d]) ist? ", text))
+    *way, result = (part.strip() for part in _EQUALS.split(text))
     if way and (way[-1].endswith(("<", ">", "!")) or any(map(_ANOTHER_STATEMENT.match, way))):
         raise InvalidError(note("marking.not_number"))
     last, earlier = _calculated(result), []
