@@ -1,3 +1,0 @@
-from grader.exercise.expr.evaluation import BARE_WORDS, Watcher
-
-__all__ = ["BARE_WORDS", "Watcher"]
