@@ -11,6 +11,7 @@ import struct
 import tarfile
 import zipfile
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
@@ -126,10 +127,10 @@ def _member(entry: zipfile.ZipInfo, archive: str | bytes) -> HandedFile:
 
 def _entry_name(entry: zipfile.ZipInfo) -> str:
     """A name is in the DOS code page unless a flag says UTF-8, which macOS and Linux tools leave out."""
-    if entry.flag_bits & _UTF8_NAME or entry.orig_filename.isascii():
-        return entry.filename
-    name = decode(entry.orig_filename.encode(_DOS), table=True)
-    return name.text if name.is_unicode else entry.filename
+    if not entry.flag_bits & _UTF8_NAME and not entry.orig_filename.isascii():
+        with suppress(UnicodeError):
+            return decode(entry.orig_filename.encode(_DOS), code_page="utf_8").text
+    return entry.filename
 
 
 def _unpack(packed: bytes, method: int, size: int) -> bytes | None:

@@ -52,6 +52,19 @@ def test_a_declared_encoding():
     assert "früh" in sources(read({"a.py": "# -*- coding: utf-8 -*-\np = 'früh'".encode("cp1252")}))[0]
 
 
+@pytest.mark.parametrize("value", ["8♥", "früh", "α", "”", "語言"])
+@pytest.mark.parametrize("name", ["a.py", "a.ipynb"])
+def test_utf8_with_a_stray_windows_byte_is_refused_and_not_garbled(name, value):
+    code = f"p = '{value}'\n# gr@n"
+    cause = read({name: (code if name == "a.py" else notebook(code)).encode().replace(b"@", b"\xfc")}).cause
+    assert (cause.key, dict(cause.params)["line"]) == ("intake.mixed_encodings", 2 if name == "a.py" else 1)
+
+
+def test_windows_text_that_is_partly_valid_utf8_is_read():
+    code = "p = '„groß“, café\xa0», 5 €'"
+    assert sources(read({"a.py": code.encode("cp1252")})) == [code]
+
+
 def test_cells_are_numbered_among_all_and_need_no_metadata():
     cells = [
         {"cell_type": "markdown", "source": "p = 9", "id": "a", "execution_count": 1, "outputs": []},

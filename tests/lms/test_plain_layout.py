@@ -37,6 +37,16 @@ def test_tutorial_groups_and_decomposed_names(tmp_path):
     assert list(strays(intake)) == ["tue/a.c.py"]
 
 
+def test_names_in_a_windows_code_page_lose_no_hand_in(tmp_path):
+    room = Classroom(tmp_path, [Student("jörg"), Student("777")])
+    data = (
+        zipped({"777/L@sung.py": "1", "j@rg/a.py": "2"}).replace(b"L@s", b"L\xf6s").replace(b"j@r", b"j\xf6r")
+    )
+    intake = room.collect(put(tmp_path, {"all.zip": data}) / "all.zip")
+    assert {id: list(files.values()) for id, files in contents(intake).items()} == {"777": ["1"]}
+    assert list(strays(intake).values()) == [("nobody",)]
+
+
 def test_what_matches_nobody_or_two_is_listed_and_never_guessed(room):
     odd = ["012345.py", "0012345_12345.py", "777 (1).py", "999/x.py", "late/777/x.py", "12345/../777/x.py"]
     intake = room.download(CLASS | dict.fromkeys(odd, "p = 0"))

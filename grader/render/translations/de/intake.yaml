@@ -6,6 +6,7 @@ web_page: "{file} ist eine Webseite. Laden Sie das Notebook oder die Python-Date
 not_notebook: "{file} ist kein Jupyter-Notebook."
 not_python: "{file} ist keine Python-Datei."
 not_text: "{file} ist weder ein Notebook noch Python-Text."
+mixed_encodings: "{file} ist UTF-8, aber Zeile {line} enthält ein Zeichen in einer anderen Kodierung. Tippen Sie es neu und speichern Sie die Datei als UTF-8."
 damaged_notebook: "{file} ist in Zeile {line} abgeschnitten oder beschädigt und lässt sich nicht als Notebook öffnen."
 merge_conflict: "{file} enthält die Markierungen eines ungelösten Git-Konflikts; es ist unklar, welche Fassung gemeint ist."
 damaged_archive: "{file} lässt sich nicht entpacken: Das Archiv ist abgeschnitten oder beschädigt."

@@ -6,6 +6,7 @@ web_page: "{file} is a web page. Download the notebook or Python file itself, no
 not_notebook: "{file} is not a Jupyter notebook."
 not_python: "{file} is not a Python file."
 not_text: "{file} is neither a notebook nor Python text."
+mixed_encodings: "{file} is UTF-8, but line {line} has a character in another encoding. Type it again, and save the file as UTF-8."
 damaged_notebook: "{file} is cut off or damaged at line {line}, so it cannot be opened as a notebook."
 merge_conflict: "{file} holds the marks of an unresolved git conflict, so it is not clear which version is meant."
 damaged_archive: "{file} cannot be unpacked: the archive is cut off or damaged."
