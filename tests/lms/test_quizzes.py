@@ -49,8 +49,10 @@ def quiz(tmp_path, monkeypatch):
     files = {"exercises/e.yaml": SPEC, "exercises/dot.svg": SVG, "roster.csv": "id\n1\n", ".secret": "s"}
     put(tmp_path, files | {"course.yaml": "sheets: {s: {exercises: [e]}}"})
 
-    def quiz(system):
-        result = CliRunner().invoke(command, ["s", "--to", system, "--variants", "3"], catch_exceptions=False)
+    def quiz(system, variants="3"):
+        result = CliRunner().invoke(
+            command, ["s", "--to", system, "--variants", variants], catch_exceptions=False
+        )
         (path,) = (tmp_path / "reports/s/quiz").iterdir()
         return path, re.findall(r"left out (\w+)", result.output)
 
@@ -113,6 +115,14 @@ def test_moodle(quiz):
         assert f'src="@@PLUGINFILE@@/{question.find("questiontext/file").get("name")}"' in text
         assert r"\frac{{" + str(a) in question.findtext("generalfeedback/text")
     assert len(drawn) == 3
+
+
+def test_a_single_variant_does_not_give_away_a_lists_length(quiz):
+    steps = "{items: {ask: 'Which?', value: 'list(range(1, a))'}, n: {ask: 'How many?', value: len(items)}}"
+    Path("exercises/e.yaml").write_text(
+        f"title: T\ndraw: {{a: 'randint(3, 9)'}}\ntext: Below {{{{ a }}}}\nsteps: {steps}"
+    )
+    assert quiz("moodle", "1")[1] == ["items"]
 
 
 def test_canvas(quiz):

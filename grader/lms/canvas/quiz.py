@@ -136,9 +136,8 @@ def _text(quiz: Quiz, variant: QuizVariant, question: Question, at: Position) ->
 def _add_options(presentation: Element, processing: Element, gap: OptionGap) -> dict[str, Blocks]:
     """Returns their feedback, by its id."""
     cardinality = "Multiple" if gap.several else "Single"
-    choices = add(
-        add(presentation, "response_lid", ident=_RESPONSE, rcardinality=cardinality), "render_choice"
-    )
+    response = add(presentation, "response_lid", ident=_RESPONSE, rcardinality=cardinality)
+    choices = add(response, "render_choice")
     options, feedback = {f"option{n}": option for n, option in enumerate(gap.options, 1)}, {}
     for ident, option in options.items():
         label = add(choices, "response_label", ident=ident)

@@ -22,6 +22,8 @@ from grader.render.worked import worked
 from grader.steps.protocol import Step
 
 _DRAWS_PER_VARIANT = 4
+_LISTS_COMPARED = 8
+"""To see whether a list's length depends on the draw, however few variants are asked for."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ class QuizExercise:
         self.left_out: dict[str, str] = {}
         """The cause for each step."""
         self._wanted, self._drawn = wanted, list[QuizVariant]()
-        variants = _distinct(drawer, seed, wanted * _DRAWS_PER_VARIANT)
+        variants = _distinct(drawer, seed, max(wanted, _LISTS_COMPARED) * _DRAWS_PER_VARIANT)
         self._more = (_quiz_variant(papers, variant) for variant in variants)
         self.title = next(self._all()).title
 
@@ -84,6 +86,8 @@ class QuizExercise:
     def fitting_steps(self, objection: Objection = lambda _: "") -> list[str]:
         """Those that the system has no `objection` to in at least half of the variants."""
         sample = list(islice(self._all(), self._wanted))
+        if any(question.is_list for question in sample[0].questions.values()):
+            sample = list(islice(self._all(), max(self._wanted, _LISTS_COMPARED)))
         for name in sample[0].questions:
             questions = [variant.questions[name] for variant in sample]
             causes = list(filter(None, (question.unfit or objection(question) for question in questions)))
