@@ -10,11 +10,11 @@ from typing import Any
 
 from markupsafe import Markup
 
+from grader.core.code_errors import CodeError
 from grader.core.results import StepMark
 from grader.exercise.spec.model import Exercise
 from grader.exercise.variants.drawing import Drawer, seed_for
 from grader.marking.marks import calls_for, mark_function, mark_values
-from grader.practice import running
 from grader.practice.feedback import feedback
 from grader.practice.tasks import passages, tasks_of
 from grader.render import formats
@@ -27,6 +27,8 @@ from grader.render.text.document import Blocks, Node
 from grader.render.text.prose import Prose
 from grader.render.worked import worked
 from grader.render.writers import html
+from grader.sandbox.objects.given import PlainDecoder, encoded_call
+from grader.sandbox.protocol import Outcome
 from grader.steps.protocol import Step
 
 SETTINGS = "settings.pickle"
@@ -72,20 +74,35 @@ def _mark(prose: Prose, entries: Mapping[str, Sequence[str]]) -> dict[str, Any]:
     return {name: _verdict(prose, tasks[name].step, marks[name]) for name in given}
 
 
-def _run(prose: Prose, name: str, sources: Mapping[str, str]) -> dict[str, Any]:
-    """`sources` holds the student's code by step, since a function may call an earlier one."""
-    variant, task = prose.variant, _tasks(prose)[name]
+def _job(prose: Prose, name: str, sources: Mapping[str, str]) -> str:
+    """For `running`. `sources` holds the student's code by step, since a function may call an earlier one."""
+    task = _tasks(prose)[name]
     earlier = [sources[other] for other in takewhile(lambda other: other != name, sources)]
-    calls = calls_for({name: task.step.hidden_cases(variant)})
-    outcome, printed = running.run([task.setup, *earlier], sources[name], name, calls)
-    return {name: _verdict(prose, task.step, mark_function(variant, task.step, outcome), printed)}
+    calls = calls_for({name: task.step.hidden_cases(prose.variant)})
+    arguments = [encoded_call(name, call.args)[1] for call in calls]
+    return json.dumps([[task.setup, *earlier], sources[name], name, arguments])
+
+
+def _judge(prose: Prose, name: str, ran: str) -> dict[str, Any]:
+    """`ran` is what `running` made of the job."""
+    values, error, returns, defined, printed = json.loads(ran)
+    outcome = Outcome(
+        {key: PlainDecoder().decode(value) for key, value in values.items()},
+        {name: CodeError(**error)} if error else {},
+        tuple(
+            CodeError(**r["error"]) if "error" in r else PlainDecoder().decode(r["value"]) for r in returns
+        ),
+        defined=tuple(defined),
+    )
+    step = _tasks(prose)[name].step
+    return {name: _verdict(prose, step, mark_function(prose.variant, step, outcome), printed)}
 
 
 def _solve(prose: Prose, name: str) -> str:
     return html.write(worked(prose, _tasks(prose)[name].step))
 
 
-_ACTIONS: dict[str, Any] = {"show": _show, "mark": _mark, "run": _run, "solve": _solve}
+_ACTIONS: dict[str, Any] = {"show": _show, "mark": _mark, "job": _job, "judge": _judge, "solve": _solve}
 
 
 def _verdict(prose: Prose, step: Step, mark: StepMark, printed: str = "") -> dict[str, Any]:
@@ -99,7 +116,9 @@ def _verdict(prose: Prose, step: Step, mark: StepMark, printed: str = "") -> dic
     page = render_page(
         "practice/verdict.html", language, judgement=judge(mark), points=points, said=said, printed=printed
     )
-    return {"verdict": mark.verdict, "points": mark.points, "tone": judge(mark).tone, "html": page}
+    wrong = [row * len(mark.grid.cells[0]) + column for row, column in mark.grid.wrong] if mark.grid else []
+    tone = judge(mark).tone
+    return {"verdict": mark.verdict, "points": mark.points, "tone": tone, "html": page, "wrong": wrong}
 
 
 @cache

@@ -19,7 +19,7 @@ from grader.steps.protocol import Question, Step
 class Line:
     variant: Variant
     step: Step
-    widget: Literal["line"] = "line"
+    widget = "line"
 
     def given(self, entries: Sequence[str]) -> Given:
         return typed_value(entries[0], self.variant, self.step)
@@ -29,12 +29,15 @@ class Line:
 class Grid:
     """A field for each cell. The entries come row by row."""
 
+    line: Line
     rows: Axis
     columns: Axis | None = None
-    widget: Literal["grid"] = "grid"
+    widget = "grid"
 
     def given(self, entries: Sequence[str]) -> Given:
-        cells, columns = iter(entries), self.columns
+        # A cell may hold a dictionary of its own, which is not read from text.
+        cells = (self.line.given([entry]) if "{" in entry else entry for entry in entries)
+        columns = self.columns
         return {
             plain(row): {plain(column): next(cells) for column in columns.keys} if columns else next(cells)
             for row in self.rows.keys
@@ -69,7 +72,7 @@ def input_for(prose: Prose, step: Step, question: Question) -> Input:
         }
         return Buttons(labels, several, "choices")
     if outline.axes and outline.axes[0].keys:
-        return Grid(*(*outline.axes, *item.axes)[:2])
+        return Grid(Line(prose.variant, step), *(*outline.axes, *item.axes)[:2])
     if (values := item.candidates or item.options) and (several or not outline.item):
         labels = {value: prose.notation.node(value) for value in values}
         return Buttons(labels, several, "cards" if isinstance(values[0], Card) else "buttons")

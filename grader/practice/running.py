@@ -1,16 +1,15 @@
-"""Runs a student's function in their own browser. There is no sandbox: the page stops what does not end."""
+"""Runs a student's function in their own browser. There is no sandbox: the page stops what does not end.
+
+The worker that does so is often started anew, so it loads this module alone and leaves marking to the other.
+"""
 
 import io
+import json
 import traceback
-from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from typing import Any
 
-from grader.core.code_errors import CodeError
-from grader.core.given import Given
-from grader.sandbox.objects.given import PlainDecoder, encoded_call
 from grader.sandbox.objects.plain import PlainEncoder, rebuilt
-from grader.sandbox.protocol import Call, Outcome
 
 _FILE = "<your code>"
 _PRINTED = 2000
@@ -22,34 +21,27 @@ class _Output(io.StringIO):
         return len(text)
 
 
-def run(before: Sequence[str], source: str, name: str, calls: Sequence[Call]) -> tuple[Outcome, str]:
-    """Also the start of what the code printed. Values are copied as they are out of `grade`'s sandbox."""
+def respond(job: str) -> str:
+    """Values are encoded as they are out of `grade`'s sandbox."""
+    before, source, name, calls = json.loads(job)
     names: dict[str, Any] = {"__name__": "__main__"}
-    failures = {}
     with redirect_stdout(_Output()) as output, redirect_stderr(output):
         for code in before:
             with suppress(BaseException):  # As in a notebook, a cell that fails does not stop the next.
                 exec(code, names)
-        try:
-            exec(compile(source, _FILE, "exec"), names)
-        except BaseException as error:
-            failures[name] = _described(error)
-        values = {name: PlainDecoder().decode(PlainEncoder().encode(names[name]))} if name in names else {}
-        returns = tuple(_result(names.get(name), call) for call in calls)
-    defined = tuple(key for key in names if not key.startswith("_"))
-    return Outcome(values, failures, returns, defined=defined), output.getvalue()
+        error = _tried(lambda: exec(compile(source, _FILE, "exec"), names)).get("error")
+        values = {name: PlainEncoder().encode(names[name])} if name in names else {}
+        returns = [_tried(names.get(name), *rebuilt(arguments)) for arguments in calls]
+    defined = [key for key in names if not key.startswith("_")]
+    return json.dumps([values, error, returns, defined, output.getvalue()])
 
 
-def _result(function: Any, call: Call) -> Given | CodeError:
-    arguments = rebuilt(encoded_call(call.function, call.args)[1])
+def _tried(function: Any, *arguments: Any) -> dict[str, Any]:
     try:
-        return PlainDecoder().decode(PlainEncoder().encode_result(function(*arguments)))
+        return {"value": PlainEncoder().encode_result(function(*arguments))}
+    except SyntaxError as error:
+        return {"error": {"type": type(error).__name__, "message": error.msg, "line": error.lineno}}
     except BaseException as error:
-        return _described(error)
-
-
-def _described(error: BaseException) -> CodeError:
-    if isinstance(error, SyntaxError):
-        return CodeError(type(error).__name__, error.msg, line=error.lineno)
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == _FILE]
-    return CodeError(type(error).__name__, str(error)[:500], line=lines[-1] if lines else None)
+        lines = [at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == _FILE]
+        line = lines[-1] if lines else None
+        return {"error": {"type": type(error).__name__, "message": str(error)[:500], "line": line}}

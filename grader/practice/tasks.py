@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from grader.exercise.spec.model import Passage
-from grader.practice.inputs import Buttons, Input, Line, input_for
+from grader.practice.inputs import Buttons, Grid, Input, Line, input_for
 from grader.render.sheet import answers
 from grader.render.text import document
 from grader.render.text.document import Blocks, Node
@@ -78,10 +78,10 @@ def _hint(prose: Prose, step: Step, question: Question, field: Input | None) -> 
     language, parts = prose.language, []
     if question.typing:
         parts = [language.note(question.typing)]
-    elif isinstance(field, Line):
+    elif isinstance(field, Line | Grid):
         outline = step.outline(prose.variant)
         parts = [outline.described(language.say)]
-        if outline.item:
+        if outline.item and isinstance(field, Line):
             is_set = isinstance(step.solution(prose.variant).value, frozenset)
             parts += [language.say("practice.write_set" if is_set else "practice.write_list")]
         if outline.choices:

@@ -18,6 +18,10 @@ from tests.sample_papers import EVERY_KIND, exercise_from, library, paper_of
 from tests.sample_sites import entries_for, npm_package, served, with_a_slip
 
 SLOW = 120_000
+MARK = """([exercise, entries, code]) => Promise.all([
+  askMarker("mark", exercise, 7, entries),
+  ...Object.keys(code).map((step) => markCode(exercise, 7, step, code)),
+])"""
 MORE_KINDS = """
   pick:
     ask: Which?
@@ -109,23 +113,19 @@ def test_the_page_marks_every_exercise_as_grade_does(page, site):
                 program = Program("module", "sheet1.py", (Cell("\n".join([*lines, *code.values()]), 1),))
                 graded = mark_paper(paper, sandbox.run(job_for(paper, program)))
                 entries = {name: entries_for(tasks[name].input, answer) for name, answer in answers.items()}
-                requests = [
-                    ["mark", exercise.id, 7, entries],
-                    *(["run", exercise.id, 7, n, code] for n in code),
-                ]
-                replies = page.evaluate("all => Promise.all(all.map((one) => marker.ask(one)))", requests)
+                replies = page.evaluate(MARK, [exercise.id, entries, code])
                 for name, mark in (item for reply in replies for item in reply.items()):
                     seen.add(mark["verdict"])
                     if (mark["verdict"], mark["points"]) != (graded[name].verdict, graded[name].points):
                         differences.append((exercise.id, name, mark["verdict"], graded[name].verdict))
     assert differences == []
     assert seen >= {"correct", "follow_through", "mistake", "wrong", "error"}
-    assert len(site[1]) > 30
+    assert site[1][1:] == library()
 
 
 def test_the_first_variant_stays_as_it_is_when_python_has_loaded(page, site):
     differs = """async (name) => {
-      const drawn = await marker.ask(["show", name, SETTINGS.first]);
+      const drawn = await askMarker("show", name, SETTINGS.first);
       return Object.assign(document.createElement("template"), { innerHTML: drawn }).innerHTML
         !== firstPage(name);
     }"""
@@ -140,6 +140,7 @@ def test_every_kind_is_answered_by_keyboard_on_a_phone(page, site, every_kind):
             enter(form(name), entries_for(task.input, task.step.solution(variant).value))
             expect(form(name).locator(".outcome strong")).to_have_text("Richtig")
     expect(form("mean").locator(".verdict math mfrac")).to_be_visible()
+    assert form("mean").locator("input:not([type])").count() == 1
     assert form("some_cards").locator(".cards [type=checkbox]").count() == 32
     assert form("a_table").locator(".grid input").count() == 4
     assert "kann ein Browser nicht bewerten" in form("why").inner_text()
@@ -176,12 +177,15 @@ def test_an_endless_loop_is_stopped_and_the_page_stays_usable(page, site, every_
     assert form("halve").locator(".verdict pre").inner_text().startswith("<b>")
 
 
-def test_progress_and_the_first_question_need_no_python(page, site):
+def test_progress_and_the_first_question_need_no_python(page, site, every_kind):
     form = opened(page, site, 5)
     form("pick").locator("label:not(:has(mo))").click()
     form("pick").locator(".primary").click()
     expect(form("pick").locator(".verdict")).to_contain_text("That is the product.")
     form("a_log").locator("input").fill("4,7")
+    hair = sample(every_kind, 5).values["a_table"].cells
+    enter(form("a_table"), [str(hair[0][0]), str(hair[0][1]), "0,9", str(hair[1][1])])
+    expect(form("a_table").locator("[aria-invalid=true]")).to_have_value("0,9")
 
     again = page.context.new_page()
     again.route("**/bundle.js*", lambda route: route.abort())

@@ -7,6 +7,7 @@ from grader.exercise.variants.drawing import sample
 from grader.practice.terminal import Practice, is_marked
 from grader.render.language import language_for
 from grader.render.text.prose import Prose
+from tests.sample_papers import exercise_from
 
 
 def practised(variant, lines):
@@ -46,3 +47,12 @@ def test_no_course_is_needed(tmp_path, run):
     assert "did you mean 'smoothing'" in run("practice", "smothing", cwd=tmp_path).stderr
     assert "none of these steps can be marked" in run("practice", "labs", cwd=tmp_path).stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_feedback_speaks_of_questions_and_of_no_sheet(tmp_path):
+    spec = (
+        "draw: {n: 'randint(11, 19)'}\nsteps: {part: {ask: A, value: n / 10}, b: {ask: B, value: part * 7}}"
+    )
+    said = practised(sample(exercise_from(tmp_path, spec), 1), ["many", "2.3", "", "16.1"])
+    assert "your answer to question 1," in " ".join(said.split())
+    assert [word for word in ("part", "sheet", '"') if word in said] == []

@@ -19,7 +19,7 @@ class Python {
   #turn = Promise.resolve();
   ready = false;
 
-  constructor(onStage = () => {}) { this.onStage = onStage; }
+  constructor(module, onStage = () => {}) { Object.assign(this, { module, onStage }); }
 
   start() {
     this.#started ??= this.#load().catch((error) => {
@@ -34,7 +34,7 @@ class Python {
     const reply = this.#turn.then(async () => {
       await this.start();
       const timer = seconds && setTimeout(() => this.#stop(new LimitError()), seconds * 1000);
-      return JSON.parse(await this.#send(JSON.stringify(request)).finally(() => clearTimeout(timer)));
+      return this.#send(request).finally(() => clearTimeout(timer));
     });
     this.#turn = reply.catch(() => {});
     return reply;
@@ -51,7 +51,7 @@ class Python {
     this.#worker = new Worker(address, { type: "module" });
     this.#worker.onerror = (event) => this.#stop(new Error(event.message));
     this.#worker.onmessage = ({ data }) => this.#receive(data);
-    await this.#send({ pyodide: new URL(SETTINGS.pyodide, location.href).href, bundle: BUNDLE });
+    await this.#send({ pyodide: new URL(SETTINGS.pyodide, location.href).href, bundle: BUNDLE, module: this.module });
     this.ready = true;
     this.onStage(4);
   }
@@ -77,4 +77,15 @@ class Python {
     this.#worker = this.#started = null;
     this.ready = false;
   }
+}
+
+const marker = new Python("grader.practice.browser", (stage) => showStage(stage));
+const runner = new Python("grader.practice.running");
+
+const askMarker = async (...request) => JSON.parse(await marker.ask(JSON.stringify(request)));
+
+// The job and its result stay text, since JavaScript would round their long numbers.
+async function markCode(exercise, number, step, sources) {
+  const job = await askMarker("job", exercise, number, step, sources);
+  return askMarker("judge", exercise, number, step, await runner.ask(job, SETTINGS.codeSeconds));
 }

@@ -85,7 +85,7 @@ class Round {
     if (!python.ready || marked === "code") say(python.ready ? WORDS.running : WORDS.waiting);
     try {
       const marks = marked === "code"
-        ? await runner.ask(["run", this.exercise, this.number, step, this.#sources()], SETTINGS.codeSeconds)
+        ? await markCode(this.exercise, this.number, step, this.#sources())
         : await this.#ask("mark", this.state.checked);
       Object.assign(this.state.marks, marks);
       const { verdict: kind } = marks[step];
@@ -126,7 +126,7 @@ class Round {
     worked.innerHTML = await this.#ask("solve", form.dataset.step);
   }
 
-  #ask(action, ...more) { return marker.ask([action, this.exercise, this.number, ...more]); }
+  #ask(action, ...more) { return askMarker(action, this.exercise, this.number, ...more); }
 
   #update() {
     const { entries, checked, marks, shown, slipped } = this.state;
@@ -138,6 +138,10 @@ class Round {
       form.querySelector("h2 .sign").className = `sign ${mark && !edited ? mark.tone : "blank"}`;
       // A screen reader speaks whatever is put in, so only what has changed is.
       if (mark && verdict.shown !== mark.html) verdict.innerHTML = verdict.shown = mark.html;
+      form.querySelectorAll(".grid input").forEach((cell, index) => {
+        const unchanged = cell.value === checked[step]?.[index];
+        cell.setAttribute("aria-invalid", Boolean(unchanged && mark?.wrong?.includes(index)));
+      });
       form.querySelector(".worked").hidden = !shown.includes(step);
       form.querySelector(".solve").setAttribute("aria-expanded", shown.includes(step));
     }

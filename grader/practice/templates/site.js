@@ -2,8 +2,6 @@
 const $ = (id) => document.getElementById(id);
 const items = [...document.querySelectorAll("li[data-exercise]")];
 const siteTitle = document.title;
-const marker = new Python(showStage);
-const runner = new Python();
 let round = null;
 
 const paragraph = (words) => Object.assign(document.createElement("p"), { textContent: words });
@@ -46,7 +44,7 @@ function showList() {
     item.className = { mastered: "good", repeat: "part" }[status] ?? "";
     badge.className = `badge ${item.className}`;
   }
-  const mastered = items.filter((item) => statusOf(item) === "mastered").length;
+  const mastered = document.querySelectorAll("li.good[data-exercise]").length;
   $("tally").textContent = fill(WORDS.tally, { mastered, total: items.length });
   document.querySelector(".overall .meter span").style.width = `${(100 * mastered) / items.length}%`;
   linkTo($("continue"), suggested());

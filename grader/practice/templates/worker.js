@@ -1,14 +1,13 @@
-// Loads Pyodide and the bundle, and then hands each request to grader.practice.browser.respond.
+// Loads Pyodide and the bundle, and then hands each request to the `respond` of a module.
 let respond;
 
-async function start({ pyodide: indexURL, bundle }) {
+async function start({ pyodide: indexURL, bundle, module }) {
   const { loadPyodide } = await import(`${indexURL}pyodide.mjs`);
   postMessage({ stage: 2 });
   const pyodide = await loadPyodide({ indexURL });
   postMessage({ stage: 3 });
   pyodide.unpackArchive(Uint8Array.from(atob(bundle), (char) => char.charCodeAt(0)), "zip");
-  respond = pyodide.pyimport("grader.practice.browser").respond;
-  return "null";
+  respond = pyodide.pyimport(module).respond;
 }
 
 onmessage = async ({ data: request }) => {
