@@ -105,7 +105,7 @@ def test_code_and_prices_are_no_formulas(folder):
 
 
 MACROS = r"""% from last year
-\newcommand{\R}{\mathbb{R}} \newcommand\given{\mid}
+\newcommand{\R}{\ensuremath{\mathbb{R}}\xspace} \newcommand\given{\mid}
 \renewcommand{\P}[2][p]{#1(#2)}
 \DeclareMathOperator{\tf}{tf}
 \def\twice#1{#1 + #1}
@@ -168,10 +168,12 @@ def test_a_picture_is_embedded_in_every_format(folder):
         ("../../x.png", "outside"),
         ("sample.yaml", "PNG"),
         ("0.png", "no picture"),
+        ("page.png", "no picture"),
     ],
 )
 def test_a_picture_that_cannot_be_shown_is_an_error_with_its_line(folder, address, cause):
     (folder / "0.png").touch()
+    (folder / "page.png").write_text("<html><svg/>Not found</html>")
     (folder.parents[1] / "x.png").write_bytes(png(1))
     with pytest.raises(SpecError, match=cause) as error:
         faults_of(with_text(folder, f"See\n\n![it]({address})"))

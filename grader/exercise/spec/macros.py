@@ -53,6 +53,7 @@ def _defined(source: str, path: Path) -> Macros:
             raise SpecError(f"a brace in the definition of {found['name']} is never closed", place)
         if found["how"] == "DeclareMathOperator":
             body = rf"\operatorname{found['star']}{{{body}}}"
+        body = re.sub(r"\\(ensuremath|xspace)\b", " ", body)  # They mean nothing inside a formula.
         count = int(found["count"] or found["parameters"].count("#"))
         macros.append(Macro(found["name"], count, found["default"], " ".join(body.split())))
     return tuple(macros)

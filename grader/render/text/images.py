@@ -14,6 +14,7 @@ from grader.render.text import parsing
 
 MAX_MB = 5
 _TYPES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp", ".svg": "svg+xml"}
+_BITMAPS = (b"\x89PNG", b"\xff\xd8", b"GIF8", b"RIFF")
 
 
 def embedded(address: str, text: Text) -> str:
@@ -50,6 +51,6 @@ def image_files(text: Text) -> Iterator[Path]:
 @lru_cache(maxsize=64)
 def _data_url(path: Path, _changed: int) -> str:
     data = storage.read_bytes(path, MAX_MB)
-    if not data or data.startswith(b"version https://git-lfs"):
+    if not (b"<svg" in data if path.suffix.lower() == ".svg" else data.startswith(_BITMAPS)):
         raise GraderError("holds no picture; if git LFS keeps it, run `git lfs pull`")
     return f"data:image/{_TYPES[path.suffix.lower()]};base64,{base64.b64encode(data).decode()}"

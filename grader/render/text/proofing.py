@@ -19,7 +19,7 @@ from grader.render.worked import right_answer, worked
 Fault = tuple[Place, str]
 
 _SHOWN_AS_TYPED = (
-    (r"\$", r"a $ is never closed; close the formula, or write \$ for a dollar sign"),
+    (r"\$", r"a $ is never closed; close it, or write \$ for a dollar sign and \mid for | in a table"),
     (r"\\[a-zA-Z]{2,}", "{found} stands outside a formula; put it between $ signs"),
     (r"!\[.*?\]\(", "this picture is not read; put a file name with spaces between < and >"),
     (r"<img\b", "HTML is shown as text; write ![description](file.png) for a picture"),
