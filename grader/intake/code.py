@@ -85,8 +85,9 @@ def _module(path: str, text: str) -> str:
 def _text(path: str, data: bytes) -> str:
     from charset_normalizer.utils import any_specified_encoding
 
+    comments = b"\n".join(line for line in data[:500].splitlines()[:2] if line.lstrip().startswith(b"#"))
     # A sheet's own `coding` line says UTF-8, however an editor has saved it since.
-    declared = any_specified_encoding(data, search_zone=200) or "utf"
+    declared = any_specified_encoding(comments) or "utf"
     if b"\0" not in data[:4]:  # In UTF-16, a zero byte is half a letter.
         data = data.rstrip(b"\0")
     if declared.startswith("utf") and b"\0" not in data:

@@ -50,6 +50,7 @@ def test_encodings_and_line_ends(encoding, name):
 def test_a_declared_encoding():
     assert "Привет" in sources(read({"a.py": "# coding: cp1251\np = 'Привет'".encode("cp1251")}))[0]
     assert "früh" in sources(read({"a.py": "# -*- coding: utf-8 -*-\np = 'früh'".encode("cp1252")}))[0]
+    assert "früh" in sources(read({"a.py": "open('a', encoding='cp850')\np = 'früh'".encode("cp1252")}))[0]
 
 
 @pytest.mark.parametrize("value", ["8♥", "früh", "α", "”", "語言"])
