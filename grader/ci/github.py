@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from grader.ci.log import CONTROL
 from grader.ci.wording import why_ungraded
 from grader.core.errors import GraderError, Place, UnfinishedError
 from grader.core.results import SheetResults, StudentResult
@@ -16,9 +17,6 @@ _KEPT_FOR_LATER = 16 << 10
 """So that sheets graded later in the same step still get their heading."""
 _CELL_CHARACTERS = 300
 _HEADER = "| Student | Name | Status | Points | Remarks |\n|---|---|---|--:|---|\n"
-_CONTROL = re.compile(
-    "[\x00-\x09\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
-)
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~#$]|(?<![^\W_])_|_(?![^\W_])")
 _LINK = re.compile(r"(?i)(?<=@)|(?<=:)(?=[/\w])|(?<=www)(?=\.)")
 _URGENCY = {"failed": 0, "unreadable": 1}
@@ -42,8 +40,8 @@ def _in_repository(place: Place) -> str:
 
 
 def _data(text: str) -> str:
-    text = _CONTROL.sub(" ", text).replace("##[", "## [")
-    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+    text = text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+    return CONTROL.sub(" ", text).replace("##[", "## [")
 
 
 def _property(text: str) -> str:
@@ -110,6 +108,6 @@ def _row(student: StudentResult) -> str:
 
 def _text(text: str) -> str:
     """One line that Markdown shows as it is. A word joiner keeps GitHub from making links and mentions."""
-    line = " ".join(_CONTROL.sub(" ", text).split())
+    line = " ".join(CONTROL.sub(" ", text).split())
     line = line if len(line) <= _CELL_CHARACTERS else line[:_CELL_CHARACTERS] + "…"
     return _LINK.sub("\u2060", _MARKUP.sub(r"\\\g<0>", line))

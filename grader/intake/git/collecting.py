@@ -230,7 +230,7 @@ class _Collector:
         choice = choose(commits, work_at, self.sheet.id, deadline, self.sheet.late)
         doubts = [choice.reason, *(["diverged"] if branch.diverged else [])]
         if choice.commit is None:
-            return _Found(None, doubts + ["misnamed"] * bool(work_at(commits[0]).misnamed))
+            return _Found(None, doubts + ["misnamed"] * work_at(commits[0]).is_misnamed)
         earlier = commits[commits.index(choice.commit) :]
         if end and any(child.time <= end < parent.time for child, parent in pairwise(earlier)):
             doubts.append("backdated")

@@ -77,9 +77,9 @@ class Work:
         return frozenset([*(tuple(cell.source for cell in code.cells) for code in codes), *blobs])
 
     @property
-    def misnamed(self) -> list[str]:
-        """Files that are named after another sheet and answer this one's steps."""
-        return [code.path for code in self._with_answers(_codes(self._others))] if self._wanted.steps else []
+    def is_misnamed(self) -> bool:
+        """A file that is named after another sheet answers this one's steps."""
+        return bool(self._with_answers(_codes(self._others)))
 
     @property
     def _is_opaque(self) -> bool:

@@ -54,15 +54,12 @@ def _folders(
         elif students and (number := by_hand.get(min(owners)) or ids.get(name)):
             folders[f"{plain_name(members[0].person.group, 'Group')}_{number}"] = students
     reached = {*mixed, *(student for students in folders.values() for student in students)}
+    listed = {match.student for match in moodle.matches}
     result.warn("their Moodle group is not one team here, and would share its files, so they get none", mixed)
     result.warn(
         "Moodle sends a team's files by the group's id, which only a download shows. Write "
         f'`"moodle group ID": TEAM` under `assign:` in {Place(moodle.context.assignments.path)}, '
         "or use e-mail. These get no file",
-        (
-            m.student
-            for m in moodle.matches
-            if m.student and m.student in attachments and m.student not in reached
-        ),
+        (student for student in attachments if student in listed and student not in reached),
     )
     return folders

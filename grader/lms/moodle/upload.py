@@ -92,11 +92,8 @@ def _kept_grade(table: Spreadsheet, row: Row, column: int) -> str:
     if not row.text(column):
         return row.cells[column]
     number = cells.number(table, row, column)
-    return (
-        cells.points_text(number)
-        if "," in row.text(column) and table.column("Bewertung") is None
-        else row.cells[column]
-    )
+    is_misread = "," in row.text(column) and table.column("Bewertung") is None
+    return cells.points_text(number) if is_misread else row.cells[column]
 
 
 def _steps(table: Spreadsheet, zeros: bool) -> list[str]:
