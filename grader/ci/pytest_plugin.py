@@ -1,7 +1,6 @@
 """The pytest plugin. Every pytest run beside the grader loads it, so it imports the rest only when used."""
 
 from pathlib import Path
-from typing import Any
 
 import pytest
 
@@ -47,24 +46,24 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 @pytest.fixture(scope="session")
 def submission(request: pytest.FixtureRequest) -> object:
     """The objects of the --grader-submission. Its code runs in the sandbox."""
-    return _plugin(request).submission(request)
+    return _fixture(request)
 
 
 @pytest.fixture(scope="session")
 def student(request: pytest.FixtureRequest) -> object:
     """The variables and functions of the --grader-submission, with plain values."""
-    return _plugin(request).student(request)
+    return _fixture(request)
 
 
 @pytest.fixture
 def plots(request: pytest.FixtureRequest) -> object:
     """Call it for the titles, labels and data of the figures that the --grader-submission draws."""
-    return _plugin(request).plots(request)
+    return _fixture(request)
 
 
-def _plugin(request: pytest.FixtureRequest) -> Any:
+def _fixture(request: pytest.FixtureRequest) -> object:
     if plugin := request.config.pluginmanager.get_plugin(_SUBMISSION):
-        return plugin
+        return plugin.fixture(request)
     from grader.ci.pytest_specs import course_around
 
     name = request.fixturename

@@ -23,6 +23,8 @@ from grader.sandbox.session import Session
 from grader.steps.tests.conversation import Conversation
 from grader.steps.tests.fixtures import ConversationPlugin, Plots, Student, Submission
 
+_FIXTURES = {"submission": Submission, "student": Student, "plots": Plots}
+
 
 class SubmissionPlugin(ConversationPlugin):
     """Registered only with --grader-submission."""
@@ -36,16 +38,7 @@ class SubmissionPlugin(ConversationPlugin):
         self._stack = ExitStack()
         config.add_cleanup(self._stack.close)
 
-    def submission(self, request: pytest.FixtureRequest) -> Submission:
-        return Submission(self._opened(request))
-
-    def student(self, request: pytest.FixtureRequest) -> Student:
-        return Student(self._opened(request))
-
-    def plots(self, request: pytest.FixtureRequest) -> Plots:
-        return Plots(self._opened(request))
-
-    def _opened(self, request: pytest.FixtureRequest) -> Conversation:
+    def fixture(self, request: pytest.FixtureRequest) -> object:
         if not self.conversation:
             tests = {item.path.resolve() for item in request.session.items}
             try:
@@ -53,7 +46,7 @@ class SubmissionPlugin(ConversationPlugin):
             except GraderError as error:
                 cause = str(error).replace("--unconfined", "--grader-unconfined")
                 raise pytest.fail.Exception(cause, False) from None
-        return self.conversation
+        return _FIXTURES[str(request.fixturename)](self.conversation)
 
     def _session(self, tests: set[Path]) -> Session:
         """A course around the tests gives the limits, its data, and the files of the exercises under test."""

@@ -68,14 +68,9 @@ class Conversion:
         return sum(question.points for question in self.questions) - manual, self._assignment.points, manual
 
     def _note_unused_files(self, pictures: set[Path]) -> None:
-        used = {Path(file).parts[0] for file in (*self._data, *self._test_data)}
-        used |= {
-            picture.relative_to(self._folder).parts[0]
-            for picture in pictures
-            if picture.is_relative_to(self._folder)
-        }
+        used = {*pictures, *(self._folder / file for file in (*self._data, *self._test_data))}
         beside = (path for path in self._folder.glob("[!._]*") if path.suffix != ".ipynb" and path.is_file())
-        if unused := sorted({path.name for path in beside} - used):
+        if unused := sorted(path.name for path in beside if path not in used):
             self._assignment.omit(0, f"the notebook does not name these files beside it: {listed(unused)}")
 
 

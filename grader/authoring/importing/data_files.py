@@ -26,7 +26,7 @@ def handed_out(assignment: Assignment, folder: Path) -> dict[str, bytes]:
 
 
 def for_tests(assignment: Assignment, folder: Path) -> dict[str, bytes]:
-    source = "\n".join(check.source for answer in assignment.answers() for check in answer.checks)
+    source = "\n".join(check.source for check in assignment.checks())
     return _contents(named_in(source, folder), folder)
 
 

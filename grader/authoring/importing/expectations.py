@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from grader.authoring.importing.model import Answer, Assignment, Check, Code, Manual
+from grader.authoring.importing.model import Assignment
 from grader.authoring.importing.python_text import operand, replaced, statements
 from grader.sandbox.host import Sandbox
 from grader.sandbox.protocol import Cell, Job, Limits, Program
@@ -24,9 +24,7 @@ def assertion(source: str, expression: ast.expr, shown: str) -> str:
     except (ValueError, SyntaxError, TypeError):
         return f'assert " ".join(repr({text}).split()) == {" ".join(shown.split())!r}'
     if value is True and isinstance(expression, ast.Compare | ast.BoolOp | ast.UnaryOp):
-        return (
-            f"assert {ast.get_source_segment(source, expression)}" if "\n" not in text else f"assert {text}"
-        )
+        return "assert " + (text if "\n" in text else text[1:-1])
     items = (
         value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else [value]
     )
@@ -38,26 +36,21 @@ def assertion(source: str, expression: ast.expr, shown: str) -> str:
 def ask_the_solution(assignment: Assignment, files: dict[str, bytes], limits: Limits) -> None:
     """Runs the solved notebook in the sandbox, and puts its values into the tests that wait for them."""
     sources, names = [], dict[tuple[int, int], str]()
-    for item in assignment.items:
-        if isinstance(item, Code):
-            sources.append(item.source)
-        elif isinstance(item, Answer) or (isinstance(item, Manual) and item.starter is not None):
-            sources.append(item.solution)
-        for check in item.checks if isinstance(item, Answer) else ():
-            noted = []
-            for node, expression in _waiting(check):
-                name = names[id(check), node.lineno] = f"expected_{len(names)}"
-                noted.append((node, f"{name} = repr({operand(check.source, expression)})"))
-            sources.append(replaced(check.source, noted))
+    for owner, source in assignment.code():
+        noted = []
+        for node, expression in _waiting(source):
+            name = names[id(owner), node.lineno] = f"expected_{len(names)}"
+            noted.append((node, f"{name} = repr({operand(source, expression)})"))
+        sources.append(replaced(source, noted))
     if not names:
         return
     cells = tuple(Cell(source, number) for number, source in enumerate(sources, 1))
     job = Job(Program("notebook", "solved.ipynb", cells, files), tuple(names.values()), (), 0, limits)
     with Sandbox(unconfined=True) as sandbox:
         values = sandbox.run(job).values
-    for check in (check for answer in assignment.answers() for check in answer.checks):
+    for check in assignment.checks():
         changes = []
-        for node, expression in _waiting(check):
+        for node, expression in _waiting(check.source):
             if isinstance(shown := values.get(names[id(check), node.lineno]), str):
                 changes.append((node, assertion(check.source, expression, shown)))
             else:
@@ -67,8 +60,8 @@ def ask_the_solution(assignment: Assignment, files: dict[str, bytes], limits: Li
             check.failure = "an AUTOTEST inside a block has no single value"
 
 
-def _waiting(check: Check) -> Iterator[tuple[ast.stmt, ast.expr]]:
-    for node in statements(check.source):
+def _waiting(source: str) -> Iterator[tuple[ast.stmt, ast.expr]]:
+    for node in statements(source):
         match node:
             case ast.Expr(ast.Call(ast.Name(name), [expression])) if name == AS_THE_SOLUTION:
                 yield node, expression

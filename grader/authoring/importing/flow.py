@@ -7,16 +7,15 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from grader.authoring.importing.model import Answer, Assignment, Check, Code, Manual
+from grader.authoring.importing.model import Assignment, Check, Owner
 from grader.authoring.importing.python_text import statements
 from grader.sandbox.worker.cells.names import Names
 from grader.steps.sheet_code import without_magics
 from grader.steps.tests import slicing
 
-Owner = Code | Answer | Manual | Check
-
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
+_BIND_ANEW = (ast.Assign, *_DEFINITIONS, *_IMPORTS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,16 +46,11 @@ class Statement:
         return isinstance(self.owner, Check)
 
 
-def source_of(owner: Owner) -> str:
-    return owner.source if isinstance(owner, Code | Check) else owner.solution
-
-
 class Flow:
     def __init__(self, assignment: Assignment, *, tests: bool = True) -> None:
         self.statements: list[Statement] = []
-        owners = (owner for owner in _owners(assignment) if tests or not isinstance(owner, Check))
-        for owner in sorted(owners, key=lambda owner: owner.cell):
-            source = without_magics(source_of(owner))
+        for owner, written in assignment.code():
+            source = without_magics(written) if tests or not isinstance(owner, Check) else ""
             for node in statements(source):
                 text = slicing.source_of([node], source).rstrip("\n")
                 names = slicing.reads(node), slicing.binds(node), slicing.changes(node)
@@ -71,9 +65,7 @@ class Flow:
             # A test that looks at something is no part of making it.
             if name in (statement.binds if statement.is_test else statement.changes):
                 yield statement
-                if name in statement.binds and isinstance(
-                    statement.node, (ast.Assign, *_DEFINITIONS, *_IMPORTS)
-                ):
+                if name in statement.binds and isinstance(statement.node, _BIND_ANEW):
                     return
         yield from (statement for statement in self.statements[:at] if "*" in statement.binds)
 
@@ -94,11 +86,3 @@ class Flow:
     def later_changes(self, name: str, at: int) -> list[Names]:
         later = (Names(statement.node) for statement in self.statements[at:] if not statement.is_test)
         return [names for names in later if name in names.changes]
-
-
-def _owners(assignment: Assignment) -> Iterator[Owner]:
-    for item in assignment.items:
-        if isinstance(item, Code | Answer) or (isinstance(item, Manual) and item.starter is not None):
-            yield item
-        if isinstance(item, Answer):
-            yield from item.checks

@@ -57,6 +57,7 @@ class Manual:
 
 
 Item = Prose | Code | Answer | Manual
+Owner = Code | Answer | Manual | Check
 
 
 @dataclass(frozen=True, order=True)
@@ -87,6 +88,20 @@ class Assignment:
 
     def answers(self) -> list[Answer]:
         return [item for item in self.items if isinstance(item, Answer)]
+
+    def checks(self) -> list[Check]:
+        return [check for answer in self.answers() for check in answer.checks]
+
+    def code(self) -> list[tuple[Owner, str]]:
+        """The Python of the solved notebook, tests included, in its order."""
+        found: list[tuple[Owner, str]] = []
+        for item in self.items:
+            if isinstance(item, Code):
+                found.append((item, item.source))
+            elif not isinstance(item, Prose) and item.starter is not None:
+                found.append((item, item.solution))
+        found += [(check, check.source) for check in self.checks()]
+        return sorted(found, key=lambda pair: pair[0].cell)
 
 
 class CellError(Exception):

@@ -76,12 +76,9 @@ def read(cells: Sequence[Any]) -> Assignment:
 
 
 def _marker(cell: Any) -> re.Match[str] | None:
-    fence = _FENCE.fullmatch(cell.source.strip()) if cell.cell_type == "markdown" else None
-    return (
-        _MARKER.match((fence[1] if fence else cell.source).strip())
-        if fence or cell.cell_type == "raw"
-        else None
-    )
+    if cell.cell_type == "markdown" and (fence := _FENCE.fullmatch(cell.source.strip())):
+        return _MARKER.match(fence[1].strip())
+    return _MARKER.match(cell.source.strip()) if cell.cell_type == "raw" else None
 
 
 def _keys(text: str, number: int) -> dict[str, Any]:
@@ -199,31 +196,26 @@ def _finish(assignment: Assignment, question: _Question) -> None:
             answer.starter = "..."
     checks = list(_with_points(question))
     assignment.points += sum(check.points for check in checks)
-    if checks and (answers or assignment.answers()):
-        last = (answers or assignment.answers())[-1]
+    written, is_manual = "\n\n".join(question.written), _is_true(keys.get("manual"))
+    if checks and assignment.answers():
+        last = assignment.answers()[-1]
         last.checks += checks
-        last.all_or_nothing, last.explain = (
-            _is_true(keys.get("all_or_nothing")),
-            "\n\n".join(question.written),
-        )
-        if _is_true(keys.get("manual")):
+        last.all_or_nothing, last.explain = _is_true(keys.get("all_or_nothing")), written
+        if is_manual:
             assignment.omit(question.cell, "this manual question has tests, and they alone earn its points")
     elif checks:
         assignment.omit(question.cell, "its tests come before any answer cell that they could test")
-    elif _is_true(keys.get("manual")) or question.written:
-        points = points_of(keys.get("points") or int(_is_true(keys.get("manual"))), question.cell)
-        manual = Manual(
-            question.cell, str(keys.get("name", "")), points, solution="\n\n".join(question.written)
+    elif is_manual or question.written:
+        name, points = (
+            str(keys.get("name", "")),
+            points_of(keys.get("points") or int(is_manual), question.cell),
         )
         if answers and not question.written:
-            manual.cell, manual.starter, manual.solution = (
-                answers[-1].cell,
-                answers[-1].starter,
-                answers[-1].solution,
-            )
-            assignment.items[assignment.items.index(answers[-1])] = manual
+            last = answers[-1]
+            manual = Manual(last.cell, name, points, solution=last.solution, starter=last.starter)
+            assignment.items[assignment.items.index(last)] = manual
         else:
-            assignment.items.append(manual)
+            assignment.items.append(Manual(question.cell, name, points, solution=written))
 
 
 def _with_points(question: _Question) -> Iterator[Check]:

@@ -34,10 +34,8 @@ def join_answers(assignment: Assignment) -> None:
     items: list[Item] = []
     for item in assignment.items:
         if isinstance(item, Answer) and items and isinstance(last := items[-1], Answer) and not last.checks:
-            item.starter, item.solution = (
-                f"{last.starter}\n\n{item.starter}",
-                f"{last.solution}\n\n{item.solution}",
-            )
+            item.starter = f"{last.starter}\n\n{item.starter}"
+            item.solution = f"{last.solution}\n\n{item.solution}"
             items.pop()
         items.append(item)
     assignment.items = items

@@ -34,48 +34,36 @@ def spec_keys(
     name: str, assignment: Assignment, questions: Sequence[Question], prose: Callable[[str, int], str]
 ) -> dict[str, Any]:
     by_item = {id(question.item): question for question in questions}
-    keys: dict[str, Any] = {
-        "title": name.replace("_", " "),
-        "files": [],
-        "text": "",
-        "setup": [],
-        "steps": {},
-    }
-    waiting: list[Any] = []
+    title, steps = "", dict[str, Any]()
+    head: dict[str, Any] = {}
+    waiting: list[Prose | Code] = []
     for index, item in enumerate(assignment.items):
         if isinstance(item, Prose):
             text = prose(item.text, item.cell)
-            if (
-                not keys["steps"]
-                and index < 3
-                and "heading" not in keys
-                and (heading := _HEADING.match(text))
-            ):
-                keys["title"] = keys["heading"] = _literal(heading[1].strip("*"))
-                text = text[heading.end() :]
-            before = waiting.pop()["text"] if waiting and isinstance(waiting[-1], dict) else ""
-            waiting += [{"text": joined}] if (joined := f"{before}\n\n{text}".strip()) else []
+            if index < 3 and not (steps or title) and (heading := _HEADING.match(text)):
+                title, text = _literal(heading[1].strip("*")), text[heading.end() :]
+            if joined := f"{_take_text(waiting, -1)}\n\n{text}".strip():
+                waiting.append(Prose(item.cell, joined))
         elif isinstance(item, Code):
-            waiting += [item.source] if item.source.strip() else []
+            waiting += [item] if item.source.strip() else []
         else:
-            ask = waiting.pop()["text"] if waiting and isinstance(waiting[-1], dict) else ""
-            if not keys["steps"]:
-                keys["text"] = (
-                    _literal(waiting.pop(0)["text"]) if waiting and isinstance(waiting[0], dict) else ""
-                )
-                keys["setup"], waiting = _passages(waiting), []
-            question = by_item[id(item)]
+            question, ask = by_item[id(item)], _literal(_take_text(waiting, -1))
+            if not steps:
+                head, waiting = {"text": _literal(_take_text(waiting, 0)), "setup": _passages(waiting)}, []
             own = _coding(name, question, item, prose) if isinstance(item, Answer) else _manual(item, prose)
             setup = {"setup": _passages(waiting)} if waiting else {}
-            keys["steps"][question.name] = {
-                **setup,
-                "ask": _literal(ask),
-                **own,
-                "points": _amount(question.points),
-            }
+            steps[question.name] = {**setup, "ask": ask, **own, "points": _amount(question.points)}
             waiting = []
-    keys.pop("heading", None)
-    return keys | {"closing": _passages(waiting)}
+    title = title or name.replace("_", " ")
+    return {"title": title, "files": [], **head, "steps": steps, "closing": _passages(waiting)}
+
+
+def _take_text(waiting: list[Prose | Code], index: int) -> str:
+    """Removes the passage at `index`, if it is text."""
+    if waiting and isinstance(item := waiting[index], Prose):
+        del waiting[index]
+        return item.text
+    return ""
 
 
 def spec_file(keys: dict[str, Any], omissions: Sequence[Omission]) -> str:
@@ -103,8 +91,8 @@ def _manual(manual: Manual, prose: Callable[[str, int], str]) -> dict[str, Any]:
     return keys | {"rubric": _literal(prose(manual.rubric, manual.cell)) or "Compare with the model answer."}
 
 
-def _passages(items: Sequence[Any]) -> list[Any]:
-    return [{"text": _literal(item["text"])} if isinstance(item, dict) else _literal(item) for item in items]
+def _passages(items: Sequence[Prose | Code]) -> list[Any]:
+    return [{"text": _literal(one.text)} if isinstance(one, Prose) else _literal(one.source) for one in items]
 
 
 def _literal(text: str) -> str:

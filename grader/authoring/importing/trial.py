@@ -37,13 +37,8 @@ def try_out(conversion: Conversion, course: Course) -> list[str]:
             while _set_aside_what_fails_in_the_sandbox(conversion, solved):
                 solved, blank = _graded(conversion, trial)
         except GraderError as error:
-            place = error.place and replace(error.place, file=course.root / _inside(error.place.file, root))
-            return [str(GraderError(error.cause.replace(f"{root}/", ""), place))]
+            return [str(error).replace(f"{root}/", "")]
     return list(_faults(solved, blank))
-
-
-def _inside(file: Path | str, root: Path) -> Path:
-    return Path(file).relative_to(root) if Path(file).is_relative_to(root) else Path(file)
 
 
 def _papers(conversion: Conversion, trial: Course) -> Papers:
@@ -85,11 +80,8 @@ def _set_aside_what_fails_in_the_sandbox(conversion: Conversion, solved: Student
     found = False
     for question in conversion.questions:
         mark = solved.steps.get(question.name)
-        failed = (
-            {group.name: group for group in mark.groups if not group.passed}
-            if mark and not mark.obstacles
-            else {}
-        )
+        groups = mark.groups if mark and not mark.obstacles else ()
+        failed = {group.name: group for group in groups if not group.passed}
         for test in question.working:
             if group := failed.get(function_name(question, test)):
                 test.check.failure, found = f"in the sandbox, the solution fails {group.expected}"[:300], True

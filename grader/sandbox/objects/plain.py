@@ -3,6 +3,7 @@
 Subclasses are read through their base class, so an object cannot pass for a value that it does not hold.
 """
 
+import math
 import sys
 from binascii import b2a_base64
 from collections import UserList, deque
@@ -13,6 +14,7 @@ from fractions import Fraction
 from itertools import chain
 from typing import Any
 
+from grader.core.arrays import Array
 from grader.core.codec import BUILT_IN, MAX_BITS, Allowance, Builders, Decoder, Encoder, Json, TooLargeError
 
 ITEM_WEIGHT = 4
@@ -109,7 +111,7 @@ class PlainEncoder(Encoder):
             self.allowance.expect(value.shape[0] * value.shape[-1])
             return value.toarray()
         if libraries & {"numpy", "torch", "array"} and hasattr(value, "tolist"):
-            self.allowance.expect(_size(value))
+            self.allowance.expect(math.prod(max(length, 1) for length in getattr(value, "shape", ())))
             plain = value.tolist()
             return float(value) if type(plain) is kind else plain  # A long double gives itself.
         if "sympy" in libraries:
@@ -138,13 +140,6 @@ def _as_printed(value: Any) -> Any:
         return value
     text = str(value)
     return text if len(text) <= _PRINTED_LENGTH and not text.startswith("<") else value
-
-
-def _size(array: Any) -> int:
-    size = 1
-    for length in getattr(array, "shape", ()):
-        size *= max(length, 1)
-    return size
 
 
 def _from_sympy(value: Any) -> Any:
@@ -196,16 +191,10 @@ def _frame(rows: tuple[Any, ...], columns: tuple[Any, ...], cells: tuple[Any, ..
     return pandas.DataFrame(list(cells), index=list(rows), columns=list(columns))
 
 
-def _array(dtype: str, shape: tuple[int, ...], data: bytes) -> Any:
-    import numpy
-
-    return numpy.frombuffer(data, dtype).reshape(shape).copy()
-
-
 _ARGUMENTS: Builders = {
     **BUILT_IN,
     "set": lambda *items: set(map(_hashable, items)),
     "dict": lambda *items: dict(zip(map(_hashable, items[::2]), items[1::2], strict=True)),
     "frame": _frame,
-    "array": _array,
+    "array": lambda *parts: Array(*parts).numpy(),
 }

@@ -55,8 +55,10 @@ class ObjectServer:
         self._last = effects = _Effects([] if is_plain else arguments)
         plots.note_figures(self._tests_figures)
         with redirect_stdout(effects.out), redirect_stderr(effects.err):
-            act = getattr(self, action) if target is None else _ACTIONS[action]
-            result = act(*operands) if target is None else act(self._subject(target), *operands)
+            if target is None:
+                result = getattr(self, action)(*operands)
+            else:
+                result = _ACTIONS[action](self._subject(target), *operands)
         return self._reply(json.dumps(PlainEncoder().encode(result)) if is_plain else result)
 
     def assign(self, name: str, value: object) -> None:
@@ -103,7 +105,7 @@ class ObjectServer:
         effects, self._last = self._last, _Effects([])
         packer = ReplyPacker(self._handle, effects.arguments)
         try:
-            printed = effects.out.text(), effects.err.text()
+            printed = effects.out.getvalue(), effects.err.getvalue()
             return packer.message("", packer.result(result), packer.changes(effects.changed()), *printed)
         except TooLargeError:
             refusal = f"a {type_name(result)} of more than {LIMIT}"
@@ -114,18 +116,12 @@ class ObjectServer:
         return Packer(self._handle).message(refusal, None, ["list"], "", "")
 
 
-class _Printed(io.TextIOBase):
+class _Printed(io.StringIO):
     encoding = "utf-8"
 
-    def __init__(self) -> None:
-        self._text = io.StringIO()
-
     def write(self, text: str) -> int:
-        self._text.write(text[: MAX_PRINTED - self._text.tell()])
+        super().write(text[: MAX_PRINTED - self.tell()])
         return len(text)
-
-    def text(self) -> str:
-        return self._text.getvalue()
 
 
 class _Effects:

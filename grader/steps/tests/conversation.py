@@ -110,7 +110,7 @@ class Conversation:
         def handle(number: int, type_name: str, is_callable: bool) -> Handle:
             if (known := self._handles.get(number)) is not None:
                 return known
-            remote = Remote(self, int(number), _encodable(type_name[:80]), question.name, question.short)
+            remote = Remote(self.ask, int(number), _encodable(type_name[:80]), question.name, question.short)
             made = self._handles[number] = (CallableHandle if is_callable is True else Handle)(remote)
             weakref.finalize(made, self._drop, remote.number)
             return made

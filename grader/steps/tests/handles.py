@@ -1,8 +1,9 @@
 """A student's object that stays in the sandbox, as a test sees it."""
 
 import operator
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from grader.steps.tests.summaries import call_text, summary
 
@@ -26,13 +27,9 @@ class Question:
     is_plain: bool = False
 
 
-class Asker(Protocol):
-    def ask(self, question: Question) -> Any: ...
-
-
 @dataclass(frozen=True)
 class Remote:
-    asker: Asker
+    ask: Callable[[Question], Any]
     number: int
     type_name: str
     name: str
@@ -114,4 +111,4 @@ def _ask(handle: Handle, action: str, *operands: Any, text: str = "", short: str
     short = short or text or f"{action}({remote.path})"
     if len(short) > _PATH_LENGTH:
         short = f"…{short[-_PATH_LENGTH:]}"
-    return remote.asker.ask(Question(action, handle, operands, remote.name, text, short))
+    return remote.ask(Question(action, handle, operands, remote.name, text, short))

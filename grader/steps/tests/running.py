@@ -2,7 +2,6 @@
 
 import contextlib
 import importlib
-import inspect
 import io
 import os
 import random
@@ -136,7 +135,7 @@ def _fresh_modules(path: Path, folders: list[Path]) -> Iterator[None]:
     finally:
         sys.path[:] = search
         for name in sys.modules.keys() - before:
-            file = vars(sys.modules[name]).get("__file__") if inspect.ismodule(sys.modules[name]) else None
+            file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
             if file and any(_is_beside(Path(file), name, folder) for folder in folders):
                 del sys.modules[name]
         sys.modules.update(aside)

@@ -9,10 +9,14 @@ from grader.sandbox.objects.copies.standard import MAX_ITEMS, Parts
 MAX_BYTES = 256 * 2**20
 
 
-def parts(value: Any) -> Parts | None:
+def _numpy() -> Any:
     import numpy
 
-    kind = type(value)
+    return numpy
+
+
+def parts(value: Any) -> Parts | None:
+    numpy, kind = _numpy(), type(value)
     if kind is numpy.ndarray:
         return _array_parts(value)
     if kind is numpy.matrix:
@@ -29,22 +33,18 @@ def parts(value: Any) -> Parts | None:
 
 
 def _array_parts(array: Any) -> Parts | None:
-    import numpy
-
     if array.nbytes > MAX_BYTES:
         raise TooLargeError
     if array.dtype.kind in "OT":
         return "numpy.objects", (array.dtype.kind, array.shape, array.ravel().tolist())
     if array.dtype.hasobject:
         return None
-    return "numpy.ndarray", (array.dtype, array.shape, memoryview(array.ravel().view(numpy.uint8)))
+    return "numpy.ndarray", (array.dtype, array.shape, memoryview(array.ravel().view("u1")))
 
 
 def checked(array: Any) -> Any:
     """A constructor would also take a number or a range, and blow it up."""
-    import numpy
-
-    if type(array) is not numpy.ndarray:
+    if type(array) is not _numpy().ndarray:
         raise CodecError
     return array
 
@@ -55,47 +55,25 @@ def _shaped(flat: Any, shape: tuple[int, ...]) -> Any:
     return flat.reshape(shape)
 
 
-def _array(dtype: Any, shape: tuple[int, ...], data: memoryview) -> Any:
-    import numpy
-
-    # `frombuffer` refuses a dtype that holds pointers.
-    return _shaped(numpy.frombuffer(data, dtype), shape).copy()
-
-
 def _objects(kind: str, shape: tuple[int, ...], items: list[Any]) -> Any:
-    import numpy
-
-    flat = numpy.fromiter(list.__iter__(items), object, len(items))
+    flat = _numpy().fromiter(list.__iter__(items), object, len(items))
     return _shaped(flat.astype("T") if kind == "T" else flat, shape)
 
 
-def _dtype(description: Any) -> Any:
-    import numpy
-
-    return numpy.lib.format.descr_to_dtype(description)
-
-
-def _matrix(array: Any) -> Any:
-    import numpy
-
-    return checked(array).view(numpy.matrix)
-
-
 def _generator(state: dict[str, Any]) -> Any:
-    import numpy
-
-    generator = numpy.random.default_rng(0)
+    generator = _numpy().random.default_rng(0)
     generator.bit_generator.state = state
     return generator
 
 
 BUILDERS: Builders = {
-    "numpy.ndarray": _array,
+    # `frombuffer` refuses a dtype that holds pointers.
+    "numpy.ndarray": lambda dtype, shape, data: _shaped(_numpy().frombuffer(data, dtype), shape).copy(),
     "numpy.objects": _objects,
-    "numpy.matrix": _matrix,
+    "numpy.matrix": lambda array: checked(array).view(_numpy().matrix),
     "numpy.scalar": lambda array: checked(array)[()],
-    "numpy.dtype": _dtype,
-    "numpy.type": lambda code: _dtype(code).type,
+    "numpy.dtype": lambda description: _numpy().lib.format.descr_to_dtype(description),
+    "numpy.type": lambda code: _numpy().dtype(code).type,
     "numpy.Generator": _generator,
 }
 
