@@ -1,6 +1,7 @@
 import base64
 import json
 import re
+from types import SimpleNamespace
 
 import pytest
 
@@ -142,3 +143,40 @@ def test_an_import_can_be_the_answer_and_each_cell_draws_its_own_figure(root, tm
     ]
     conversion = Conversion(save(tmp_path / "hw.ipynb", cells), "hw", course := load_course(root))
     assert (try_out(conversion, course), conversion.points()) == ([], (1, 1, 0))
+
+
+def test_a_file_that_only_hidden_tests_name_is_not_handed_out(root, tmp_path):
+    cells = [
+        code("given = open('train_labels.csv'), open('data/train.csv')"),
+        code("x = 1", solution=True),
+        code(
+            "### BEGIN HIDDEN TESTS\nopen('labels.csv'), open('data/test.csv'), open('data/train.csv')\n"
+            "### END HIDDEN TESTS",
+            grade=True,
+        ),
+    ]
+    notebook = save(tmp_path / "source/hw.ipynb", cells)
+    (notebook.parent / "data").mkdir()
+    for name in ("train_labels.csv", "labels.csv", "data/train.csv", "data/test.csv"):
+        (notebook.parent / name).touch()
+    files = Conversion(notebook, "hw", load_course(root)).files().keys()
+    assert {name for name in files if name.startswith("data/")} == {
+        "data/hw/train_labels.csv", "data/hw/data/train.csv",
+    }  # fmt: skip
+    assert files >= {"tests/hw/labels.csv", "tests/hw/data/test.csv"}
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "from nose.tools import *\nassert_equal(x, 1)",
+        "from nose.tools import (ok_,\n    assert_equals)\nassert_equals(x, 1)",
+        "from nose.tools import eq_ as same  # old\nsame(x, 1)",
+    ],
+)
+def test_nose_is_replaced_however_it_is_imported(root, tmp_path, test):
+    notebook = save(tmp_path / "hw.ipynb", [code("x = 1", solution=True), code(test, grade=True, points=1)])
+    exec(Conversion(notebook, "hw", load_course(root)).files()["tests/hw/test_x.py"], names := {})
+    names["test_1"](SimpleNamespace(x=1))
+    with pytest.raises(AssertionError, match="2 != 1"):
+        names["test_1"](SimpleNamespace(x=2))

@@ -6,16 +6,19 @@ from grader.authoring.importing.flow import Flow
 from grader.authoring.importing.model import Assignment, Check, Prose
 from grader.core.storage import read_bytes
 from grader.exercise.spec.files import FILE_MB
-from grader.steps.tests.files import named_in
+from grader.steps.tests.files import mentions, named_in
 
 
 def handed_out(assignment: Assignment, folder: Path) -> dict[str, bytes]:
     """What the notebook lists, and what is named by anything but a hidden test."""
     statements = Flow(assignment).statements
-    code = [s.text for s in statements if not isinstance(s.owner, Check) or s.owner.public]
-    files = named_in("\n".join(code), folder)
+    code = "\n".join(s.text for s in statements if not isinstance(s.owner, Check) or s.owner.public)
     prose = "\n".join(item.text for item in assignment.items if isinstance(item, Prose))
+    files = named_in(code, folder)
     files |= {path for path in folder.iterdir() if path.is_file() and f"`{path.name}`" in prose}
+    hidden = "\n".join(check.source for check in assignment.checks() if not check.public)
+    came_with_a_folder = {f for f in files if f.parent != folder and not mentions(f"{code}\n{prose}", f)}
+    files -= {file for file in came_with_a_folder if mentions(hidden, file)}
     for entry, cell in assignment.files.items():
         path = folder / entry
         if ".." in Path(entry).parts or Path(entry).is_absolute() or not path.exists():

@@ -4,14 +4,14 @@ import ast
 import json
 import re
 from collections.abc import Iterator
+from unittest import TestCase
 
 from grader.authoring.importing.bindings import Bound
 from grader.authoring.importing.model import Answer
-from grader.authoring.importing.python_text import reindented
+from grader.authoring.importing.python_text import reindented, replaced, statements
 from grader.authoring.importing.questions import Question
 from grader.steps.sheet_code import without_magics
 
-_NOSE = re.compile(r"(?m)^([ \t]*)from nose\.tools import \(?([\w, ]+)\)?[ \t]*$")
 _NOSE_NAMES = {"eq_": "assert_equal", "ok_": "assert_true"}
 
 
@@ -37,7 +37,7 @@ def pytest_file(question: Question) -> str:
 
 def bound_at(question: Question, text: str, line: int) -> Bound | None:
     """The test of that file in which this line stands."""
-    functions = [node for node in ast.parse(text).body if isinstance(node, ast.FunctionDef)]
+    functions = [node for node in statements(text) if isinstance(node, ast.FunctionDef)]
     for node, test in zip(functions, question.tests, strict=False):
         if node.lineno - len(node.decorator_list) <= line <= (node.end_lineno or 0):
             return test
@@ -80,12 +80,19 @@ def _marks(question: Question, test: Bound) -> Iterator[str]:
 
 def _without_nose(text: str) -> str:
     """nose no longer runs. Its assertions were those of unittest."""
+    nodes = [node for statement in statements(text) for node in ast.walk(statement)]
+    asserting = set(re.findall(r"(?<![\w.])(assert_\w+|eq_|ok_)\(", text))
+    used = [ast.alias(name) for name in sorted(asserting) if hasattr(TestCase, _in_unittest(name))]
+    changes: list[tuple[ast.stmt, str]] = []
+    for node in nodes:
+        if isinstance(node, ast.ImportFrom) and node.module == "nose.tools":
+            names = used if node.names[0].name == "*" else node.names
+            lines = [f"{one.asname or one.name} = TestCase().{_in_unittest(one.name)}" for one in names]
+            lines.insert(0, "from unittest import TestCase")
+            changes.append((node, ("\n" + " " * node.col_offset).join(lines)))
+    return replaced(text, changes)
 
-    def from_unittest(found: re.Match[str]) -> str:
-        lines = ["from unittest import TestCase"]
-        for name in re.findall(r"\w+", found[2]):
-            method = re.sub(r"_(\w)", lambda letter: letter[1].upper(), _NOSE_NAMES.get(name, name))
-            lines.append(f"{name} = TestCase().{method.replace('Equals', 'Equal')}")
-        return "\n".join(found[1] + line for line in lines)
 
-    return _NOSE.sub(from_unittest, text)
+def _in_unittest(name: str) -> str:
+    method = re.sub(r"_(\w)", lambda letter: letter[1].upper(), _NOSE_NAMES.get(name, name))
+    return method.replace("Equals", "Equal")

@@ -27,10 +27,15 @@ def named_in(source: str, folder: Path) -> set[Path]:
         found |= named
 
 
+def mentions(text: str, file: Path) -> bool:
+    """By its whole name: `train_labels.csv` is not `labels.csv`."""
+    return bool(re.search(rf"(?<![\w.-]){re.escape(file.name)}(?!\w)", text))
+
+
 def _is_named(path: Path, text: str, imported: list[str]) -> bool:
     if path.is_dir():  # A folder's name is often an ordinary word, so it must begin a string.
         return path.name in imported or bool(re.search(rf"""["'](\./)?{re.escape(path.name)}["'/]""", text))
-    return path.name in text or (path.suffix == ".py" and path.stem in imported)
+    return mentions(text, path) or (path.suffix == ".py" and path.stem in imported)
 
 
 def _files(path: Path) -> list[Path]:
