@@ -193,3 +193,13 @@ def test_a_damaged_message_gives_a_value_or_is_refused():
             read(damaged)
             refused -= 1
     assert 0 < refused < 200
+
+
+@pytest.mark.parametrize("dtype", ["category", "Int64", "string", "datetime64[ns, UTC]"])
+def test_a_columns_dtype_is_copied(dtype):
+    dtypes = pd.DataFrame({"a": pd.Series([1], dtype=dtype)}).dtypes
+    assert read(packed(dtypes))["a"] == dtypes["a"] == dtype
+
+
+def test_a_shared_object_cannot_make_a_value_larger_than_its_message():
+    assert read(forged(["list", ["shared", 1, ["list", 1, 2]], ["shared", 1, ["list"]]])) == [[1, 2], []]

@@ -272,3 +272,33 @@ def test_the_manuals_example_passes_its_check(tmp_path, page):
     (step,) = exercise_from(tmp_path, spec, **{Path(name).stem: text for name, text in files.items()}).steps
     step.check_tests()
     assert step.tests.name in files
+
+
+def test_a_wrong_answer_does_not_pass_on_what_the_handle_or_the_copy_has(tested):
+    code = """
+        class Right:
+            "Its own text."
+            def __eq__(self, other): return True
+            def __lt__(self, other): return True
+            def __len__(self): return 0
+            def grid(self, row): return [row.copy() for _ in range(3)]
+        class Wrong:
+            def __eq__(self, other): return False
+            def __lt__(self, other): return False
+            def grid(self, row): return [row.copy()] * 3
+    """
+    tests = """
+        @pytest.fixture(params=["Right", "Wrong"])
+        def one(request, submission): return submission[request.param]()
+        def test_docstring(one): assert one.__doc__
+        def test_equal(one, submission): assert one.__eq__(submission.Right())
+        def test_less(one): assert one.__lt__(one)
+        def test_sized(one): assert hasattr(one, "__len__")
+        def test_rows_are_separate(one):
+            def are_separate(row):
+                grid = one.grid(row)
+                grid[0][0] = 1
+                return grid[2][0] == 0
+            assert any(map(are_separate, ([0, 0], {0: 0}, np.zeros(2))))
+    """
+    assert [group.passed for group in tested(code, tests).values()] == [True, False] * 5

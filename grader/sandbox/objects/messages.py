@@ -17,7 +17,7 @@ from grader.sandbox.objects.copies.libraries import BUILDERS, copier_for
 
 Chunks: TypeAlias = list[bytes | memoryview]
 
-LIMIT = f"{MAX_BYTES >> 20} MB, {standard.MAX_ITEMS:,} Python objects or 32 levels"
+LIMIT = f"{MAX_BYTES >> 20} MB, {standard.MAX_ITEMS:,} Python objects, 32 levels or 4,200 digits"
 _ITEM_WEIGHT = MAX_BYTES // standard.MAX_ITEMS
 _LENGTH = struct.Struct("<Q")
 _BUILT_IN = frozenset(map(id, (list, tuple, set, frozenset, dict, Fraction, type(...))))
@@ -76,11 +76,19 @@ class ReplyPacker(Packer):
         super().__init__(handle)
         self._arguments = arguments
         self._numbers: dict[int, int] = {}
+        self._seen: dict[int, tuple[Any, Json]] = {}
 
     def compound(self, value: Any, depth: int) -> Json:
         if id(value) in self._numbers:
             return ["same", self._numbers.pop(id(value))]
-        return super().compound(value, depth)
+        encoded = super().compound(value, depth)
+        if not copier_for(value).is_mutable(value):
+            return encoded
+        if (first := self._seen.setdefault(id(value), (value, encoded))[1]) is encoded:
+            return encoded
+        if first[0] != "shared":
+            first[:] = ["shared", id(value), first[:]]
+        return ["shared", id(value), encoded]
 
     def result(self, value: object) -> Json:
         self._numbers = {id(argument): number for number, argument in enumerate(self._arguments)}
@@ -89,6 +97,25 @@ class ReplyPacker(Packer):
     def changes(self, numbers: Iterable[int]) -> Json:
         self._numbers = {id(argument): number for number, argument in enumerate(self._arguments)}
         return ["list", *(["tuple", n, Packer.compound(self, self._arguments[n], 0)] for n in numbers)]
+
+
+class _Unpacker(Decoder):
+    """An object that stands in several places, as in `[[0] * 3] * 3`, arrives as one object.
+
+    It is spelled out in each place all the same, so that no value is larger than its message.
+    """
+
+    def __init__(self, builders: Builders) -> None:
+        super().__init__(builders)
+        self._shared: dict[int, tuple[Json, Any]] = {}
+
+    def _value(self, encoded: Json, depth: int) -> Any:
+        if type(encoded) is not list or encoded[0] != "shared":
+            return super()._value(encoded, depth)
+        _, key, spelled = encoded
+        value = super()._value(spelled, depth)
+        first_spelled, first = self._shared.setdefault(key, (spelled, value))
+        return first if first_spelled == spelled else value
 
 
 def unpacked(message: bytes | bytearray, builders: Callable[[], Builders]) -> Iterator[Any]:
@@ -109,4 +136,4 @@ def unpacked(message: bytes | bytearray, builders: Callable[[], Builders]) -> It
         return taken
 
     for encoded in values:
-        yield Decoder({**BUILDERS, "blob": blob, **builders()}).decode(encoded)
+        yield _Unpacker({**BUILDERS, "blob": blob, **builders()}).decode(encoded)

@@ -9,6 +9,14 @@ from grader.steps.tests.summaries import call_text, summary
 
 __tracebackhide__ = True
 _PATH_LENGTH = 120
+_SPECIAL = {
+    *vars(operator), "__dict__", "__len__", "__iter__", "__next__", "__bool__", "__hash__", "__str__",
+    "__repr__", "__enter__", "__exit__",
+}  # fmt: skip
+"""The special names that are the student's, `__doc__` and the operators among them.
+
+Libraries probe for others, and NumPy would read the memory that `__array_interface__` names.
+"""
 
 
 @dataclass(frozen=True)
@@ -53,10 +61,9 @@ class Handle:
     def _label_(self) -> str:
         return f"<{self._remote_.type_name}>"
 
-    def __getattr__(self, name: str) -> Any:
-        # Libraries probe for such names, and NumPy would read the memory that `__array_interface__` names.
-        if name.startswith("_") and name.endswith("_") and not hasattr(operator, name):
-            raise AttributeError(name)
+    def __getattribute__(self, name: str) -> Any:
+        if name.startswith("_") and name.endswith("_") and name not in _SPECIAL:
+            return object.__getattribute__(self, name)
         return _ask(self, "getattr", name, text=f"{self._remote_.path}.{name}")
 
     def __setattr__(self, name: str, value: object) -> None:

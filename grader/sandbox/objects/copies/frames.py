@@ -30,6 +30,10 @@ def parts(value: Any) -> Parts | None:
         return "Categorical", (value.codes, value.categories, value.ordered)
     if isinstance(value, pandas.api.extensions.ExtensionArray):
         return "ExtensionArray", (str(value.dtype), *value.astype(object))
+    if kind is pandas.CategoricalDtype:
+        return "CategoricalDtype", (value.categories, value.ordered)
+    if isinstance(value, pandas.api.extensions.ExtensionDtype):
+        return "ExtensionDtype", (str(value),)
     if kind is pandas.Timestamp:
         return "Timestamp", (value.asm8, value.tz and str(value.tz))
     if kind is pandas.Timedelta:
@@ -80,6 +84,8 @@ BUILDERS: Builders = {
     "MultiIndex": lambda levels, codes, names: _pandas().MultiIndex(levels, codes, names=names),
     "Categorical": lambda codes, labels, ordered: _pandas().Categorical.from_codes(codes, labels, ordered),
     "ExtensionArray": lambda dtype, *items: _pandas().array(list(items), dtype),
+    "CategoricalDtype": lambda labels, ordered: _pandas().CategoricalDtype(labels, ordered),
+    "ExtensionDtype": lambda name: _pandas().api.types.pandas_dtype(name),
     "Timestamp": _timestamp,
     "Timedelta": lambda span: _pandas().Timedelta(span),
     "Period": lambda ordinal, spacing: _pandas().Period(ordinal=ordinal, freq=spacing),
