@@ -9,7 +9,6 @@ from pathlib import Path
 from grader.core.errors import Place
 from grader.core.given import Given
 from grader.core.results import StepMark
-from grader.core.values import Table
 from grader.exercise.variants.model import Variant
 from grader.intake.model import Unreadable
 from grader.intake.reading import read_file
@@ -65,17 +64,17 @@ class Practice:
 
     def hints(self, step: Step) -> Iterator[str]:
         variant, prose = self.prose.variant, self.prose
-        question, true = step.question(variant), step.solution(variant).value
+        question = step.question(variant)
+        axes = [prose.value_plain(list(axis.labels)) for axis in step.outline(variant).axes]
         yield from (answers.example(step.name, case, variant.digits_for(step)) for case in question.examples)
         if question.options and not question.choices:
             yield self.words("options", options=prose.value_plain(list(question.options)))
         if step.runs_code and is_marked(variant, step):
             yield self.words("file")
-        elif isinstance(true, Table):
-            rows, columns = (prose.value_plain(list(labels)) for labels in (true.rows, true.columns))
-            yield self.words("table", rows=rows, columns=columns)
-        elif isinstance(true, dict):
-            yield self.words("mapping", keys=prose.value_plain(list(true)))
+        elif len(axes) == 2:
+            yield self.words("table", rows=axes[0], columns=axes[1])
+        elif axes:
+            yield self.words("mapping", keys=axes[0])
         yield from map(prose.language.note, question.notes)
 
     def attempts(self, step: Step) -> float | None:
