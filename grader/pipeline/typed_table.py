@@ -8,6 +8,7 @@ from pathlib import Path
 from grader.core.errors import GraderError
 from grader.core.listing import listed
 from grader.course.papers import Papers
+from grader.course.roster import mention_encoding
 from grader.course.spreadsheet import Row, Spreadsheet, read_spreadsheet, title_key
 from grader.course.typed import Typed, load_typed, save_typed
 
@@ -32,6 +33,7 @@ def read_typed_table(papers: Papers, path: Path) -> TypedTable:
     keys = {title_key(name) for name in papers.names}
     expected = f"'id' and a column for each step ({listed(papers.names)})"
     table = read_spreadsheet(path, lambda titles: "id" in titles and bool(titles & keys), expected)
+    mention_encoding(table)
     columns, ids = _columns(table, papers), table.column("id")
     others = [table.header.text(at) for at in range(len(table.header.cells)) if at not in columns.values()]
     warnings = []

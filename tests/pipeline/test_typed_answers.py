@@ -82,3 +82,9 @@ def test_typed_answers_count_until_other_work_comes(root):
     graded(root, None, "lecture", jobs=1)
     student = results(root, "lecture")["12345"]
     assert student["points"] == 4 and student["flags"][0].startswith("new work came")
+
+
+def test_a_guessed_encoding_is_mentioned(root, caplog):
+    (root / "answers.csv").write_bytes(f"{HEAD}12345;Müß;10/13;;\n".encode("cp1252"))
+    graded(root, root / "answers.csv", "lecture", jobs=1)
+    assert "answers.csv is not Unicode, and was read as cp1252. If 'Müß' is garbled" in caplog.text
