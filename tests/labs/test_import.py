@@ -180,3 +180,13 @@ def test_nose_is_replaced_however_it_is_imported(root, tmp_path, test):
     names["test_1"](SimpleNamespace(x=1))
     with pytest.raises(AssertionError, match="2 != 1"):
         names["test_1"](SimpleNamespace(x=2))
+
+
+def test_a_test_that_takes_a_function_away_for_a_while_leaves_nothing_on_the_sheet(root, tmp_path):
+    away = "from nose.tools import assert_raises\nkept = f\ndel f\n"
+    away += "try:\n    assert_raises(NameError, g)\nfinally:\n    f = kept"
+    answer = code("def f(): return 1\ndef g(): return f()", solution=True)
+    notebook = save(tmp_path / "hw.ipynb", [answer, code(away, grade=True, points=1), code("f()")])
+    assert not re.search(
+        "nose|kept", Conversion(notebook, "hw", load_course(root)).files()["exercises/hw.yaml"]
+    )

@@ -31,9 +31,12 @@ def keep_what_tests_define(assignment: Assignment) -> None:
     """A visible test may define something that later cells use. That stays on the sheet."""
     flow = Flow(assignment)
     visible = {s.text for s in flow.statements if isinstance(s.owner, Check) and s.owner.public}
-    used = flow.needed((name, s.at) for s in flow.statements if not s.is_test for name in s.uses)
     shared = _shared(flow)
-    kept = [s for s in flow.statements if s in used and s.is_test and not s.binds & shared]
+    for statement in flow.statements:
+        if statement.is_test and statement.binds & shared:
+            statement.binds.clear()  # It only lends a name another value for a while.
+    used = flow.needed((name, s.at) for s in flow.statements if not s.is_test for name in s.uses)
+    kept = [s for s in flow.statements if s in used and s.is_test]
     for cell in sorted({statement.owner.cell for statement in kept}):
         texts = [statement.text for statement in kept if statement.owner.cell == cell]
         if set(texts) <= visible:

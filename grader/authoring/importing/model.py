@@ -100,7 +100,8 @@ class Assignment:
                 found.append((item, item.source))
             elif not isinstance(item, Prose) and item.starter is not None:
                 found.append((item, item.solution))
-        found += [(check, check.source) for check in self.checks()]
+            if isinstance(item, Answer):
+                found += [(check, check.source) for check in item.checks]
         return sorted(found, key=lambda pair: pair[0].cell)
 
 
