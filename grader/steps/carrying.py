@@ -51,7 +51,7 @@ def uses(expression: Expression, exercise: Exercise) -> list[str]:
     return sorted(found, key=lambda name: (len(exercise.needs[name]), name))
 
 
-def ways(expression: Expression, variant: Variant, earlier: Earlier, **bound: Value) -> Iterator[Way]:
+def ways(expression: Expression, variant: Variant, earlier: Earlier, /, **bound: Value) -> Iterator[Way]:
     """The right way, then one for each mixture of earlier values, since a calculator may hold any of them.
 
     Only the nearest steps are mixed, so that a chain costs the same for each step. A way that cannot be

@@ -1,6 +1,7 @@
 """Honest rounding keeps its points, and guessing earns none."""
 
 from fractions import Fraction as F
+from math import log2
 
 import pytest
 
@@ -76,6 +77,10 @@ def bayes():
     exercise = next(exercise for exercise in library() if exercise.id == "bayes_rule")
     rates = {"base_rate": F(2, 100), "hit_rate": F(85, 100), "false_alarm_rate": F(10, 100)}
     return Drawer(exercise, 3).draw("seed", rates)
+
+
+def bits(*shares):
+    return -sum(share * log2(share) for share in shares)
 
 
 def last(variant, answers):
@@ -170,6 +175,38 @@ def test_exact_values_leave_nothing_to_round(tmp_path):
     text = "let: {a: 154}\nsteps:\n  share: {ask: Q, value: a / 700}\n  rest: {ask: Q, value: 1 - share}\n"
     variant = sample(exercise_from(tmp_path, text), 0)
     assert {last(variant, {"share": 0.22, "rest": rest}).verdict for rest in (0.779, 0.781)} == {"wrong"}
+
+
+@pytest.mark.parametrize(
+    ("value", "answer", "verdict"),
+    [
+        ("entropy([18, 23])", bits(18 / 40, 22 / 40), "wrong"),
+        ("entropy([18, 23])", 0.993, "imprecise"),
+        ("entropy([1, 8])", bits(0.111, 0.889), "correct"),
+        ("entropy([2, 11])", bits(0.154, 0.846), "correct"),
+        ("entropy([2, 11])", bits(2 / 13, 11 / 13) + 0.002, "wrong"),
+        ("information_gain(table([0, 1], [0, 1], [[6, 2], [3, 3]]))", 0.940 - 0.463 - 0.429, "correct"),
+        ("information_gain(table([0, 1], [0, 1], [[6, 2], [3, 3]]))", 0.0592, "wrong"),
+        ("harmonic_mean(18/23, 9/14)", 1.01 / 1.43, "correct"),
+        ("harmonic_mean(*[18/23, 9/14])", 2 / (1.28 + 1.56), "correct"),
+        ("harmonic_mean(18/23, 9/14)", 36 / 50.9, "wrong"),
+        ("sigmoid(2)", 1 / 1.14, "correct"),
+        ("sqrt(0.6084)", 0.782, "wrong"),
+        ("exp(-0.1)", 0.908, "imprecise"),
+        ("log2(1/7)", -1.95 / 0.693, "correct"),
+    ],
+)
+def test_a_function_is_allowed_the_rounding_of_its_own_working(tmp_path, value, answer, verdict):
+    variant = sample(exercise_from(tmp_path, f"steps:\n  x: {{ask: Q, value: '{value}'}}\n"), 0)
+    assert last(variant, {"x": answer}).verdict == verdict
+
+
+def test_a_difference_that_fits_by_chance_is_no_route(tmp_path):
+    """(5/7) / (5/7 - 2/3) is 15 too, and 15.2 with rounded shares."""
+    values = {"a": "5/7", "b": "1/3", "expected": "63 * a * b"}
+    text = "steps:\n" + "".join(f"  {name}: {{ask: Q, value: {value}}}\n" for name, value in values.items())
+    variant = sample(exercise_from(tmp_path, text), 0)
+    assert last(variant, {"a": 0.714, "b": 0.333, "expected": 15.2}).points < 1
 
 
 def test_rounding_is_likelier_than_a_named_mistake_that_was_cut_off(tmp_path):

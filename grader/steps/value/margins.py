@@ -54,8 +54,8 @@ class Margins:
             return True
         if distance > abs(goal) * FURTHEST + last_unit(goal, self._digits):
             return False
-        if not rounded and self._earlier is not None and isinstance(self._true[at], Fraction):
-            # Somebody who gives all digits of a fraction shows exactly which numbers went in.
+        if not rounded and self._earlier is not None and self._can_be_traced(at):
+            # Somebody who gives all digits shows exactly which numbers went in.
             results = [*(result[at] for result in self._results if at in result), *self._by_other_routes(at)]
             return any(number_agrees(cell, result, self._digits + 4) for result in results)
         reached = (number for result in self._furthest(at) for number in (result, self._written(result)))
@@ -68,6 +68,9 @@ class Margins:
         goals = self._goals[at]
         distance = abs(self._own[at] - goals[0])
         return any(distance <= abs(short - goals[0]) for goal in goals for short in shortened(goal, 2))
+
+    def _can_be_traced(self, at: Position) -> bool:
+        return isinstance(cells(self._ways[0].target)[at], Fraction) or not self._workings[0].hidden
 
     def _agreeing_with(self, goal: Fraction) -> list[Fraction]:
         half = last_unit(goal, self._digits) / 2
@@ -83,14 +86,12 @@ class Margins:
         for extremes in self._extremes:
             yield from (min(max(result, goal - most), goal + most) for result in extremes.get(at, ()))
         yield from self._by_other_routes(at)
+        results = (exact(result[at]) for result in self._results if at in result)
+        yield from (result for result in results if abs(result - goal) <= most)
 
     def _by_other_routes(self, at: Position) -> list[Fraction]:
         results = map(exact, self._routes.results(at)) if self._routes else ()
         return [result for result in results if abs(result / self._goals[at][0] - 1) <= FURTHEST]
-
-    @cached_property
-    def _true(self) -> Mapping[Position, Value]:
-        return cells(self._ways[0].target)
 
     @cached_property
     def _workings(self) -> list[Working]:

@@ -6,19 +6,20 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import product
+from itertools import chain, combinations, islice, product
 from typing import TypeAlias
 
 from grader.answers.agreement import Position, cells, mapped, to_digits
 from grader.answers.digits import ALL_DIGITS, exact, last_unit, number_rounded, written_digits
-from grader.core.values import Number, Value, is_number
+from grader.core.values import Number, Value, is_number, listed
 from grader.exercise.expr.expression import EvaluationError
 from grader.exercise.variants.model import Variant
 from grader.steps.carrying import Way
+from grader.steps.value.longhand import LONGHAND, ONE_OPERATION
 
-Stage: TypeAlias = str | ast.expr
-"""A point at which a value can be rounded: the name of an earlier step or a draw, or an operation."""
-_MOST_GROUPS = 6
+Stage: TypeAlias = str | ast.expr | tuple[ast.Call, str]
+"""Where a value can be rounded: at an earlier step or a draw, at an operation, or inside a function."""
+_MOST_GROUPS, _MOST_CHOICES = 6, 64
 
 
 class Working:
@@ -36,10 +37,16 @@ class Working:
         return self._result(stages, lambda stage, value: to_digits(value, self._digits_at(stage) + spare))
 
     def results(self) -> Iterator[Value]:
-        """From rounding one value, or all up to some point."""
-        for count, stage in enumerate(self.stages, 1):
-            for spare in (0, 1):
-                yield from (self.rounded_at([stage], spare), self.rounded_at(self.stages[:count], spare))
+        """From rounding all values up to some point, or a choice of them, the fewest first."""
+        sizes = range(1, len(self.stages) + 1)
+        choices = (choice for size in sizes for choice in combinations(self.stages, size))
+        for stages in chain((self.stages[:size] for size in sizes), islice(choices, _MOST_CHOICES)):
+            yield from (self.rounded_at(stages), self.rounded_at(stages, spare=1))
+
+    @cached_property
+    def hidden(self) -> list[Stage]:
+        """The functions whose working is not known."""
+        return list(filter(self._hides_working, self.stages))
 
     def extremes(self) -> dict[Position, list[Fraction]]:
         """For each cell, the furthest results that rounding gives. The effects of the stages add up."""
@@ -66,9 +73,9 @@ class Working:
         return [
             stage
             for stage, numbers in self.numbers.items()
-            if isinstance(stage, str | ast.BinOp | ast.Call)
+            if isinstance(stage, str | tuple | ast.BinOp | ast.Call)
             and stage not in self._given
-            and any(number_rounded(number, self._digits_at(stage)) != number for number in numbers)
+            and any(number_rounded(number, self._digits_at(stage)) != exact(number) for number in numbers)
         ]
 
     @cached_property
@@ -85,9 +92,9 @@ class Working:
 
     def _one_at_a_time(self) -> Iterator[Value]:
         yield from (self.rounded_at([stage]) for stage in self.stages)
-        # A function such as `entropy` hides its own working, so it is allowed one rounding of any size.
+        # A function such as `prod` hides its own working, so it is allowed one rounding of any size.
         most = Fraction(5, 10**self.digits)
-        for stage in filter(self._hides_working, self.stages):
+        for stage in self.hidden:
             for factor in (1 - most, 1 + most):
                 yield self._result([stage], partial(_scaled, factor))
         yield from self._with_more_digits()
@@ -105,7 +112,11 @@ class Working:
 
     def _hides_working(self, stage: Stage) -> bool:
         """Whether it is a function that does more than pass numbers on, add them, or divide counts."""
-        if not isinstance(stage, ast.Call) or ast.unparse(stage.func) == "sum":
+        if (
+            not isinstance(stage, ast.Call)
+            or ast.unparse(stage.func) in ONE_OPERATION
+            or self._longhand(stage)
+        ):
             return False
         parts = (part for part in ast.walk(stage) if part is not stage and isinstance(part, ast.expr))
         taken = {number for part in parts for number in self.numbers.get(part, ())}
@@ -116,8 +127,16 @@ class Working:
     def _result(self, stages: Collection[Stage] | None, change: Callable[[Stage, Value], Value]) -> Value:
         """With `change` made at `stages`, or everywhere. None if that cannot be computed."""
 
+        latest: dict[Stage, Value] = {}
+
         def watcher(stage: Stage, value: Value) -> Value:
-            return change(stage, value) if stages is None or stage in stages else value
+            if isinstance(stage, ast.Call) and (longhand := self._longhand(stage)):
+                named = {str(keyword.arg): latest[keyword.value] for keyword in stage.keywords}
+                value = longhand(
+                    lambda name, part: watcher((stage, name), part), *_arguments(stage, latest), **named
+                )
+            latest[stage] = change(stage, value) if stages is None or stage in stages else value
+            return latest[stage]
 
         values, lets = dict(self.way.values), self.variant.exercise.lets
         with suppress(EvaluationError):
@@ -128,6 +147,12 @@ class Working:
                 )
             return self.way.expression.watched(watcher).evaluate(values)
         return None
+
+    def _longhand(self, call: ast.Call) -> Callable[..., Value] | None:
+        function = (
+            self.way.expression.functions.get(call.func.id) if isinstance(call.func, ast.Name) else None
+        )
+        return LONGHAND.get(function.call) if function else None
 
     def _is_given(self, name: str) -> bool:
         """Whether it is the sheet's, and can be used as it is printed."""
@@ -149,6 +174,11 @@ class Working:
 def inexact_cells(value: Value) -> dict[Position, Fraction | float]:
     """Without counts and zeros, which rounding does not change."""
     return {at: cell for at, cell in cells(value).items() if isinstance(cell, Fraction | float) and cell}
+
+
+def _arguments(call: ast.Call, latest: Mapping[Stage, Value]) -> Iterator[Value]:
+    for node in call.args:
+        yield from listed(latest[node.value]) if isinstance(node, ast.Starred) else [latest[node]]
 
 
 def _exact_cells(value: Value) -> dict[Position, Fraction]:

@@ -29,16 +29,18 @@ class Term(NamedTuple):
 
 
 class Routes:
-    """Every calculation with up to three earlier answers and numbers of the working, or 1 less such a share.
+    """Every calculation with up to three earlier answers and numbers of the working, or 1 less two of them.
 
-    Small numbers give many a result by chance, so each operation needs one point of support.
+    Small numbers give many a result by chance, so each operation needs one point of support. A difference
+    magnifies rounding, and a route found by chance would then excuse slips, so three numbers have none.
     """
 
     def __init__(self, working: Working, earlier: Earlier, right: Mapping[Position, Fraction]) -> None:
         """`right` holds the cells that the student has right."""
         self._digits, self._right, self._goals = working.digits, right, _floats(working.way.target)
         answers = list(islice(_rounded_answers(working, earlier), _MOST_ANSWERS))
-        operands = {float(number) for some in working.numbers.values() for number in some if _fits(number)}
+        outside = (some for stage, some in working.numbers.items() if not isinstance(stage, tuple))
+        operands = {float(number) for some in outside for number in some if _fits(number)}
         given = sorted(operands - {*self._goals.values(), *(term.true for term in answers)})
         terms = [*answers, *(Term(number, number) for number in given)][:_MOST_TERMS]
         terms += [Term(1 - term.true, 1 - term.used, term.support) for term in terms if 0 < term.true < 1]
@@ -51,7 +53,7 @@ class Routes:
                 (a.true, b.true),
             )
             for a, b in product(self._terms, repeat=2)
-            for operation in (add, sub, mul, truediv)
+            for operation in (add, mul, truediv)
         ]
         self._inner = sorted(term for term in self._terms + pairs if term.true and term.used)
 
@@ -59,7 +61,7 @@ class Routes:
         """What the routes to a cell give with the student's numbers, with and without rounding on the way."""
         if goal := self._goals.get(at):
             yield from self._towards(goal)
-            for result in self._towards(1 - goal) if 0 < goal < 1 else ():
+            for result in self._towards(1 - goal, subtracted=True) if 0 < goal < 1 else ():
                 yield from (1 - result, 1 - self._rounded(result))
             yield from self._as_remainder(at)
 
@@ -70,7 +72,7 @@ class Routes:
             if math.isclose(sum(line.values()), 1) and (others := line.keys() - {at}) <= self._right.keys():
                 yield 1 - sum(self._right[other] for other in others)
 
-    def _towards(self, goal: float) -> Iterator[float]:
+    def _towards(self, goal: float, subtracted: bool = False) -> Iterator[float]:
         yield from (term.used for term in self._equal_to(goal) if term.support > 0)
         for last in self._terms:
             for operation, needed, order in (
@@ -84,7 +86,8 @@ class Routes:
                 for inner in self._equal_to(needed):
                     # A route that starts from the goal only goes round in a circle.
                     circular = any(math.isclose(part, goal) for part in (last.true, inner.true, *inner.parts))
-                    if inner.support + last.support > 0 and not circular:
+                    too_long = inner.parts and (subtracted or operation is sub)
+                    if inner.support + last.support > 0 and not circular and not too_long:
                         for used in (inner.used, self._rounded(inner.used)):
                             yield operation(*(used, last.used)[::order])
 

@@ -14,7 +14,7 @@ from grader.answers.reading import InvalidError, is_blank, labels_in, read
 from grader.answers.showing import shown
 from grader.core.given import Given
 from grader.core.notes import note
-from grader.core.values import Number, Value, listed
+from grader.core.values import Number, Value, is_number, listed
 from grader.exercise.expr.expression import BoundError, EvaluationError, Expression
 from grader.exercise.spec.text import Text
 from grader.exercise.variants.model import Flaw, Variant
@@ -75,6 +75,8 @@ class ValueStep(Step):
     def judge(self, variant: Variant, attempt: Attempt) -> Judgement:
         given, earlier = attempt.given, attempt.earlier
         right = self.right(variant, earlier)
+        if self.rounds and right is variant.values[self.name] and _is_exactly(given, right):
+            return Judgement("correct", Fraction(1), given=shown(given), own=(Own(right),))
         if is_blank(given) and not (isinstance(given, str) and given and given == right):
             return Judgement("missing", own=self._unwritten(variant, earlier, right))
         try:
@@ -156,3 +158,8 @@ class ValueStep(Step):
         """What a student may have gone on with, whatever the hand-in says."""
         likeliest = islice(ways(self.value, variant, earlier), 1, 2)
         return (*(Own(way.target, way.carried) for way in likeliest), Own(right))
+
+
+def _is_exactly(given: Given, right: Value) -> bool:
+    """The commonest answer, a plain number with all its digits, needs no reading."""
+    return is_number(given) and is_number(right) and number_agrees(given, right, ALL_DIGITS)
