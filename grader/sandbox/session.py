@@ -17,7 +17,6 @@ class Session:
     def __init__(self, attempts: Attempts) -> None:
         self._attempts = attempts
         self._order, self.outcome = best_run(attempts)
-        self.restarts = 0
         self._wasted = 0.0
 
     def __enter__(self) -> Self:
@@ -45,7 +44,6 @@ class Session:
             except BadReplyError:
                 reply = watchdog.halt("crash")
         self._wasted += limits.cell_seconds if reply.limit in ("time", "sleep", "budget") else 0
-        self.restarts += 1
         self.close()
         attempts.require_room(reply)
         error = reader.error({"limit": reply.limit, "obstacle": reply.obstacle and list(reply.obstacle)})
