@@ -25,6 +25,8 @@ def prepare(settings: dict[str, Any]) -> None:
     for part in (colab, commands, keyboard, libraries, network, files, processes, shell):
         part.install()
     preloading.preload(settings["packages"])
+    if "IPython" in settings["packages"]:
+        shell.warm_up()
     sys.meta_path[:] = [_NoGrader(), *sys.meta_path, obstacles.MissingModules()]
     sys.dont_write_bytecode = True
     gc.freeze()

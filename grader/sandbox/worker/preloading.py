@@ -7,8 +7,6 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
-from grader.sandbox.worker import shell
-
 STANDARD = ("dataclasses", "statistics", "pathlib", "csv", "pprint", "copy", "datetime", "inspect", "pickle")
 """Modules of the standard library that are slow to import and not in every template."""
 
@@ -69,5 +67,4 @@ _FIRST_USES: dict[str, Callable[[Any], None]] = {
     "numpy": _use_numpy,
     "pandas": _use_pandas,
     "matplotlib": _use_matplotlib,
-    "IPython": lambda _: shell.warm_up(),
 }
