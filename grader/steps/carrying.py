@@ -24,6 +24,8 @@ class Own:
     value: Value
     carried: tuple[str, ...] = ()
     """The wrong answers that went into it."""
+    estimated: bool = False
+    """Whether an accepted estimate went into it, which may be much further off than a rounded value."""
 
 
 Earlier: TypeAlias = Mapping[str, Sequence[Own]]
@@ -39,6 +41,7 @@ class Way:
     """Of all that the expression uses, back to the nearest steps."""
     target: Value
     carried: tuple[str, ...] = ()
+    estimated: bool = False
 
 
 def uses(expression: Expression, exercise: Exercise) -> list[str]:
@@ -69,8 +72,9 @@ def ways(expression: Expression, variant: Variant, earlier: Earlier, /, **bound:
                 if name in lets and not lets[name].names.isdisjoint(changed):
                     values[name] = changed[name] = lets[name].evaluate(values)
             carried = tuple(dict.fromkeys(name for own in mixture for name in own.carried))
+            estimated = any(own.estimated for own in mixture)
             values |= bound
-            way = Way(expression, values, expression.evaluate(values), carried)
+            way = Way(expression, values, expression.evaluate(values), carried, estimated)
             if not _is_free(way, [name for name in steps if chosen[name].carried], true):
                 yield way
 

@@ -209,6 +209,14 @@ def test_a_difference_that_fits_by_chance_is_no_route(tmp_path):
     assert last(variant, {"a": 0.714, "b": 0.333, "expected": 15.2}).points < 1
 
 
+def test_an_estimate_does_not_widen_the_steps_after_it(tmp_path):
+    steps = "  e: {ask: Q, value: 1/6, tolerance: 0.02}\n  n: {ask: Q, value: 600 * e}\n"
+    variant = sample(exercise_from(tmp_path, f"steps:\n{steps}  m: {{ask: Q, value: n / 4}}\n"), 0)
+    assert [last(variant, {"e": 0.18, "n": n}).points for n in (108, 100, 120, 93)] == [1, 1, 0, 0]
+    for earlier in ({"e": 0.18}, {"e": 0.18, "n": 108}):
+        assert [last(variant, earlier | {"m": m}).points for m in (27, 25, 23.5)] == [1, 1, 0]
+
+
 def test_rounding_is_likelier_than_a_named_mistake_that_was_cut_off(tmp_path):
     keys = "value: 1/3 * 5/7 / (11/13), mistakes: {near: {value: 0.2829, say: S}}"
     variant = sample(exercise_from(tmp_path, f"steps:\n  x: {{ask: Q, {keys}}}\n"), 0)

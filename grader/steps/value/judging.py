@@ -39,7 +39,7 @@ class Judge:
     sound: Sequence[Way]
     """The right way, and those from right but rounded answers."""
     following: Sequence[Way]
-    """The ways from wrong answers, or from the answer's own earlier cells."""
+    """The ways from wrong answers, from estimates, or from the answer's own earlier cells."""
     mistakes: Sequence[tuple[Mistake, Way]]
     numbers: Callable[[Number, Number], bool]
     """Whether a number agrees with its target."""

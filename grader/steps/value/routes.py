@@ -26,13 +26,15 @@ class Term(NamedTuple):
     """How likely it is to be built on: 2 for an answer that the step uses, 1 for a related one, else 0."""
     parts: tuple[float, ...] = ()
     """The true values that it is made of."""
+    difference: bool = False
 
 
 class Routes:
     """Every calculation with up to three earlier answers and numbers of the working, or 1 less two of them.
 
     Small numbers give many a result by chance, so each operation needs one point of support. A difference
-    magnifies rounding, and a route found by chance would then excuse slips, so three numbers have none.
+    magnifies rounding, so one found by chance would excuse slips. Among three numbers it needs two points,
+    and is neither the last operation nor a divisor.
     """
 
     def __init__(self, working: Working, earlier: Earlier, right: Mapping[Position, Fraction]) -> None:
@@ -49,11 +51,12 @@ class Routes:
             Term(
                 operation(a.true, b.true),
                 operation(a.used, b.used),
-                a.support + b.support - 1,
+                a.support + b.support - 1 - (operation is sub),
                 (a.true, b.true),
+                operation is sub,
             )
             for a, b in product(self._terms, repeat=2)
-            for operation in (add, mul, truediv)
+            for operation in (add, sub, mul, truediv)
         ]
         self._inner = sorted(term for term in self._terms + pairs if term.true and term.used)
 
@@ -86,8 +89,10 @@ class Routes:
                 for inner in self._equal_to(needed):
                     # A route that starts from the goal only goes round in a circle.
                     circular = any(math.isclose(part, goal) for part in (last.true, inner.true, *inner.parts))
-                    too_long = inner.parts and (subtracted or operation is sub)
-                    if inner.support + last.support > 0 and not circular and not too_long:
+                    magnifies = (inner.parts and (subtracted or operation is sub)) or (
+                        inner.difference and order < 0
+                    )
+                    if inner.support + last.support > 0 and not circular and not magnifies:
                         for used in (inner.used, self._rounded(inner.used)):
                             yield operation(*(used, last.used)[::order])
 
@@ -105,7 +110,9 @@ def _rounded_answers(working: Working, earlier: Earlier) -> Iterator[Term]:
     needs = working.variant.exercise.needs
     behind = set(working.way.values).union(*(needs[name] for name in working.way.values))
     for name, own in reversed(list(earlier.items())):
-        if not own[0].carried and (name in behind or not behind.isdisjoint(needs.get(name, ()))):
+        if not (own[0].carried or own[0].estimated) and (
+            name in behind or not behind.isdisjoint(needs.get(name, ()))
+        ):
             true = _floats(own[-1].value)
             for at, used in _floats(own[0].value).items():
                 if at in true and written_digits(used) < ALL_DIGITS:

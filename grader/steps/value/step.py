@@ -97,9 +97,9 @@ class ValueStep(Step):
 
     def judged(self, value: Value, right: Value, variant: Variant, earlier: Earlier) -> Judgement:
         if alike(value, right, self._numbers_agree(variant)):
-            own = (Own(right),) if agrees(value, right, ALL_DIGITS) else (Own(value), Own(right))
+            inexact = () if agrees(value, right, ALL_DIGITS) else (Own(value, estimated=not self.rounds),)
             chosen = (note("marking.own_choice"),) * (right is not variant.values[self.name])
-            return Judgement("correct", Fraction(1), chosen, own=own)
+            return Judgement("correct", Fraction(1), chosen, own=(*inexact, Own(right)))
         judge = self._judge_of(value, variant, earlier)
         judgement, nearest = judge.judgement(), judge.nearest
         if judgement.verdict in ("partial", "wrong") and not is_one_number(value):
@@ -107,7 +107,8 @@ class ValueStep(Step):
         carried = () if judgement.verdict == "correct" else (self.name,)
         if judgement.verdict in ("correct", "follow_through", "imprecise"):
             unrounded = (Own(nearest.target, carried),) if nearest and nearest.carried and carried else ()
-            return replace(judgement, own=(Own(value, carried), *unrounded, Own(right)))
+            estimated = not self.rounds or bool(nearest and nearest.estimated)
+            return replace(judgement, own=(Own(value, carried, estimated), *unrounded, Own(right)))
         possible = is_possible(value, judge.sound[0], self.probability, named=bool(judgement.mistake))
         written = (Own(value, carried),) * possible
         return replace(judgement, own=written + self._unwritten(variant, earlier, right))
@@ -131,13 +132,15 @@ class ValueStep(Step):
 
     def _judge_of(self, value: Value, variant: Variant, earlier: Earlier) -> Judge:
         found = [way for route in (self.value, *self.routes) for way in ways(route, variant, earlier)]
+        sound = [way for way in found if not way.carried and not way.estimated]
+        following = [way for way in found if way.carried or way.estimated]
         return Judge(
             value,
             variant,
             earlier,
             variant.digits_for(self),
-            sound=[way for way in found if not way.carried] or [right_way(self.value, variant, earlier)],
-            following=[way for way in found if way.carried] + self._own_ways(value, variant, earlier),
+            sound=sound or [right_way(self.value, variant, earlier)],
+            following=following + self._own_ways(value, variant, earlier),
             mistakes=self._mistaken_ways(variant, earlier),
             numbers=self._numbers_agree(variant),
             rounds=self.rounds,
@@ -157,7 +160,7 @@ class ValueStep(Step):
     def _unwritten(self, variant: Variant, earlier: Earlier, right: Value) -> tuple[Own, ...]:
         """What a student may have gone on with, whatever the hand-in says."""
         likeliest = islice(ways(self.value, variant, earlier), 1, 2)
-        return (*(Own(way.target, way.carried) for way in likeliest), Own(right))
+        return (*(Own(way.target, way.carried, way.estimated) for way in likeliest), Own(right))
 
 
 def _is_exactly(given: Given, right: Value) -> bool:
