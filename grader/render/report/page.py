@@ -1,12 +1,13 @@
 """The page that a student gets back."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from types import SimpleNamespace
 
 from markupsafe import Markup
 
 from grader.core.code_errors import CodeError
 from grader.core.grid import Grid
-from grader.core.results import Group, StepMark, StudentResult
+from grader.core.results import StepMark, StudentResult
 from grader.course.model import Paper
 from grader.exercise.spec.text import Text
 from grader.exercise.variants.model import Variant
@@ -22,52 +23,6 @@ from grader.steps.protocol import Step
 
 _OTHER_ERRORS = 10
 _SAID_BY_THE_PAGE = ("marking.absent", "marking.failed")
-
-
-@dataclass(slots=True)
-class _Error:
-    place: str
-    summary: str
-    explanation: str
-    lines: list[tuple[int, str, bool]]
-    """Number, code, and whether it is the line that failed."""
-    traceback: str
-    followed: list[tuple[str, str]]
-    """The place and summary of each error that this one caused."""
-    first_at: str | None
-    """The step under which this error is shown in full, if that is an earlier one."""
-
-
-@dataclass(slots=True)
-class _Step:
-    number: str
-    name: str
-    mark: StepMark
-    standing: feedback.Standing
-    points: str
-    ask: Markup
-    grid: Grid | None
-    read_as: Markup
-    free_text: bool
-    decisions: list[str]
-    mistake: Markup
-    reasons: list[str]
-    groups: list[tuple[str, Group, list[tuple[str, str]]]]
-    """With its name in the course's language, and what may be said of it."""
-    error: _Error | None
-    answer_label: str
-    answer: Markup | None
-    worked: Markup | None
-
-
-@dataclass(slots=True)
-class _Exercise:
-    number: int
-    title: Markup
-    points: str
-    text: Markup
-    conventions: Markup
-    steps: list[_Step]
 
 
 def student_report(paper: Paper, result: StudentResult) -> str:
@@ -121,7 +76,7 @@ class _Report:
             more_errors=len(others[_OTHER_ERRORS:]),
         )
 
-    def _exercise(self, number: int, variant: Variant) -> _Exercise:
+    def _exercise(self, number: int, variant: Variant) -> SimpleNamespace:
         exercise, prose = variant.exercise, Prose(variant, self.language)
         marked = [
             (f"{number}.{index}", step, mark)
@@ -131,7 +86,7 @@ class _Report:
         counted = [mark for _, _, mark in marked if mark.policy != "dropped"]
         earned = sum(mark.points or 0 for mark in counted)
         known = self.result.status == "graded" and any(mark.points is not None for mark in counted)
-        return _Exercise(
+        return SimpleNamespace(
             number=number,
             title=prose.inline(exercise.title),
             points=self._out_of(earned if known else None, sum(mark.max_points for mark in counted)),
@@ -140,11 +95,11 @@ class _Report:
             steps=[self._step(prose, *each) for each in marked],
         )
 
-    def _step(self, prose: Prose, number: str, step: Step, mark: StepMark) -> _Step:
+    def _step(self, prose: Prose, number: str, step: Step, mark: StepMark) -> SimpleNamespace:
         language, variant = self.language, prose.variant
         name, says = variant.name(step), step.says(mark.mistake)
         solved = self.answers and self.paper.sheet.show == "solutions"
-        return _Step(
+        return SimpleNamespace(
             number=number,
             name=name,
             mark=mark,
@@ -167,12 +122,13 @@ class _Report:
             worked=worked_html(variant, step, language) if solved else None,
         )
 
-    def _error(self, error: CodeError, mark: StepMark | None, step: str | None) -> _Error:
+    def _error(self, error: CodeError, mark: StepMark | None, step: str | None) -> SimpleNamespace:
+        """An error is shown in full once. `first_at` names the step, if that is an earlier one."""
         first_at = self.shown_errors.get(_identity(error))
         if step:
             self.shown_errors.setdefault(_identity(error), step)
         cause = next((other for other in self.result.errors if _identity(other) == _identity(error)), error)
-        return _Error(
+        return SimpleNamespace(
             place=feedback.error_place(error, self.language),
             summary=feedback.error_summary(error),
             explanation=feedback.error_explanation(mark, error, self.language),
@@ -260,6 +216,6 @@ def _identity(error: CodeError) -> tuple[object, ...]:
 
 
 def _listing(error: CodeError) -> list[tuple[int, str, bool]]:
-    """The code around the line that failed. Stored results may hold that line alone."""
+    """Number, code, and whether it failed, for each line. Stored results may hold the failed line alone."""
     lines = error.listing or ([(error.line, error.source)] if error.line and error.source else [])
     return [(number, code, number == error.line) for number, code in lines]
