@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,7 +17,6 @@ from grader.course.spreadsheet import csv_text
 from grader.exercise.spec import graph, macros
 from grader.exercise.spec.files import FILE_MB
 from grader.intake.model import HandIn
-from grader.lms.registry import SYSTEMS
 from grader.lms.system import Autograder
 from grader.lms.upload import Options, Upload
 from grader.pipeline.examination import examine_one
@@ -95,12 +93,3 @@ def examine(
 ) -> tuple[StudentResult, ...]:
     with sheet_setup(papers).sandbox(hidden, unconfined) as sandbox:
         return examine_one(papers, hand_in, sandbox)
-
-
-if __name__ == "__main__":
-    autograder = SYSTEMS[sys.argv[1]]
-    assert issubclass(autograder, Autograder)
-    try:
-        sys.exit(autograder.run(Path(sys.argv[2]).resolve(), examine))
-    except GraderError as fault:
-        sys.exit(ascii(f"error: {fault}")[1:-1])
