@@ -25,7 +25,8 @@ SHARED_LIMITS = {
 @pytest.mark.parametrize("limit", SHARED_LIMITS)
 def test_children_count_against_the_same_limits(sandbox, limit):
     count, work, limits = SHARED_LIMITS[limit]
-    source = CHILDREN.format(count=count, work=work) + "y = os.wait()"
+    # One statement, since a limit is charged to the one that is running when it is passed.
+    source = CHILDREN.format(count=count, work=work) + "else:\n    y = os.wait()"
     outcome = sandbox.run(notebook("x = 1", source, "z = 2", processes=4, **limits))
     assert (outcome.values["x"], outcome.values["z"], why(outcome.errors[0])) == (1, 2, limit)
 
@@ -33,6 +34,13 @@ def test_children_count_against_the_same_limits(sandbox, limit):
 def test_too_many_processes_are_an_obstacle(sandbox):
     source = "import multiprocessing, time\nx = multiprocessing.Pool(6).map(time.sleep, [60])"
     assert sandbox.run(notebook(source, processes=2)).failures["x"].obstacle == Obstacle("process")
+
+
+def test_too_many_processes_in_the_background_cost_no_later_point(sandbox):
+    source = CHILDREN.format(count=6, work="time.sleep(60)")
+    outcome = sandbox.run(notebook(source, "y = os.wait()", "z = 2", processes=2))
+    assert ("process", "") in obstacles(outcome)
+    assert outcome.values.get("z") == 2 or outcome.failures["z"].obstacle == Obstacle("process")
 
 
 def test_no_child_outlives_the_run(sandbox):
