@@ -14,7 +14,6 @@ from fractions import Fraction
 from itertools import chain
 from typing import Any
 
-from grader.core.arrays import Array
 from grader.core.codec import BUILT_IN, MAX_BITS, Allowance, Builders, Decoder, Encoder, Json, TooLargeError
 
 ITEM_WEIGHT = 4
@@ -56,14 +55,15 @@ class PlainEncoder(Encoder):
         return self.encode(value, packs_arrays=True)
 
     def compound(self, value: Any, depth: int) -> Json:
-        kind = type(value)
+        if (kind := type(value)) in (list, tuple, dict, Fraction):
+            return super().compound(value, depth)
         base: Any
         for base, exact in ((str, str.__str__), (int, int.__int__), (float, float.__float__)):
             if issubclass(kind, base):
                 return self.value(exact(value))
         for base in (list, tuple):
             if issubclass(kind, base):
-                return self.tagged(base.__name__, value if kind is base else base.__iter__(value), depth)
+                return self.tagged(base.__name__, base.__iter__(value), depth)
         for base in (set, frozenset):
             if issubclass(kind, base):
                 return self.unordered("set", base.__iter__(value), depth)
@@ -185,6 +185,13 @@ def _hashable(item: Any) -> Any:
     return frozenset(item) if type(item) is set else item
 
 
+def _array(dtype: str, shape: tuple[int, ...], data: bytes) -> Any:
+    """Not through `core.arrays`: its `dataclasses` would make every fork slower."""
+    import numpy
+
+    return numpy.frombuffer(data, dtype).reshape(shape).copy()
+
+
 def _frame(rows: tuple[Any, ...], columns: tuple[Any, ...], cells: tuple[Any, ...], labelled: bool) -> Any:
     import pandas
 
@@ -196,5 +203,5 @@ _ARGUMENTS: Builders = {
     "set": lambda *items: set(map(_hashable, items)),
     "dict": lambda *items: dict(zip(map(_hashable, items[::2]), items[1::2], strict=True)),
     "frame": _frame,
-    "array": lambda *parts: Array(*parts).numpy(),
+    "array": _array,
 }
