@@ -28,7 +28,7 @@ _PRECISION = re.compile(
         (?: \w*stellen | digits? | dec\w+ | places | fig\w* | s\.?f | d\.?p )"""
 )
 _CHANGES_THE_NUMBER = re.compile(
-    rf"""(?ix) [\d%‰+*^<>] | \b(?:
+    rf"""(?ix) [\d%‰+*^<>] | \b(?: at\ most | at\ least | höchstens | mindestens )\W*$ | \b(?:
         or | oder | not | nicht | less | more | minus | plus | negativ\w* | times | mal
         | squared | cubed | hoch | inverse | milli | {_NUMBER_WORDS}
         | half | halves | halbe? | thirds? | quarters? | \w*(?:four|f|six|en|eigh|nin|ie)ths?

@@ -19,7 +19,7 @@ MEANS = {
         "0{,}375", r"p \approx 0.375", r"\binom{3}{1} / 8", "sqrt(9/64)", "3·10^-4 / 8·10^-4", "3/8 ≈ 0.38",
         "37.5% (3/8)", r"\boxed{\frac{3}{8}}", r"\mathbf{0.375}", "3/8 -> 0.38", "3/8 ⇒ 0.375", "0.375€",
         "The answer is 0.375.", "Die Antwort ist 0,375", "0.375 # rounded", "0.375 (to three digits)",
-        "max(0,375; 0,25)", "0.375 is my answer", "3/8 ~ 0.38",
+        "max(0,375; 0,25)", "0.375 is my answer", "3/8 ~ 0.38", "0.375 (at least one heart)",
     ],
     F(3, 10_000): [
         r"3 \cdot 10^{-4}", r"3\times10^{-4}", "0.000 300", "3e⁻⁴",
@@ -44,6 +44,7 @@ def test_it_is_read_as_a_tutor_would(text, number):
 UNCLEAR = {
     "marking.not_number": [
         "0.375 or 0.5", "0.375 (or 0.5)", "0.375 or less", "3 out of 8", "3 eighths", "3 Achtel",
+        "0.375 at most", "0.375 (at least)", "0,375 höchstens",
         "0.375 million", "375 ‰", "0.375 k", "< 0.375", "<= 0.375", "!= 0.375", "not 0.375", "0.375 ± 0.1",
         "0.375 (in %)", "0.375, 0.5", "0.3.75", "½15", "25₂", "5×*10",
         "3:8", "2 3", "1e9999", "x",
