@@ -13,7 +13,7 @@ T = TypeVar("T")
 SUITS = ("♣", "♠", "♥", "♦")
 RANKS = ("2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A")
 
-Number: TypeAlias = int | Fraction | float
+Number: TypeAlias = int | float | Fraction
 """An `int` is a count and must be answered exactly; `/` never gives one."""
 
 
@@ -99,7 +99,7 @@ Value: TypeAlias = (
 
 
 def is_number(value: object) -> TypeGuard[Number]:
-    return isinstance(value, int | Fraction | float) and not isinstance(value, bool)
+    return isinstance(value, Number) and not isinstance(value, bool)
 
 
 def order(value: Value) -> tuple[Any, ...]:

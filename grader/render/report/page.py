@@ -30,15 +30,16 @@ def student_report(paper: Paper, result: StudentResult) -> str:
     return _Report(paper, result).html()
 
 
-_fixed: dict[tuple[Text, Language, int], Markup] = {}
+_fixed: dict[tuple[Text, Language, int, bool], Markup] = {}
 
 
-def _html(prose: Prose, text: Text | None) -> Markup:
+def _html(prose: Prose, text: Text | None, inline: bool = False) -> Markup:
     """A text without values is typeset once for the class."""
+    typeset = prose.inline if inline else prose.html
     if text is None or text.names:
-        return prose.html(text)
-    if (key := (text, prose.language, prose.variant.digits)) not in _fixed:
-        _fixed[key] = prose.html(text)
+        return typeset(text)
+    if (key := (text, prose.language, prose.variant.digits, inline)) not in _fixed:
+        _fixed[key] = typeset(text)
     return _fixed[key]
 
 
@@ -88,7 +89,7 @@ class _Report:
         known = self.result.status == "graded" and any(mark.points is not None for mark in counted)
         return SimpleNamespace(
             number=number,
-            title=prose.inline(exercise.title),
+            title=_html(prose, exercise.title, inline=True),
             points=self._out_of(earned if known else None, sum(mark.max_points for mark in counted)),
             text=_html(prose, exercise.text),
             conventions=_html(prose, exercise.conventions),
@@ -105,12 +106,12 @@ class _Report:
             mark=mark,
             standing=feedback.judge(mark),
             points="" if mark.policy == "dropped" else self._out_of(mark.points, mark.max_points),
-            ask=_html(prose, step.ask) + _choices(prose, step),
+            ask=_question(prose, step),
             grid=mark.grid and _in_words(mark.grid, prose),
-            read_as=Markup(mathml(mark.read_as) if mark.read_as else ""),
+            read_as=mark.read_as and Markup(mathml(mark.read_as)),
             free_text=step.by_tutor,
             decisions=feedback.decisions(mark, language),
-            mistake=Markup().join(_html(prose, say) for say in says),
+            mistake=Markup().join(_html(prose, say) for say in says) if says else "",
             reasons=feedback.reasons(mark, language, explained=bool(says)),
             groups=[
                 (prose.notation.word(group.name), group, feedback.group_details(group, self.answers))
@@ -177,9 +178,10 @@ class _Report:
         return [(language.say(f"report.{key}"), text, code) for key, text, code in facts if text]
 
 
-def _choices(prose: Prose, step: Step) -> Markup:
-    """A coding step is not asked, since its question runs the reference on the examples."""
-    return Markup("" if step.runs_code else html.write(lettered(prose, step.question(prose.variant).choices)))
+def _question(prose: Prose, step: Step) -> Markup:
+    """A coding step is not asked for choices, since its question runs the reference on the examples."""
+    ask, choices = _html(prose, step.ask), () if step.runs_code else step.question(prose.variant).choices
+    return ask + Markup(html.write(lettered(prose, choices))) if choices else ask
 
 
 def _answer(prose: Prose, step: Step, solved: bool) -> Markup | None:
