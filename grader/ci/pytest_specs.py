@@ -49,7 +49,8 @@ class SpecFile(pytest.File):
 class SelfTest(pytest.Item):
     def runtest(self) -> None:
         from grader.course.loader import load_course
-        from grader.pipeline.checking import LackingExtraError, check_exercise
+        from grader.pipeline.checking import check_exercise
+        from grader.steps.tests.packages import LackingExtraError
 
         root = self.path.parent.parent
         try:

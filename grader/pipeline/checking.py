@@ -25,14 +25,10 @@ from grader.pipeline.workers import Progress, each, quietly
 from grader.render.language import language_for
 from grader.render.text.proofing import typesetting_faults
 from grader.steps.sheet_code import parsed, sheet_code
-from grader.steps.tests.files import lacking_packages
+from grader.steps.tests.packages import LackingExtraError, require_packages
 from grader.steps.value.simulating import simulate
 
 DRAWS = 200
-
-
-class LackingExtraError(SpecError):
-    """A lab cannot be tried, since this machine lacks its packages."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +48,7 @@ def check_exercise(path: Path, course: Course | None = None, draws: int = DRAWS)
     with time_limit(Place(path)):
         exercise = load_exercise(path, solutions, course.functions if course else None)
     modules = (path for step in exercise.steps for path in (*step.sources(), step.tests) if path)
-    if lacking := lacking_packages(modules):
-        raise LackingExtraError(
-            f"needs {', '.join(lacking)}: pip install 'exercise-grader[labs]'", Place(path)
-        )
+    require_packages(modules, Place(path))
     with time_limit(Place(path), 10 + draws / 20):
         report = selftest(exercise, course.digits if course else 3, draws)
         first = report.variants[0]

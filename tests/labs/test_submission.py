@@ -302,3 +302,12 @@ def test_a_wrong_answer_does_not_pass_on_what_the_handle_or_the_copy_has(tested)
             assert any(map(are_separate, ([0, 0], {0: 0}, np.zeros(2))))
     """
     assert [group.passed for group in tested(code, tests).values()] == [True, False] * 5
+
+
+def test_a_lab_without_its_packages_names_the_extra(tmp_path, monkeypatch):
+    monkeypatch.setattr("grader.steps.tests.packages.find_spec", lambda name: name != "pandas")
+    spec = "steps:\n  f: {ask: Write it., solution: own.py, tests: test_own.py}"
+    own, test = "import numpy\nimport pandas\ndef f(x): return x", "def test_f(submission): submission.f(1)"
+    (step,) = exercise_from(tmp_path, spec, own=own, test_own=test).steps
+    with pytest.raises(SpecError, match=r"needs pandas: pip install 'exercise-grader\[labs\]'"):
+        step.check_tests()

@@ -1,8 +1,6 @@
 """The files that a step's pytest file needs. This does not import pytest."""
 
 import re
-from collections.abc import Iterable
-from importlib.util import find_spec
 from pathlib import Path
 
 from grader.core import storage
@@ -45,10 +43,3 @@ def _files(path: Path) -> list[Path]:
 
 def _counts(name: str) -> bool:
     return name != "__pycache__" and not name.startswith(".")
-
-
-def lacking_packages(sources: Iterable[Path]) -> list[str]:
-    """Those of the extra `labs` that these modules import and this machine lacks."""
-    text = "\n".join(map(storage.read_text, sources))
-    imported = set(re.findall(r"(?m)^(?:from|import)\s+(matplotlib|numpy|pandas)\b", text))
-    return sorted(package for package in imported if not find_spec(package))

@@ -17,6 +17,7 @@ from grader.core.results import Group
 from grader.steps.code.step import CodeStep
 from grader.steps.tests.at_home import run_public_tests
 from grader.steps.tests.conversation import Conversation, Loaded
+from grader.steps.tests.packages import require_packages
 from grader.steps.tests.public import public_tests
 from grader.steps.tests.recorder import Recorder
 from grader.steps.tests.reference import ReferenceModule, among
@@ -58,6 +59,7 @@ def run_tests(
 def check_tests(step: CodeStep, files: Mapping[str, Path]) -> None:
     """Raises SpecError unless the reference, among its exercise's `files`, passes every test."""
     assert step.tests
+    require_packages((*step.sources(), step.tests), step.place)
     path, reference = step.tests.resolve(), step.reference.path.resolve()
     files = {name: file.resolve() for name, file in files.items()}
     with among(files) as folder, _set_apart(path, reference.parent, folder):
