@@ -99,6 +99,17 @@ def test_a_classmate_being_graded_at_the_same_time_is_out_of_reach(sandbox):
         assert is_running(pid)
 
 
+def test_every_run_with_packages_reads_its_own_state_and_no_classmates(sandbox):
+    own = "import numpy, os\nx = os.getpid(), int(open('/proc/self/stat').read().split()[0])"
+    with sandbox.open(notebook(own)) as other:
+        pid = other.outcome.values["x"][0]
+        peek = f"try:\n    y = open('/proc/{pid}/stat').read()\nexcept PermissionError:\n    y = 'refused'"
+        for _ in range(60):  # more than one ruleset serves
+            values = sandbox.run(notebook(own, peek)).values
+            assert values["x"][0] == values["x"][1]
+            assert values["y"] == "refused"
+
+
 def test_no_connection_is_made(sandbox):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]

@@ -16,6 +16,8 @@ _SPARE_TASKS = 1000
 _CAPABILITIES_V3 = struct.pack("Ii", 0x20080522, 0)
 _CAP_DAC_READ_SEARCH = 1 << 2
 _MAX_DESCRIPTOR = 1024
+_FORKS_PER_RULESET = 50
+"""Each fork adds rules for itself, which open nothing once it has ended, but slow the later ones down."""
 _NOT_COVERED = (
     "Landlock cannot cover {}, as on a Windows drive under WSL. Install the grader, and keep TMPDIR, "
     "on a Linux file system such as your home folder's"
@@ -30,7 +32,7 @@ class Confinement:
     ) -> None:
         """`paths` has the `hidden` folders, those of `libraries`, and `shared` ones that all may read.
 
-        `sees_itself` opens `_OWN_STATE`, at the cost of building the rules anew in each fork.
+        `sees_itself` opens `_OWN_STATE`.
         """
         self._sees_itself = sees_itself
         self._abi = abi
@@ -40,6 +42,7 @@ class Confinement:
         self._needed = [folder for folder in sys.path if os.path.isdir(folder)]
         self._processes = processes
         self._rulesets: dict[str, int] = {}
+        self._forks = 0
         self._filter = seccomp.program(os.uname().machine, processes=processes) if filtered else None
         # Root without capabilities could not import from a Python in another user's private folder.
         kept = _CAP_DAC_READ_SEARCH if os.geteuid() == 0 and any(map(_barred_to_root, sys.path)) else 0
@@ -49,13 +52,14 @@ class Confinement:
         prctl(_PR_SET_CHILD_SUBREAPER, 1)
 
     def prepare(self, scratch: str) -> None:
-        """Scratch folders are emptied and used again, so that this is done once for each."""
-        if self._abi and not self._sees_itself and scratch not in self._rulesets:
-            self._rulesets[scratch] = self._ruleset(scratch, ())
-
-    def _ruleset(self, scratch: str, files: Sequence[str]) -> int:
-        rules = [*self._rules, (scratch, landlock.WORK), *((file, landlock.READ_FILE) for file in files)]
-        return landlock.ruleset(rules, self._abi)
+        """A scratch folder and its ruleset serve one fork after another, never two at a time."""
+        self._forks += self._sees_itself
+        if self._forks > _FORKS_PER_RULESET:
+            self._forks = 0
+            while self._rulesets:
+                os.close(self._rulesets.popitem()[1])
+        if self._abi and scratch not in self._rulesets:
+            self._rulesets[scratch] = landlock.ruleset([*self._rules, (scratch, landlock.WORK)], self._abi)
 
     def enter(self, scratch: str, descriptors: Sequence[int]) -> None:
         """Of the open files, only these and the standard streams stay."""
@@ -66,11 +70,11 @@ class Confinement:
             os._exit(1)
         if self._processes:
             _slow_down_forks()
-        if self._abi and self._sees_itself:
-            # A rule holds for an inode, and /proc makes new ones for files that nobody has open.
-            kept += [os.open(file, os.O_PATH) for file in _OWN_STATE if os.path.exists(file)]
-            landlock.restrict(self._ruleset(scratch, _OWN_STATE))
-        elif self._abi:
+        if self._abi:
+            for file in filter(os.path.exists, _OWN_STATE) if self._sees_itself else ():
+                # A rule holds for an inode, and /proc makes new ones for files that nobody has open.
+                kept.append(os.open(file, os.O_PATH))
+                landlock.allow(self._rulesets[scratch], file, landlock.READ_FILE)
             landlock.restrict(self._rulesets[scratch])
         for below, above in pairwise([2, *sorted(kept), _MAX_DESCRIPTOR]):
             os.closerange(below + 1, above)

@@ -44,11 +44,11 @@ def ruleset(rules: Iterable[Rule], abi: int) -> int:
     attributes = struct.pack("=QQQ", handled, tcp, signals_and_abstract_sockets)
     descriptor = syscall(_CREATE_RULESET, attributes, len(attributes))
     for path, rights in rules:
-        _allow(descriptor, path, rights & handled)
+        allow(descriptor, path, rights & handled)
     return descriptor
 
 
-def _allow(descriptor: int, path: str, rights: int) -> None:
+def allow(descriptor: int, path: str, rights: int) -> None:
     try:
         target = os.open(path, os.O_PATH)
     except (FileNotFoundError, NotADirectoryError, PermissionError):
