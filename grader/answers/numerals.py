@@ -13,7 +13,7 @@ from grader.answers.arithmetic import FUNCTIONS, MAX_LENGTH, Term, parse, plain_
 from grader.answers.digits import exact, number_agrees
 from grader.answers.kinds.protocol import InvalidError
 from grader.core.notes import note
-from grader.core.values import Number
+from grader.core.values import Number, bits
 
 _MAX_BITS = 14_000
 _CONSTANTS = {"e": math.e, "pi": math.pi, "π": math.pi}
@@ -143,19 +143,15 @@ def _value(term: Term) -> Number:
     if isinstance(term, Fraction | str):
         return _CONSTANTS[term] if isinstance(term, str) else term
     value: Number = _OPERATIONS[term.name](*map(_value, term.operands))
-    if _bits(value) > _MAX_BITS:
+    if bits(Fraction(value)) > _MAX_BITS:
         raise OverflowError
     return value
-
-
-def _bits(number: Number) -> int:
-    return max(part.bit_length() for part in Fraction(number).as_integer_ratio())
 
 
 def _power(base: Number, exponent: Number) -> Number:
     if not isinstance(exponent, Fraction) or exponent.denominator != 1:
         return math.pow(base, exponent)
-    if _bits(base) * abs(exponent.numerator) > 2 * _MAX_BITS:
+    if bits(Fraction(base)) * abs(exponent.numerator) > 2 * _MAX_BITS:
         raise OverflowError
     return base**exponent.numerator
 

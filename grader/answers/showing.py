@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from grader.core.given import Frame, Given, Opaque
+from grader.core.values import bits
 
 LENGTH = 1000
 
@@ -28,6 +29,5 @@ def _text(given: Given, most: int) -> str:
     if isinstance(given, Opaque):
         return f"<{given.type}>"
     if isinstance(given, int | Fraction):
-        too_long = max(abs(given.numerator), given.denominator).bit_length() > 3000
-        return "<a very long number>" if too_long else str(given)
+        return "<a very long number>" if bits(given) > 3000 else str(given)
     return "..." if given is ... else repr(float(f"{given:.15g}") if isinstance(given, float) else given)

@@ -102,6 +102,10 @@ def is_number(value: object) -> TypeGuard[Number]:
     return isinstance(value, Number) and not isinstance(value, bool)
 
 
+def bits(number: int | Fraction) -> int:
+    return max(number.numerator.bit_length(), number.denominator.bit_length())
+
+
 def order(value: Value) -> tuple[Any, ...]:
     """A sort key over all values, so that nothing depends on the order of a set in memory."""
     if isinstance(value, int | Fraction | float):

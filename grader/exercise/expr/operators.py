@@ -6,7 +6,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from grader.exercise.topics.registry import MAX_BITS, bits, bounded
+from grader.core.values import bits
+from grader.exercise.topics.registry import MAX_BITS, bounded
 
 Operand: TypeAlias = Any
 """A value during evaluation. The language has no static types: what does not fit raises, and is reported."""

@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 import grader.exercise.topics
+from grader.core.values import bits
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -54,10 +55,6 @@ def bounded(count: int) -> int:
     if not 0 <= count <= MAX_ITEMS:
         raise OverflowError(f"a size must be between 0 and {MAX_ITEMS:,}")
     return count
-
-
-def bits(number: int | Fraction) -> int:
-    return max(number.numerator.bit_length(), number.denominator.bit_length())
 
 
 def checked(value: Any) -> Any:
