@@ -147,7 +147,8 @@ class _Formula:
         sign, joint, binding = _FOLDS[name]
         match argument:
             case ast.GeneratorExp(item, [loop]) | ast.ListComp(item, [loop]) if not loop.ifs:
-                free = {key: value for key, value in self.values.items() if key not in _bound([loop])}
+                bound = _bound([loop])
+                free = {key: value for key, value in self.values.items() if key not in bound}
                 inner = _Formula(self.expression, free, self.style)
                 over = rf"{inner.term(loop.target).tex} \in {self.term(loop.iter).tex}"
                 return Term(f"{sign}_{{{over}}} {inner.term(item).within(Binding.PRODUCT)}", Binding.SUM)
@@ -270,9 +271,10 @@ class _Working(_Formula):
 
     def _rounds(self, loops: Sequence[ast.comprehension]) -> list["_Working"]:
         """A setter for each round of a comprehension, with its variables bound."""
-        names = [ast.Name(name, ast.Load()) for name in _bound(loops)]
-        rounds = _few(self.evaluate(ast.ListComp(ast.Tuple([*names], ast.Load()), list(loops))))
-        scopes = (dict(zip(_bound(loops), listed(items), strict=True)) for items in rounds)
+        names = _bound(loops)
+        values = ast.Tuple([ast.Name(name, ast.Load()) for name in names], ast.Load())
+        rounds = _few(self.evaluate(ast.ListComp(values, list(loops))))
+        scopes = (dict(zip(names, listed(items), strict=True)) for items in rounds)
         return [_Working(self.expression, {**self.values, **scope}, self.style) for scope in scopes]
 
 
