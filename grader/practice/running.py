@@ -3,29 +3,23 @@
 The worker that does so is often started anew, so it loads this module alone and leaves marking to the other.
 """
 
-import io
 import json
 import traceback
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from typing import Any
 
 from grader.sandbox.objects.plain import PlainEncoder, rebuilt
+from grader.sandbox.objects.printed import Printed
 
 _FILE = "<your code>"
 _PRINTED = 2000
-
-
-class _Output(io.StringIO):
-    def write(self, text: str) -> int:
-        super().write(text[: max(0, _PRINTED - self.tell())])
-        return len(text)
 
 
 def respond(job: str) -> str:
     """Values are encoded as they are out of `grade`'s sandbox."""
     before, source, name, calls = json.loads(job)
     names: dict[str, Any] = {"__name__": "__main__"}
-    with redirect_stdout(_Output()) as output, redirect_stderr(output):
+    with redirect_stdout(Printed(_PRINTED)) as output, redirect_stderr(output):
         for code in before:
             with suppress(BaseException):  # As in a notebook, a cell that fails does not stop the next.
                 exec(code, names)

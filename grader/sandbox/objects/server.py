@@ -1,6 +1,5 @@
 """The student's end of a test's requests. It keeps the objects that the test has handles to."""
 
-import io
 import json
 import operator
 import sys
@@ -15,6 +14,7 @@ from grader.sandbox.objects import plots
 from grader.sandbox.objects.copies import standard
 from grader.sandbox.objects.messages import LIMIT, Chunks, Packer, ReplyPacker, unpacked
 from grader.sandbox.objects.plain import PlainEncoder, type_name
+from grader.sandbox.objects.printed import Printed
 
 MAX_PRINTED = 1_000_000
 """Characters of one call, on each stream."""
@@ -116,20 +116,12 @@ class ObjectServer:
         return Packer(self._handle).message(refusal, None, ["list"], "", "")
 
 
-class _Printed(io.StringIO):
-    encoding = "utf-8"
-
-    def write(self, text: str) -> int:
-        super().write(text[: MAX_PRINTED - self.tell()])
-        return len(text)
-
-
 class _Effects:
     """What a request does besides giving a result."""
 
     def __init__(self, arguments: list[Any]) -> None:
         self.arguments = arguments
-        self.out, self.err = _Printed(), _Printed()
+        self.out, self.err = Printed(MAX_PRINTED), Printed(MAX_PRINTED)
         self._before = list(map(_state, arguments))
 
     def changed(self) -> list[int]:
