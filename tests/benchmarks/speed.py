@@ -59,18 +59,21 @@ class Benchmark:
             peer.seconds(1, 1)  # fills the caches of fonts and bytecode
             yield peer
 
-    def projected(self, peer):
-        """For the whole class. Start-up counts once, not once for every few notebooks."""
+    def projected(self, seconds_for, count):
+        """For `count` notebooks. Start-up counts once, not once for every few."""
         few, more = CORES, self.options.peer_notebooks
-        first, second = peer.seconds(few, CORES), peer.seconds(more, CORES)
-        return second + (second - first) / (more - few) * (self.options.students - more)
+        first, second = seconds_for(few), seconds_for(more)
+        return second + (second - first) / (more - few) * (count - more)
+
+    def peer_seconds(self, peer):
+        return self.projected(lambda count: peer.seconds(count, CORES), self.options.students)
 
     def against_peers(self, whole):
         """Each row's heading, and each grader's seconds."""
         for workload, heading in WORKLOADS.items():
             tell(f"grading {workload}")
             whole.hand_in(workload)
-            graders = {peer.name: partial(self.projected, peer) for peer in self.peers(workload)}
+            graders = {peer.name: partial(self.peer_seconds, peer) for peer in self.peers(workload)}
             seconds = self.in_turns({"grader": whole.seconds, **graders})
             yield f"{len(whole.ids):,} {heading}", seconds
         tell("grading one submission")
@@ -82,11 +85,10 @@ class Benchmark:
 
     def lab(self):
         tell("grading a lab")
-        count, few = self.options.students // 10, self.options.peer_notebooks
+        count = self.options.students // 10
         lab = Lab(self.ours, self.folder / "lab", count)
         ours, bare = self.in_turns({"grader": lab.seconds, "bare": lab.bare_seconds}).values()
-        first, second = (lab.nbgrader_seconds(self.environments["nbgrader"], n) for n in (CORES, few))
-        theirs = second + (second - first) / (few - CORES) * (count - few)
+        theirs = self.projected(partial(lab.nbgrader_seconds, self.environments["nbgrader"]), count)
         return f"{count} labs", f"{ours:.1f} s", f"{bare:.1f} s", f"{theirs:.0f} s", f"{ours / bare:.2f}×"
 
     def at_scale(self, whole):
