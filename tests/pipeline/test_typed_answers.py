@@ -38,7 +38,9 @@ def test_a_table_is_marked_with_follow_through_and_leaves_the_others_alone(root)
     assert graded(root, None, "lecture", jobs=1).changes == ()
 
 
-@pytest.mark.parametrize("date", ["03.05.2026", "3/5/2026", "03. Mai", "5-Mar", "Mar-05", "#NAME?"])
+@pytest.mark.parametrize(
+    "date", ["03.05.2026", "3/5/2026", "03. Mai", "5-Mar", "Mar-05", "2026-03-05", "#NAME?"]
+)
 def test_an_answer_that_became_a_date_is_reported_and_waits(root, date):
     (warning,) = typed(root, HEAD + f"12345;B;10/13;0.462;{date}\n").warnings
     assert "answers.csv:2: p_late_given_brown of '12345' is not marked" in warning
