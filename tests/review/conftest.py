@@ -14,6 +14,7 @@ from grader.course.loader import load_course
 from grader.course.marks import load_marks
 from grader.review.opening import open_review
 from grader.review.server import ReviewServer
+from tests.review.scans import SCAN
 
 EXERCISE = """
 title: A fair die
@@ -48,7 +49,7 @@ HAND_INS = {
     "Owls/sheet.py": "p_six = 1/6\nwhy = 'Gamma and Delta of the Owls say: six sides.'",
     "7770006/Broken_7770006.ipynb": '{"cells": [',
     "7770007/photo.png": PNG,
-    "7770007/scan.pdf": "%PDF-1.4",
+    "7770007/scan.pdf": SCAN,
 }
 
 

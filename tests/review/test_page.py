@@ -5,6 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from grader.course.marks import save_mark
+from tests.review.scans import SCAN
 from tests.term.policy_samples import a_mark
 
 PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
@@ -144,7 +145,7 @@ def test_what_could_not_be_read_is_work_to_do_and_is_shown(serve, visit):
     page.enter("j")
     expect(page.locator("#work img")).to_have_js_property("naturalWidth", 1)
     scan = page.request.get(page.locator("#work iframe").evaluate("frame => frame.src"))
-    assert (scan.headers["content-type"], scan.body()) == ("application/pdf", b"%PDF-1.4")
+    assert (scan.headers["content-type"], scan.body()) == ("application/pdf", SCAN)
 
 
 def test_a_failure_to_save_is_shown_and_keeps_the_edit(serve, visit, graded):

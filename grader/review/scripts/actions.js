@@ -11,8 +11,9 @@ export class Cancelled extends Error {}
 
 export async function enqueue(action) {
   waiting.push(action);
-  if (busy) return;
+  const running = busy;
   setBusy(true);
+  if (running) return;
   while (waiting.length) {
     try {
       await waiting.shift()();

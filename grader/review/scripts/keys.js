@@ -8,7 +8,7 @@ import * as marking from "./marking.js";
 import { $ } from "./page.js";
 import * as typed from "./typed.js";
 
-const PAUSE_MS = 1000;
+export const PAUSE_MS = 1000;
 const NO_WORD = /^([jknhl]+|mc|.)$/;
 const PART_OF_POINTS = /^[\d.,/]$/;
 

@@ -3,6 +3,7 @@
 import { busy, enqueue } from "./actions.js";
 import * as answer from "./answer.js";
 import * as comments from "./comments.js";
+import { keepFocus } from "./focus.js";
 import { onClick, onKey } from "./keys.js";
 import * as marking from "./marking.js";
 import { $ } from "./page.js";
@@ -30,6 +31,7 @@ function poll() {
   if (!busy && !document.hidden && !marking.isFinished()) marking.takeInChanges().catch(() => {});
 }
 
+keepFocus();
 document.addEventListener("keydown", onKey);
 document.addEventListener("click", onClick);
 $("answer").addEventListener("input", typed.onInput);
