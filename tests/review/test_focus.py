@@ -12,10 +12,12 @@ UNSHOWABLE = pytest.mark.parametrize("pdf", [DAMAGED, LOCKED], ids=["damaged", "
 
 
 @contextmanager
-def losing_focus(page):
-    page.evaluate("addEventListener('blur', () => document.body.classList.add('blurred'))")
+def awaiting(page, event, capture=False):
+    """Waits for an event of the window; with `capture`, also for one of its elements."""
+    listen = "([name, capture]) => addEventListener(name, () => document.body.classList.add(name), capture)"
+    page.evaluate(listen, [event, capture])
     yield
-    page.wait_for_selector("body.blurred")
+    page.wait_for_selector(f"body.{event}")
 
 
 def deliver_late(page, pdf, keys, pause):
@@ -28,7 +30,7 @@ def deliver_late(page, pdf, keys, pause):
     page.clock.set_fixed_time(pause)
     while not held:
         page.wait_for_timeout(10)
-    with losing_focus(page):
+    with awaiting(page, "blur"):
         held[0].fulfill(body=pdf, content_type="application/pdf")
 
 
@@ -55,7 +57,7 @@ def test_a_tutor_who_was_typing_is_stopped_and_told(serve, visit, stored, pdf):
 
 def test_keys_work_after_a_click_into_the_pdf(serve, visit, stored):
     page = visit(serve(), "#step=why&number=4")
-    with losing_focus(page):
+    with awaiting(page, "blur"):
         page.locator("#work iframe").click()
     expect(page.locator("#points")).to_be_focused()
     page.enter("2\n")
@@ -67,8 +69,7 @@ def test_keys_work_after_a_click_into_the_pdf(serve, visit, stored):
 )
 def test_typing_goes_on_after_a_dialog_is_closed_by_mouse(serve, visit, stored, before, button, after):
     page = visit(serve()).enter(before)
-    page.evaluate("addEventListener('close', () => document.body.classList.add('closed'), true)")
-    page.click(button)
-    page.wait_for_selector("body.closed")
+    with awaiting(page, "close", capture=True):
+        page.click(button)
     page.enter().enter(after)
     assert stored() == {("7770001", "why"): (1.5, "")}

@@ -12,7 +12,7 @@ export class Cancelled extends Error {}
 export async function enqueue(action) {
   waiting.push(action);
   const running = busy;
-  setBusy(true);
+  setBusy(true); // Also when running: a dialog that has just closed has not set aria-busy again yet.
   if (running) return;
   while (waiting.length) {
     try {
